@@ -1,0 +1,6 @@
+# clang-format and clang-tidy.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=21

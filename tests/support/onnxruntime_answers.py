@@ -1,0 +1,47 @@
+"""Writes native onnxruntime's answer to each case: onnxruntime_answers.py OUTPUT CASES
+
+A line is {outputs: [{name: value}]} with an item for each data set, or {refusal: text}.
+"""
+
+import base64
+import json
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+
+import onnxruntime
+from case_format import decode_value, encode_values, write_lines
+
+
+def answer(case):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        session = onnxruntime.InferenceSession(base64.b64decode(case["model"]), options)
+        outputs = []
+        for data in case["dataSets"]:
+            feeds = {name: decode_value(value) for name, value in data["inputs"].items()}
+            names = list(data["outputs"])
+            outputs.append(encode_values(dict(zip(names, session.run(names, feeds), strict=True))))
+    except Exception as error:
+        return {"refusal": str(error)}
+    return {"outputs": outputs}
+
+
+def answers(cases):
+    """onnxruntime runs in a process of its own, since some cases make it crash."""
+    worker = ProcessPoolExecutor(1)
+    for case in cases:
+        try:
+            yield worker.submit(answer, case).result()
+        except BrokenProcessPool:
+            yield {"refusal": "onnxruntime crashed"}
+            worker = ProcessPoolExecutor(1)
+    worker.shutdown()
+
+
+if __name__ == "__main__":
+    with open(sys.argv[2]) as lines:
+        write_lines(sys.argv[1], answers(map(json.loads, lines)))

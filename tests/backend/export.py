@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from case_format import encode_case, feed_names, write_lines
+from case_format import dtype, encode_case, feed_names, write_lines
 from onnx import numpy_helper
 from onnx.backend.test.loader import DATA_DIR, load_model_tests
 
@@ -29,7 +29,10 @@ def read_values(folder, prefix, infos):
     values = []
     for index, info in enumerate(infos):
         message, convert = READERS[info.type.WhichOneof("value")]
-        values.append(convert(message.FromString((folder / f"{prefix}_{index}.pb").read_bytes())))
+        value = convert(message.FromString((folder / f"{prefix}_{index}.pb").read_bytes()))
+        # Up to onnx 1.18, the files hold the bits of bfloat16 as uint16.
+        is_bfloat16 = info.type.tensor_type.elem_type == onnx.TensorProto.BFLOAT16
+        values.append(value.view(dtype("bfloat16")) if is_bfloat16 else value)
     return values
 
 

@@ -2,7 +2,7 @@
 import { decodeValue, outputMismatch } from "./cases.js";
 import { generated, readCases } from "./generated.js";
 
-function verdict({ dataSets, tolerance }, { refusal, outputs }) {
+function verdict({ dataSets, tolerance, onnxruntimeFault }, { refusal, outputs }) {
   if (refusal) return { code: "REFUSED", message: refusal };
   for (const [index, dataSet] of dataSets.entries()) {
     const values = Object.entries(outputs[index]).map(([name, value]) => [
@@ -10,12 +10,15 @@ function verdict({ dataSets, tolerance }, { refusal, outputs }) {
       decodeValue(value),
     ]);
     const message = outputMismatch(Object.fromEntries(values), dataSet.outputs, tolerance);
-    if (message) return { code: "MISMATCH", message };
+    if (message) return { code: onnxruntimeFault ? "EXCUSED" : "MISMATCH", message };
   }
   return { code: "AGREED" };
 }
 
-/** The cases of a generated file, each with a `code`: "AGREED", "MISMATCH" or "REFUSED". */
+/**
+ * The cases of a generated file, each with a `code`: "AGREED", "MISMATCH", "REFUSED", or "EXCUSED"
+ * for a mismatch that the case puts down to a fault of onnxruntime.
+ */
 export function crossCheck(path) {
   const script = "tests/support/onnxruntime_answers.py";
   const answers = readCases(

@@ -111,9 +111,17 @@ export function graph({ nodes = [], inputs = [], outputs, initializers = {}, ...
   };
 }
 
+function domainsOf(nodes) {
+  const subgraphs = ({ attribute }) => attribute.flatMap(({ g, graphs }) => g ?? graphs ?? []);
+  return nodes.flatMap((each) => [
+    each.domain,
+    ...subgraphs(each).flatMap((g) => domainsOf(g.node)),
+  ]);
+}
+
 /** `opset` is the default domain's version, or versions by domain. Others in use get version 1. */
 function opsetImports(opset, nodes) {
-  const used = Object.fromEntries(nodes.map(({ domain }) => [domain, 1]));
+  const used = Object.fromEntries(domainsOf(nodes).map((domain) => [domain, 1]));
   const given = typeof opset === "number" ? { "": opset } : opset;
   return entries({ ...used, "": DEFAULT_OPSET, ...given }, (domain, version) => ({
     domain,

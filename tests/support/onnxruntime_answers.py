@@ -10,21 +10,27 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 import onnxruntime
-from case_format import decode_value, encode_values, write_lines
+from case_format import decode_value, dtype, encode_values, write_lines
+
+
+def typed(value, declared):
+    """onnxruntime hands over 8-bit floats as bytes."""
+    is_float8 = declared.startswith("tensor(float8")
+    return value.view(dtype(declared[len("tensor(") : -1])) if is_float8 else value
 
 
 def answer(case):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
-    options.log_severity_level = 4
+    onnxruntime.set_default_logger_severity(4)
     try:
         session = onnxruntime.InferenceSession(base64.b64decode(case["model"]), options)
         outputs = []
         for data in case["dataSets"]:
             feeds = {name: decode_value(value) for name, value in data["inputs"].items()}
-            names = list(data["outputs"])
-            outputs.append(encode_values(dict(zip(names, session.run(names, feeds), strict=True))))
+            results = zip(session.get_outputs(), session.run(None, feeds), strict=True)
+            outputs.append(encode_values({info.name: typed(y, info.type) for info, y in results}))
     except Exception as error:
         return {"refusal": str(error)}
     return {"outputs": outputs}

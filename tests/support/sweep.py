@@ -26,6 +26,7 @@ class Case:
     constants: list | None
     tolerance: dict | None
     types: dict
+    onnxruntime_fault: str | None
 
 
 def i64(values):
@@ -97,6 +98,7 @@ def graph_case(
     constants=None,
     tolerance=None,
     types=None,
+    onnxruntime_fault=None,
 ):
     """A case of several nodes.
 
@@ -105,11 +107,15 @@ def graph_case(
     expected: a value, or a tuple with one for each output. Tensors are cast to the output's type.
     constants: the inputs that are initializers; by default a seeded choice.
     types: TypeProtos by name, for the inputs and outputs whose type their value does not tell.
+    onnxruntime_fault: where onnxruntime departs from the specification on this case, and how.
     """
     if expected is not FROM_REFERENCE and not isinstance(expected, tuple):
         expected = (expected,)
     versions = opset if isinstance(opset, dict) else {"": opset}
-    return Case(nodes, versions, outputs, [(inputs, expected)], constants, tolerance, types or {})
+    runs = [(inputs, expected)]
+    return Case(
+        nodes, versions, outputs, runs, constants, tolerance, types or {}, onnxruntime_fault
+    )
 
 
 def case(operator, opset, inputs, attrs=None, *, outputs=None, constants=None, **options):

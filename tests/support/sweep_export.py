@@ -153,7 +153,8 @@ def export(name, case, rng):
         info.type.CopyFrom(declared if is_known else type_of(value))
     moves = all(node.op_type in ONLY_MOVE_DATA for node in case.nodes)
     tolerance = case.tolerance or (DATA_MOVES if moves else ARITHMETIC)
-    return encode_case(name, model, data_sets, tolerance, note)
+    fault = {"onnxruntimeFault": case.onnxruntime_fault} if case.onnxruntime_fault else {}
+    return encode_case(name, model, data_sets, tolerance, note) | fault
 
 
 def export_file(path):

@@ -9,13 +9,11 @@ const options = { refused: { type: "boolean" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 for (const family of positionals.length > 0 ? positionals : families) {
   const verdicts = crossCheck(sweepFile(family));
-  const [agreed, differing, refused] = ["AGREED", "MISMATCH", "REFUSED"].map((wanted) =>
-    verdicts.filter(({ code }) => code === wanted),
-  );
-  for (const each of values.refused ? [...refused, ...differing] : differing) {
-    console.log(describeFailure(each));
+  const counts = { AGREED: 0, MISMATCH: 0, EXCUSED: 0, REFUSED: 0 };
+  for (const each of verdicts) {
+    counts[each.code]++;
+    const isListed = each.code === "MISMATCH" || (each.code === "REFUSED" && values.refused);
+    if (isListed) console.log(describeFailure(each));
   }
-  console.log(
-    `${family}: ${agreed.length} agree, ${differing.length} differ, ${refused.length} refused`,
-  );
+  console.log(family, counts);
 }

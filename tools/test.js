@@ -1,0 +1,127 @@
+// Builds, then runs the tests: node tools/test.js [--full] [FILE or FOLDER...]
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { parseArgs } from "node:util";
+import { installPackages } from "./setup/packages.js";
+import { python } from "./setup/python.js";
+import { output, root, run, stop } from "./setup/shell.js";
+import { toolchain } from "./setup/toolchain.js";
+
+const FULL = "tests/full";
+const KERNELS = "tests/kernels";
+/** The tests whose results come from the kernels, and so may differ between the SIMD builds. */
+const NUMERIC = [
+  "tests/backend",
+  "tests/operator-cases.test.js",
+  "tests/ops",
+  "tests/passes",
+  "tests/reference",
+  "tests/sweeps",
+];
+/** Validates a module whose one function applies i8x16.relaxed_swizzle to its parameter. */
+const RELAXED_SIMD_PROBE = `WebAssembly.validate(Buffer.from(
+  "0061736d01000000" + "01060160017b017b" + "03020100" + "0a0b01090020002000fd80020b", "hex"))`;
+
+/**
+ * @param {string} path
+ * @param {string[]} places Files and folders.
+ */
+function isWithin(path, places) {
+  return places.some((place) => `${path}/`.startsWith(`${place}/`));
+}
+
+/**
+ * @param {string} folder
+ * @returns {string[]}
+ */
+function testFiles(folder) {
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = `${folder}/${entry.name}`;
+    if (entry.isDirectory()) return entry.name === "node_modules" ? [] : testFiles(path);
+    return path.endsWith(".test.js") ? [path] : [];
+  });
+}
+
+/** @returns {string | undefined} This Node or the toolchain's, whichever has relaxed SIMD. */
+function nodeWithRelaxedSimd() {
+  const toolchainNode = output("node", ["-p", "process.execPath"], { env: toolchain() });
+  return [process.execPath, toolchainNode].find(
+    (node) => node && output(node, ["-p", RELAXED_SIMD_PROBE]) === "true",
+  );
+}
+
+/** @type {string[]} */
+const summary = [];
+
+/**
+ * Runs one part of the tests. A failure does not keep the other parts from running.
+ * @param {string} title
+ * @param {string | undefined} node
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [variables]
+ */
+function runPart(title, node, args, variables = {}) {
+  if (!node) {
+    summary.push(
+      `NOT RUN  ${title}: no Node with relaxed SIMD is at hand; install Node 22 or later`,
+    );
+    return;
+  }
+  console.log(`\n== ${title}`);
+  const env = { ...process.env, ...variables };
+  const { status } = spawnSync(node, args, { cwd: root, stdio: "inherit", env });
+  summary.push(`${status === 0 ? "passed" : "FAILED"}   ${title}`);
+  if (status !== 0) process.exitCode = 1;
+}
+
+/**
+ * @param {string} title
+ * @param {string | undefined} node
+ * @param {"fixed" | "relaxed"} simd
+ * @param {string[]} files
+ */
+function runOnBuild(title, node, simd, files) {
+  // Loaded first, library.js picks the build for the tests that import onnxlet themselves, too.
+  const args = ["--import=./tests/support/library.js", "--test", "--test-reporter=spec", ...files];
+  if (files.length > 0) runPart(title, node, args, { ONNXLET_SIMD: simd });
+}
+
+const { values, positionals } = parseArgs({
+  options: { full: { type: "boolean" } },
+  allowPositionals: true,
+});
+const named = positionals.map((path) => relative(root, resolve(path)).replaceAll(sep, "/"));
+const places = named.length > 0 ? named : ["tests"];
+const all = testFiles("tests").sort();
+for (const place of places) {
+  const hasTests = [KERNELS, ...all].some((file) => isWithin(file, [place]));
+  if (!hasTests) stop(`there are no tests in ${place}`);
+}
+const files = all.filter((file) => isWithin(file, places));
+const quick = files.filter((file) => !isWithin(file, [FULL]));
+const numeric = quick.filter((file) => isWithin(file, NUMERIC));
+const askedForByName = named.filter((place) => isWithin(place, [FULL]));
+const slow = files.filter((file) => isWithin(file, values.full ? [FULL] : askedForByName));
+
+installPackages();
+run(process.execPath, ["tools/build.js"]);
+// Set up here, since test files that run side by side would each begin to.
+python();
+const relaxedNode = nodeWithRelaxedSimd();
+
+if (isWithin(KERNELS, places)) {
+  run(process.execPath, ["tools/build.js", "--kernel-tests"]);
+  const kernelTests = (/** @type {string} */ build) => [
+    `build/unshared/kernel-tests-${build}.cjs`,
+    "--gtest_brief=1",
+  ];
+  runPart("kernels on SIMD128", process.execPath, kernelTests("simd"));
+  runPart("kernels on relaxed SIMD", relaxedNode, kernelTests("relaxed"));
+}
+runOnBuild("tests on SIMD128", process.execPath, "fixed", quick);
+runOnBuild("numeric tests on relaxed SIMD", relaxedNode, "relaxed", numeric);
+for (const file of slow) {
+  runPart(file, relaxedNode ?? process.execPath, ["--test", "--test-reporter=spec", file]);
+}
+console.log(`\n${summary.join("\n")}`);

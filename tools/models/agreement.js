@@ -1,0 +1,99 @@
+// When a model's outputs count as native onnxruntime's. Runs in Node and in browsers.
+import { readCases, readValues, toFeeds } from "./cases.js";
+
+/** @import { PlainTensor, Read, Value } from "./cases.js" */
+
+/** The error allowed in an output, as a share of its largest value. */
+export const TOLERANCE = 1e-3;
+const LEAST_COSINE = 0.995;
+
+/**
+ * These round their activations to 8 or 16 bits. One rounding that falls the other way moves the
+ * outputs by more than the tolerance, so they are compared by direction.
+ */
+const ROUNDED = ["minilm-int8", "minilm-fp16", "minilm-q4f16", "resnet18-int8"];
+
+/** @typedef {(actual: PlainTensor, expected: PlainTensor) => string | undefined} Rule */
+
+/** @type {Rule} */
+function byLargestValue({ data: actual }, { data: expected }) {
+  let largest = 0;
+  let error = 0;
+  for (let i = 0; i < expected.length; i++) {
+    largest = Math.max(largest, Math.abs(expected[i]));
+    error = Math.max(error, Math.abs(actual[i] - expected[i]));
+  }
+  if (error <= TOLERANCE * largest) return undefined;
+  return `is off by ${error}, where its largest value is ${largest}`;
+}
+
+/** @type {Rule} */
+function byCosine({ data: actual }, { data: expected, dims: [batch = 1] }) {
+  const length = expected.length / batch;
+  for (let item = 0; item < batch; item++) {
+    let [product, ours, theirs] = [0, 0, 0];
+    for (let i = item * length; i < (item + 1) * length; i++) {
+      product += actual[i] * expected[i];
+      ours += actual[i] ** 2;
+      theirs += expected[i] ** 2;
+    }
+    const cosine = product / Math.sqrt(ours * theirs);
+    if (!(cosine >= LEAST_COSINE)) return `has a cosine of ${cosine} in item ${item}`;
+  }
+  return undefined;
+}
+
+/** @type {Rule} */
+function exactly({ data: actual }, { data: expected }) {
+  const i = [...expected].findIndex((value, index) => value !== actual[index]);
+  return i < 0 ? undefined : `has ${actual[i]} at ${i}, not ${expected[i]}`;
+}
+
+/** @param {Map<string | bigint, number>[]} maps @returns {PlainTensor} Keys count as its type. */
+function mapsAsTensor(maps) {
+  const keys = maps.map((map) => [...map.keys()].sort());
+  const data = maps.flatMap((map, row) => keys[row]?.map((key) => map.get(key)));
+  return { type: `maps of ${[...new Set(keys.map(String))]}`, dims: [maps.length], data };
+}
+
+/** @param {Value | undefined} actual @param {Value} expected @param {Rule} floatRule */
+function difference(actual, expected, floatRule) {
+  if (!actual) return "is missing";
+  const ours = Array.isArray(actual) ? mapsAsTensor(actual) : actual;
+  const theirs = Array.isArray(expected) ? mapsAsTensor(expected) : expected;
+  const [form, expectedForm] = [ours, theirs].map(({ type, dims }) => `${type} [${dims}]`);
+  if (form !== expectedForm) return `is ${form}, not ${expectedForm}`;
+  const isFloat = theirs.type === "float32" || Array.isArray(expected);
+  return (isFloat ? floatRule : exactly)(ours, theirs);
+}
+
+/**
+ * Throws unless every output agrees.
+ * @param {string} model
+ * @param {Record<string, any>} outputs
+ * @param {Record<string, Value>} expected
+ */
+export function checkOutputs(model, outputs, expected) {
+  const floatRule = ROUNDED.includes(model) ? byCosine : byLargestValue;
+  for (const [name, value] of Object.entries(expected)) {
+    const problem = difference(outputs[name], value, floatRule);
+    if (problem) throw new Error(`${model}: output "${name}" ${problem}`);
+  }
+}
+
+/**
+ * Runs all of a model's cases on one session, and throws unless they agree.
+ * @param {string} model
+ * @param {Read} read
+ * @param {{ run(feeds: any): Promise<any> }} session
+ * @param {new (type: any, data: any, dims: number[]) => unknown} Tensor
+ * @returns {Promise<number>} How many cases there were.
+ */
+export async function checkCases(model, read, session, Tensor) {
+  const cases = await readCases(read);
+  for (const { inputs, outputs } of cases) {
+    const feeds = toFeeds(Tensor, await readValues(read, inputs));
+    checkOutputs(model, await session.run(feeds), await readValues(read, outputs));
+  }
+  return cases.length;
+}

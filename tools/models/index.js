@@ -1,0 +1,85 @@
+// Real models for the full tests and the benchmark, each made on first use.
+import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { condaEnvironment } from "../setup/conda.js";
+import { python } from "../setup/python.js";
+import { cached, root, setUp, stop } from "../setup/shell.js";
+
+/** Raise this when a recipe changes what it writes. */
+const REVISION = "1";
+
+/** The Python modules of this folder, and the models that each has a function for. */
+const recipes = {
+  classifiers: ["resnet18", "resnet50", "resnet18-int8"],
+  embeddings: ["minilm", "minilm-int8", "minilm-fp16", "minilm-q4", "minilm-q4f16", "minilm-bnb4"],
+  ocr: ["ppocr-det", "ppocr-rec"],
+  speech: ["silero-vad", "piper"],
+  decoder: ["smollm2-q4"],
+  decoder_gguf: ["smollm2-gguf"],
+  hub_transformers: ["vit", "detr", "whisper-encoder", "whisper-decoder", "distilgpt2"],
+  tabular: ["sklearn-forest", "xgboost", "lightgbm"],
+  seeded_vision: [
+    "mobilenetv2",
+    "efficientnet-b0",
+    "mobilenetv3",
+    "shufflenetv2",
+    "squeezenet",
+    "densenet121",
+    "googlenet",
+    "regnet-y",
+    "convnext-tiny",
+    "unet",
+    "yolo",
+  ],
+  keras_vision: ["keras-mobilenetv2", "keras-resnet50"],
+};
+
+/** Every model that is an ONNX file. */
+export const onnxModels = Object.values(recipes)
+  .flat()
+  .filter((name) => !recipes.decoder_gguf.includes(name));
+
+/** The benchmark's sets. */
+export const sets = {
+  float: ["mobilenetv2", "resnet18", "resnet50", "minilm", "ppocr-det", "ppocr-rec", "silero-vad"],
+  int8: ["minilm-int8", "resnet18-int8"],
+  "4-bit": recipes.decoder,
+  vision: recipes.seeded_vision.filter((name) => name !== "mobilenetv2"),
+  keras: recipes.keras_vision,
+};
+
+/** @returns {string} An interpreter that has PyTorch and the exporters. */
+function pytorchPython() {
+  const bin = condaEnvironment("pytorch", "tools/models/environment.yml");
+  const requirements = join(root, "tools", "models", "requirements.txt");
+  const prefix = cached("python-models", bin + readFileSync(requirements), (folder) => {
+    setUp(join(bin, "python"), ["-m", "venv", "--system-site-packages", folder]);
+    setUp(join(folder, "bin", "pip"), ["install", "--quiet", "--requirement", requirements]);
+  });
+  return join(prefix, "bin", "python");
+}
+
+/**
+ * The folder of a model. It holds `model.onnx`, and the inputs and native onnxruntime's outputs
+ * that cases.js reads. A Keras model also has `model.tflite`; smollm2-gguf has only `model.gguf`.
+ * @param {string} name
+ * @returns {string}
+ */
+export function model(name) {
+  const [module] =
+    Object.entries(recipes).find(([, names]) => names.includes(name)) ??
+    stop(`there is no model ${JSON.stringify(name)}; choose from ${onnxModels.join(", ")}`);
+  return cached(join("models", name), REVISION, (folder) => {
+    const interpreter = module === "keras_vision" ? python("keras") : pytorchPython();
+    setUp(interpreter, [join(root, "tools", "models", "make.py"), module, name, folder]);
+  });
+}
+
+/**
+ * @param {string} folder
+ * @returns {import("./cases.js").Read}
+ */
+export function folderReader(folder) {
+  return (file) => readFile(join(folder, file));
+}

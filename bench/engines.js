@@ -1,0 +1,48 @@
+// Where jobs run: in a fresh Node process, or in a fresh page of Chromium.
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { output, root } from "../tools/setup/shell.js";
+import { toolchain } from "../tools/setup/toolchain.js";
+import { launchChromium, modelAddress } from "./chromium.js";
+
+/**
+ * @typedef {object} Engine
+ * @property {string} name
+ * @property {(job: import("./jobs.js").Job) => Promise<any>} run
+ * @property {() => Promise<void>} close
+ */
+
+/** @param {string} [program] By default the toolchain's Node. @returns {Engine} */
+export function nodeEngine(program) {
+  const node = program ?? "node";
+  const env = program ? process.env : toolchain();
+  return {
+    name: `Node ${output(node, ["--version"], { env })}`,
+    async run(job) {
+      const args = [join(root, "bench", "node-job.js"), JSON.stringify(job)];
+      const { status, stdout, error } = spawnSync(node, args, {
+        env,
+        stdio: ["ignore", "pipe", "inherit"],
+        maxBuffer: Number.POSITIVE_INFINITY,
+      });
+      if (status !== 0) throw error ?? new Error(`${job.model} failed on ${job.runtime}`);
+      return JSON.parse(stdout.toString());
+    },
+    async close() {},
+  };
+}
+
+/** @returns {Promise<Engine>} */
+export async function chromiumEngine() {
+  const { version, call, close } = await launchChromium();
+  return {
+    name: `Chromium ${version}`,
+    run: (job) =>
+      call("/bench/page-job.js", {
+        ...job,
+        folder: modelAddress(job.folder),
+        ggufFolder: job.ggufFolder && modelAddress(job.ggufFolder),
+      }),
+    close,
+  };
+}

@@ -1,0 +1,78 @@
+// npm run bench: onnxlet beside its peers.
+import { cpus } from "node:os";
+import { model, sets } from "../tools/models/index.js";
+import { installPackages } from "../tools/setup/packages.js";
+import { setUp, stop } from "../tools/setup/shell.js";
+import { chromiumEngine, nodeEngine } from "./engines.js";
+import { measures } from "./measures.js";
+import { oneOf, readCommandLine, SHARED_USAGE } from "./options.js";
+
+const USAGE = `Usage: npm run bench -- [SET | MODEL]... [OPTION]...
+
+Loads onnxlet and a peer into one engine, checks onnxlet's answer, warms each up for two seconds,
+then runs them in turn. A model's speed-up is the median of the pairs' ratios, and a set's is the
+geometric mean. Models are downloaded or exported on first use.
+
+  --measure WHAT  speed (default): on the float set unless others are named
+                  start: load time, time to the first result and peak memory, in fresh processes
+                  scaling: time at ten times the batch, pixels or tokens
+  --peer NAME     onnxruntime-web (default); in Chromium, litert (keras set) or wllama (4-bit set)
+  --chromium      run in Chromium
+  --seconds N     time spent on a model's pairs, of which there are at least five (default 5)
+  --noise         put onnxruntime-web in onnxlet's place, which shows the machine's noise
+  --no-build      time dist/ as it is
+${SHARED_USAGE}
+
+Sets:
+${Object.entries(sets)
+  .map(([set, names]) => `  ${set.padEnd(7)} ${names.join(" ")}`)
+  .join("\n")}`;
+
+const { values, positionals, settings } = readCommandLine(USAGE, {
+  measure: { type: "string", default: "speed" },
+  peer: { type: "string", default: "onnxruntime-web" },
+  chromium: { type: "boolean" },
+  seconds: { type: "string", default: "5" },
+  noise: { type: "boolean" },
+  "no-build": { type: "boolean" },
+});
+const kind = oneOf("measure", values.measure, ["speed", "start", "scaling"]);
+const peer = oneOf("peer", values.peer, ["onnxruntime-web", "litert", "wllama"]);
+/** @type {import("./measures.js").Settings} */
+const allSettings = { ...settings, peer, runtime: values.noise ? "onnxruntime-web" : "onnxlet" };
+
+/** The only models that the peer has files for, if it does not read ONNX. */
+const peerModels = { "onnxruntime-web": undefined, litert: sets.keras, wllama: sets["4-bit"] }[
+  peer
+];
+const named = positionals.flatMap((name) => new Map(Object.entries(sets)).get(name) ?? name);
+const models = named.length > 0 ? [...new Set(named)] : (peerModels ?? measures[kind].models);
+if (peerModels && (kind !== "speed" || models.some((name) => !peerModels.includes(name)))) {
+  stop(`${peer} is timed only for speed, on ${peerModels.join(", ")}`);
+}
+if (kind === "start" && values.chromium) stop("--measure start runs only in Node");
+
+for (const name of models) model(name);
+installPackages("bench");
+if (!values["no-build"] && !values.noise) setUp(process.execPath, ["tools/build.js"]);
+
+const engine = values.chromium || peerModels ? await chromiumEngine() : nodeEngine(values.node);
+const processor = cpus()[0]?.model;
+try {
+  const { results, text } = await measures[kind].measure(
+    models,
+    (job) => {
+      console.error(`Measuring ${[job.model, job.work, job.runtime].filter(Boolean).join(", ")}`);
+      return engine.run({ ...allSettings, folder: model(job.model), ...job });
+    },
+    allSettings,
+  );
+  const report = { measure: kind, processor, engine: engine.name, ...allSettings, ...results };
+  const setting = `${processor}; ${engine.name}; threads: ${settings.threads}; SIMD: ${settings.simd}`;
+  console.log(values.json ? JSON.stringify(report, null, 2) : `${setting}\n\n${text}`);
+} catch (error) {
+  console.error(`onnxlet: ${/** @type {Error} */ (error).message}`);
+  process.exitCode = 1;
+} finally {
+  await engine.close();
+}

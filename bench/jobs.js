@@ -1,0 +1,124 @@
+// One measurement of one model. Each gets a process or a page of its own.
+import { checkOutputs } from "../tools/models/agreement.js";
+import { toFeeds } from "../tools/models/cases.js";
+import { pair } from "./pairing.js";
+import { importRuntime, open, timedCase } from "./runtimes.js";
+import {
+  oneRun,
+  PROMPT_TOKENS,
+  prompt,
+  proseTokens,
+  residentTokens,
+  resized,
+} from "./workloads.js";
+
+/**
+ * @import { Read } from "../tools/models/cases.js"
+ * @import { RuntimeName } from "./runtimes.js"
+ * @typedef {object} Job
+ * @property {keyof typeof jobs} kind
+ * @property {string} model
+ * @property {string} folder Its path in Node, its address in a page.
+ * @property {RuntimeName} runtime
+ * @property {number} threads
+ * @property {string} simd
+ * @property {number} seconds
+ * @property {RuntimeName | "litert" | "wllama"} [peer]
+ * @property {"run" | "resident" | "prompt"} [work]
+ * @property {string} [ggufFolder]
+ * @property {[number[], number[]]} [shapes]
+ * @typedef {(folder: string) => Read} Reader
+ */
+
+/** @param {RuntimeName} runtime @param {Job} job @param {Read} read */
+async function sessionWork(runtime, job, read) {
+  const opened = await open(runtime, job, read);
+  if (job.work === "prompt") return prompt(opened, await proseTokens(read, PROMPT_TOKENS));
+  // onnxruntime-web's wasm back end cannot keep a cache, so it is fed one.
+  return job.work === "resident" && runtime === "onnxlet" ? residentTokens(opened) : oneRun(opened);
+}
+
+/** @param {Job} job @param {Reader} reader */
+async function peerWork(job, reader) {
+  const { peer = "onnxruntime-web", ggufFolder = "" } = job;
+  const read = reader(job.folder);
+  if (peer === "litert") return (await import("./litert.js")).litertRun(job, read);
+  if (peer !== "wllama") return sessionWork(peer, job, read);
+  return (await import("./wllama.js")).wllamaWork(
+    job,
+    read,
+    await reader(ggufFolder)("model.gguf"),
+  );
+}
+
+/** @param {Job} job @param {Reader} reader */
+async function speed(job, reader) {
+  const ours = await sessionWork(job.runtime, job, reader(job.folder));
+  const { firstMs, secondMs, ratio, pairs } = await pair(ours, await peerWork(job, reader), job);
+  return { ms: firstMs, peerMs: secondMs, speedUp: ratio, pairs };
+}
+
+/**
+ * One session takes both shapes in turn, so the cost of a change of shape is in the times.
+ * @param {Job} job
+ * @param {Reader} reader
+ */
+async function scaling(job, reader) {
+  const opened = await open(job.runtime, job, reader(job.folder));
+  const [small, large] = job.shapes ?? [[], []];
+  const { firstMs, secondMs, ratio } = await pair(
+    resized(opened, small),
+    resized(opened, large),
+    job,
+  );
+  return { ms: firstMs, tenfoldMs: secondMs, growth: ratio };
+}
+
+/**
+ * From import to first result, with the model given by its path. Node only.
+ * @param {Job} job
+ * @param {Reader} reader
+ */
+async function start(job, reader) {
+  const { inputs, readOutputs } = await timedCase(reader(job.folder));
+  const memoryBefore = process.memoryUsage.rss();
+  const begun = performance.now();
+  const { InferenceSession, Tensor } = await importRuntime(job.runtime, job);
+  const imported = performance.now();
+  const session = await InferenceSession.create(`${job.folder}/model.onnx`, {
+    logSeverityLevel: 3,
+  });
+  const loadMs = performance.now() - imported;
+  const outputs = await session.run(toFeeds(Tensor, inputs));
+  const startMs = performance.now() - begun;
+  const memoryGrowth = 1024 * process.resourceUsage().maxRSS - memoryBefore;
+  if (job.runtime === "onnxlet") checkOutputs(job.model, outputs, await readOutputs());
+  return { loadMs, startMs, memoryGrowth };
+}
+
+/**
+ * Each node with its least time over several runs, which a busy machine disturbs least.
+ * @param {Job} job
+ * @param {Reader} reader
+ */
+async function profile(job, reader) {
+  const { InferenceSession, Tensor } = await importRuntime(job.runtime, job);
+  const session = await InferenceSession.create(`${job.folder}/model.onnx`);
+  const { inputs, readOutputs } = await timedCase(reader(job.folder));
+  const feeds = toFeeds(Tensor, inputs);
+  const { outputs, nodes } = await session.profile(feeds);
+  const end = performance.now() + 1000 * job.seconds;
+  for (let runs = 0; runs < 4 || performance.now() < end; runs++) {
+    for (const [index, { duration }] of (await session.profile(feeds)).nodes.entries()) {
+      nodes[index].duration = Math.min(nodes[index].duration, duration);
+    }
+  }
+  try {
+    checkOutputs(job.model, outputs, await readOutputs());
+    return { nodes };
+  } catch (error) {
+    return { nodes, problem: String(error) };
+  }
+}
+
+export const jobs = { speed, scaling, start, profile };

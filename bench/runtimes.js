@@ -1,0 +1,46 @@
+// onnxlet and onnxruntime-web, which share an API, set up alike.
+import { checkOutputs } from "../tools/models/agreement.js";
+import { readCases, readValues, toFeeds } from "../tools/models/cases.js";
+
+/**
+ * @import { Read } from "../tools/models/cases.js"
+ * @import { Job } from "./jobs.js"
+ * @typedef {"onnxlet" | "onnxruntime-web"} RuntimeName
+ * @typedef {{ InferenceSession: any, Tensor: new (type: any, data: any, dims: number[]) => any }} Runtime
+ */
+
+const MODULES = { onnxlet: "../dist/index.js", "onnxruntime-web": "onnxruntime-web" };
+
+/** @param {RuntimeName} name @param {Job} job @returns {Promise<Runtime>} */
+export async function importRuntime(name, { threads, simd }) {
+  const runtime = await import(MODULES[name]);
+  runtime.env.logLevel = "error";
+  runtime.env.wasm.numThreads = threads;
+  if (name === "onnxlet" && simd === "fixed") runtime.env.wasm.simd = simd;
+  return runtime;
+}
+
+/** The inputs of a model's first case, and native onnxruntime's outputs. @param {Read} read */
+export async function timedCase(read) {
+  const [first] = await readCases(read);
+  if (!first) throw new Error("the model has no cases");
+  return {
+    inputs: await readValues(read, first.inputs),
+    readOutputs: () => readValues(read, first.outputs),
+  };
+}
+
+/**
+ * A session and its feeds. onnxlet's answer is checked: a wrong one is not worth timing.
+ * @param {RuntimeName} name
+ * @param {Job} job
+ * @param {Read} read
+ */
+export async function open(name, job, read) {
+  const { InferenceSession, Tensor } = await importRuntime(name, job);
+  const session = await InferenceSession.create(await read("model.onnx"), { logSeverityLevel: 3 });
+  const { inputs, readOutputs } = await timedCase(read);
+  const feeds = toFeeds(Tensor, inputs);
+  if (name === "onnxlet") checkOutputs(job.model, await session.run(feeds), await readOutputs());
+  return { session, feeds, Tensor };
+}

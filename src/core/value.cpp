@@ -1,0 +1,67 @@
+#include "core/value.h"
+
+#include "core/error.h"
+
+namespace onnxlet {
+
+Value::Value() = default;
+Value::Value(Tensor tensor) : kind_(Kind::Tensor), tensor_(std::move(tensor)) {}
+Value::Value(const Value&) = default;
+Value::Value(Value&&) noexcept = default;
+Value& Value::operator=(const Value&) = default;
+Value& Value::operator=(Value&&) noexcept = default;
+Value::~Value() = default;
+
+Value Value::sequence(std::vector<Value> items) {
+  Value value;
+  value.items_ = std::make_shared<std::vector<Value>>(std::move(items));
+  value.kind_ = Kind::Sequence;
+  return value;
+}
+
+Value Value::map(Tensor keys, Tensor values) {
+  require(keys.rank() == 1 && keys.shape() == values.shape(), "a map has {} keys and {} values",
+          keys.size(), values.size());
+  Value value = sequence({std::move(keys), std::move(values)});
+  value.kind_ = Kind::Map;
+  return value;
+}
+
+const std::vector<Value>& Value::items() const {
+  if (kind_ != Kind::Sequence) mismatch(Kind::Sequence);
+  return *items_;
+}
+
+std::vector<Value>& Value::mutable_items() {
+  const std::vector<Value>& shared = items();
+  if (items_.use_count() > 1) *this = sequence(shared);
+  return *items_;
+}
+
+const Tensor& Value::map_keys() const {
+  if (kind_ != Kind::Map) mismatch(Kind::Map);
+  return items_->front().tensor();
+}
+
+const Tensor& Value::map_values() const {
+  if (kind_ != Kind::Map) mismatch(Kind::Map);
+  return items_->back().tensor();
+}
+
+void Value::reset() {
+  kind_ = Kind::None;
+  items_.reset();
+  // Moving out drops the buffer and skips writing a shape that nothing will read.
+  const Tensor dropped = std::move(tensor_);
+}
+
+void Value::mismatch(Kind wanted) const {
+  reject("found {} where {} is needed", name_of(kind_), name_of(wanted));
+}
+
+const char* name_of(Value::Kind kind) {
+  constexpr const char* kNames[] = {"no value", "a tensor", "a sequence", "a map"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+}  // namespace onnxlet

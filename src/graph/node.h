@@ -1,0 +1,98 @@
+// Nodes, and the edges between them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/attribute.h"
+#include "graph/value_type.h"
+
+namespace onnxlet {
+
+class Node;
+
+// The newest version of the default domain that is known.
+inline constexpr int kLatestOpset = 28;
+
+// A named value: a graph's input, a constant or a node's output.
+struct Edge {
+  // The constant's elements, if this is a constant that is loaded.
+  const Tensor* known() const;
+  // The node that reads this, if one node does so once and it is not an output of the graph.
+  Node* sole_reader() const;
+  bool is_used() const { return !readers.empty() || output_uses > 0; }
+
+  std::string name;
+  Node* producer = nullptr;
+  std::vector<Node*> readers;  // once for each input or capture; kept by Node
+  size_t output_uses = 0;      // kept by Graph
+  std::shared_ptr<Constant> constant;
+
+  // What is sure to hold in every run, as far as passes have worked it out.
+  DType type = DType::Undefined;
+  std::optional<std::vector<int64_t>> dims;  // negative where unknown
+
+  uint32_t scratch = 0;  // for whichever pass is running
+};
+
+class Node {
+ public:
+  Node();
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  bool is(std::string_view name) const;
+
+  // Null for one that is left out, or past the end.
+  Edge* input(size_t index) const;
+  Edge* output(size_t index = 0) const;
+  // The node's own inputs, then what each of its subgraphs captures, in attribute order.
+  std::span<Edge* const> inputs() const { return inputs_; }
+  size_t own_input_count() const;
+
+  // Grows the list as needed.
+  void set_input(size_t index, Edge* edge);
+  void erase_input(size_t index);
+  void clear_inputs();
+
+  std::vector<Graph*> subgraphs() const;
+
+  // For passes, which see only nodes whose attributes have been checked.
+  const Attribute* find(std::string_view attribute) const;
+  int64_t integer(std::string_view attribute, int64_t otherwise) const;
+  float real(std::string_view attribute, float otherwise) const;
+  std::string_view text(std::string_view attribute, std::string_view otherwise) const;
+  Ints integers(std::string_view attribute) const;
+
+  Node& set_integer(std::string_view attribute, int64_t value);
+  Node& set_real(std::string_view attribute, float value);
+  Node& set_text(std::string_view attribute, std::string_view value);
+  Node& set_integers(std::string_view attribute, Ints values);
+  Node& set_reals(std::string_view attribute, std::span<const float> values);
+  // An empty attribute of this name, in place of any earlier one.
+  Attribute& reset(std::string_view attribute, Attribute::Kind kind);
+  void erase(std::string_view attribute);
+
+  // How errors name it: Conv node "stem".
+  std::string label() const;
+
+  // With its domain in front, unless that is the default: "Conv", "ai.onnx.ml.ZipMap". Operators
+  // that only passes may add are in the domain "onnxlet".
+  std::string op;
+  int opset = kLatestOpset;
+  std::string name;
+  std::vector<Attribute> attributes;
+  std::vector<Edge*> outputs;  // null for one that is left out
+
+  uint32_t scratch = 0;  // for whichever pass is running
+
+ private:
+  std::vector<Edge*> inputs_;
+};
+
+}  // namespace onnxlet

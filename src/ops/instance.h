@@ -1,0 +1,47 @@
+// An operator made for one node, with what it remembers between runs.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ops/op.h"
+
+namespace onnxlet {
+
+class Instance {
+ public:
+  // The node's operator is in the table and is not a lowered one.
+  explicit Instance(NodeReader& node);
+  Instance(Instance&&) noexcept;
+  ~Instance();
+
+  const Op& op() const { return *op_; }
+
+  // Reshapes if need be, allocates the outputs and runs. Bit i of `last_uses` says that input i
+  // is not needed afterwards. There is a place for every output of the node.
+  void execute(Call::Inputs inputs, uint32_t last_uses, std::span<Value* const> outputs,
+               Workspace& workspace);
+
+  // The outputs' types and shapes, for inputs that may be placeholders. One that only a run can
+  // tell has an undefined type.
+  std::vector<Tensor> infer(Call::Inputs inputs);
+
+ private:
+  void check_inputs(Call::Inputs inputs) const;
+  bool is_as_last_time(Call::Inputs inputs) const;
+  void reshape(Call::Inputs inputs);
+  void run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* const> outputs,
+           Workspace& workspace);
+
+  const OpRow* row_;
+  std::unique_ptr<Op> op_;
+  std::vector<Declaration> declared_;
+  // The inputs of the last reshape: types, shapes, and the elements that it read.
+  std::vector<int64_t> signature_;
+  uint32_t constant_inputs_ = 0;
+  uint32_t inputs_read_ = 0;
+  uint32_t in_place_ = 0;
+  bool is_reshaped_ = false;
+};
+
+}  // namespace onnxlet

@@ -1,0 +1,15 @@
+#include "ops/op.h"
+
+namespace onnxlet {
+
+Op::~Op() = default;
+
+void Op::reshape(ReshapeCall& /*call*/) {}
+
+void Op::run(RunCall& /*call*/) {}
+
+std::unique_ptr<Flow> Op::begin() const { return nullptr; }
+
+const char* Op::kernel() const { return ""; }
+
+}  // namespace onnxlet

@@ -1,0 +1,14 @@
+// The operator table.
+#pragma once
+
+#include "core/function_ref.h"
+#include "ops/op.h"
+
+namespace onnxlet {
+
+// The row for a node's operator and opset, or null.
+const OpRow* find_row(const Node& node);
+
+void for_each_row(FunctionRef<void(const OpRow&)> visit);
+
+}  // namespace onnxlet

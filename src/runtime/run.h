@@ -1,0 +1,50 @@
+// The executor: one run of a session, which can pause between nodes.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/value.h"
+#include "runtime/profile.h"
+#include "runtime/session.h"
+
+namespace onnxlet {
+
+struct Frame;
+struct Step;
+
+// All its state, that of If and Loop too, is on the heap. Several runs of one session may be under
+// way at once, and dropping one cancels it. The session must outlive it.
+class Run {
+ public:
+  // One feed for each input of the session; throws if one is not as the model declares it.
+  // A feed that nothing else shares may be overwritten.
+  Run(Session& session, std::vector<Value> feeds, Profile* profile = nullptr);
+  ~Run();
+
+  // Runs nodes until the end, or for about this long. Returns whether it has reached the end.
+  // After it throws, the run can only be dropped.
+  bool advance(double milliseconds);
+  void finish();
+
+  // At the end: one value for each output of the session. They may share memory with feeds and
+  // constants, so they are not to be written to.
+  std::vector<Value>& outputs() { return values_; }
+
+ private:
+  void enter(Plan& plan);
+  void leave();
+  void step();
+  void execute(Step& step);
+  void resume(Step& step);
+  void complete(const Step& step);
+  [[noreturn]] void fail_in_step();
+
+  Session& session_;
+  Profile* profile_;
+  std::vector<Frame> frames_;
+  std::vector<Value> values_;  // arguments and results, on their way into or out of a frame
+  std::vector<Value*> operands_;
+};
+
+}  // namespace onnxlet

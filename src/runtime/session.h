@@ -1,0 +1,36 @@
+// A loaded model.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/value.h"
+#include "core/workspace.h"
+#include "graph/graph.h"
+
+namespace onnxlet {
+
+struct Plan;
+
+class Session {
+ public:
+  Session(std::vector<Port> inputs, std::vector<Port> outputs, std::unique_ptr<Plan> plan,
+          ThreadPool& threads);
+  ~Session();
+
+  // Names and declared types; their edges are gone. Initializers are not among the inputs.
+  const std::vector<Port>& inputs() const { return inputs_; }
+  const std::vector<Port>& outputs() const { return outputs_; }
+
+  // Feeds are best allocated here, so that a steady run allocates nothing.
+  Workspace& workspace() { return workspace_; }
+  Plan& plan() { return *plan_; }
+
+ private:
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+  Workspace workspace_;
+  std::unique_ptr<Plan> plan_;
+};
+
+}  // namespace onnxlet

@@ -1,0 +1,1 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)

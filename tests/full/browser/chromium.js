@@ -1,0 +1,13 @@
+import { installPackages } from "../../../tools/setup/packages.js";
+import { output } from "../../../tools/setup/shell.js";
+
+/** Playwright's Browser for the Chromium that CHROMIUM names, or for the one on PATH. */
+export async function launchChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const executablePath =
+    process.env.CHROMIUM ?? names.map((name) => output("which", [name])).find(Boolean);
+  if (!executablePath) throw new Error("install Chromium, or set CHROMIUM to its path");
+  installPackages("tests/full/browser");
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}

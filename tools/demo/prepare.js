@@ -1,0 +1,9 @@
+import { installPackages } from "../setup/packages.js";
+import { setUp } from "../setup/shell.js";
+
+/** Installs and builds what web_demo imports. Import bundle.js only after this: it needs esbuild. */
+export function prepareDemo() {
+  installPackages();
+  setUp(process.execPath, ["tools/build.js"]);
+  installPackages("web_demo");
+}

@@ -1,0 +1,66 @@
+// Decodes, upscales and encodes one picture, away from the page's thread.
+import { InferenceSession } from "onnxlet";
+import { checkSize, type Picture, upscale } from "./upscale.ts";
+
+export interface Job {
+  file: Blob;
+  /** The model's address. */
+  model: string;
+}
+
+export interface Result {
+  png: Blob;
+  width: number;
+  height: number;
+  /** Without decoding and encoding. */
+  seconds: number;
+}
+
+export type Report = { share: number } | { result: Result } | { error: string };
+
+function report(message: Report): void {
+  postMessage(message);
+}
+
+function blankCanvas(width: number, height: number): OffscreenCanvasRenderingContext2D {
+  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error(`this browser cannot draw ${width}×${height} pixels`);
+  return context;
+}
+
+/** The browser applies EXIF rotation and converts to sRGB. */
+async function decode(file: Blob): Promise<Picture> {
+  const bitmap = await createImageBitmap(file).catch(() => {
+    throw new Error("it is not a picture that this browser decodes. Try a JPEG, PNG or WebP file");
+  });
+  checkSize(bitmap);
+  const { width, height } = bitmap;
+  const context = blankCanvas(width, height);
+  context.drawImage(bitmap, 0, 0);
+  bitmap.close();
+  return context.getImageData(0, 0, width, height);
+}
+
+async function encode({ data, width, height }: Picture): Promise<Blob> {
+  const context = blankCanvas(width, height);
+  context.putImageData(new ImageData(data, width, height), 0, 0);
+  return context.canvas.convertToBlob({ type: "image/png" }).catch(() => {
+    throw new Error(`this browser cannot save ${width}×${height} pixels`);
+  });
+}
+
+async function work({ file, model }: Job): Promise<Result> {
+  const picture = await decode(file);
+  const session = await InferenceSession.create(model);
+  const started = performance.now();
+  const result = await upscale(session, picture, { onProgress: (share) => report({ share }) });
+  const seconds = (performance.now() - started) / 1000;
+  return { png: await encode(result), width: result.width, height: result.height, seconds };
+}
+
+addEventListener("message", ({ data }: MessageEvent<Job>) => {
+  work(data).then(
+    (result) => report({ result }),
+    (error: Error) => report({ error: error.message }),
+  );
+});

@@ -10,7 +10,8 @@ import { library } from "./support/library.js";
 
 // Built into the root package, where "onnxlet" resolves without web_demo's own dependencies.
 const outfile = join(root, "build", `upscale-${process.env.ONNXLET_SIMD ?? "auto"}.js`);
-await build({ entryPoints: [join(root, "web_demo/upscale/upscale.ts")], outfile });
+const entryPoints = [join(root, "web_demo/upscale/upscale.ts")];
+await build({ entryPoints, outfile, bundle: true, format: "esm", external: ["onnxlet"] });
 const { upscale, checkSize } = await import(pathToFileURL(outfile));
 const session = await library.InferenceSession.create(join(root, "web_demo/assets/upscaler.onnx"));
 after(() => session.release());
@@ -75,11 +76,13 @@ test("a grey picture stays grey", async () => {
   }
 });
 
-test("colour under transparent pixels has no effect", async () => {
+test("colour under transparent pixels leaves no fringe", async () => {
   const disc = (hidden) =>
     picture(16, 16, (x, y) => (Math.hypot(x - 8, y - 8) < 5 ? [250, 200, 0, 255] : hidden));
   const result = await upscale(session, disc([0, 0, 0, 0]));
   assert.deepEqual(await upscale(session, disc([0, 0, 255, 0])), result);
+  const visible = pixels(result).filter((pixel) => pixel[3] > 0);
+  assert.deepEqual(new Set(visible.map((pixel) => `${pixel.slice(0, 3)}`)), new Set(["250,200,0"]));
 });
 
 test("an outline leaves no specks outside it and no pinholes inside", async () => {

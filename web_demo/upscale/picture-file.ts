@@ -1,7 +1,8 @@
 // Picture files in Node.
 import { readFile, writeFile } from "node:fs/promises";
 import sharp from "sharp";
-import { checkSize, type Picture } from "./upscale.ts";
+import { isOpaque, type Picture } from "./picture.ts";
+import { checkSize } from "./upscale.ts";
 
 /** Any picture that sharp decodes, turned upright and converted to 8-bit sRGB. */
 export async function readPicture(path: string): Promise<Picture> {
@@ -28,11 +29,4 @@ export async function writePng(path: string, picture: Picture): Promise<void> {
     path,
     await image.png({ adaptiveFiltering: true, compressionLevel: 3 }).toBuffer(),
   );
-}
-
-function isOpaque({ data }: Picture): boolean {
-  for (let at = 3; at < data.length; at += 4) {
-    if (data[at] !== 255) return false;
-  }
-  return true;
 }

@@ -1,12 +1,7 @@
 // Doubles a picture's size with assets/upscaler.onnx, tile by tile. For Node and browsers alike.
 import { type InferenceSession, Tensor } from "onnxlet";
-
-/** Rows of 8-bit RGBA with straight alpha, as in an ImageData. */
-export interface Picture {
-  width: number;
-  height: number;
-  data: Uint8ClampedArray<ArrayBuffer>;
-}
+import { isGrey, isOpaque, type Picture } from "./picture.ts";
+import { bleedColours, removeRipples } from "./transparency.ts";
 
 export interface UpscaleOptions {
   /** The side of a tile in pixels of the input. It has no effect on the result. */
@@ -43,11 +38,12 @@ export async function upscale(
   const width = picture.width * SCALE;
   const height = picture.height * SCALE;
   const result = { width, height, data: new Uint8ClampedArray(width * height * 4) };
-  const grey = isGrey(picture);
+  const source = isOpaque(picture) ? picture : bleedColours(picture);
+  const grey = isGrey(source);
   const cores = tiles(picture, tile);
   for (const [index, core] of cores.entries()) {
     const box = withOverlap(core, picture);
-    const planes = readPlanes(picture, box);
+    const planes = readPlanes(source, box);
     const colour = await enlarge(session, planes.colour, box);
     if (grey) averagePlanes(colour);
     const opaque = planes.alpha.every((value) => value === 1);
@@ -56,13 +52,6 @@ export async function upscale(
     onProgress?.((index + 1) / cores.length);
   }
   return result;
-}
-
-function isGrey({ data }: Picture): boolean {
-  for (let at = 0; at < data.length; at += 4) {
-    if (data[at] !== data[at + 1] || data[at] !== data[at + 2]) return false;
-  }
-  return true;
 }
 
 function tiles({ width, height }: Picture, side: number): Box[] {
@@ -92,7 +81,6 @@ function scaled({ left, top, width, height }: Box): Box {
   return { left: left * SCALE, top: top * SCALE, width: width * SCALE, height: height * SCALE };
 }
 
-/** Colour is multiplied by alpha, so that what lies under transparent pixels leaves no fringe. */
 function readPlanes({ data, width }: Picture, box: Box) {
   const area = box.width * box.height;
   const colour = new Float32Array(3 * area);
@@ -101,10 +89,9 @@ function readPlanes({ data, width }: Picture, box: Box) {
     let from = ((box.top + y) * width + box.left) * 4;
     for (let x = 0; x < box.width; x++, from += 4, to++) {
       alpha[to] = data[from + 3] / 255;
-      const weight = alpha[to] / 255;
-      colour[to] = data[from] * weight;
-      colour[to + area] = data[from + 1] * weight;
-      colour[to + 2 * area] = data[from + 2] * weight;
+      colour[to] = data[from] / 255;
+      colour[to + area] = data[from + 1] / 255;
+      colour[to + 2 * area] = data[from + 2] / 255;
     }
   }
   return { colour, alpha };
@@ -123,33 +110,8 @@ async function enlargeAlpha(session: InferenceSession, alpha: Float32Array, box:
   const planes = await enlarge(session, grey, box);
   averagePlanes(planes);
   const enlarged = planes.subarray(0, planes.length / 3);
-  removeRipples(enlarged, alpha, box);
+  removeRipples(enlarged, alpha, box.width, box.height);
   return enlarged;
-}
-
-/**
- * The model ripples beside an outline, which would leave specks outside it and pinholes inside.
- * Where a pixel's neighbours all have its alpha, that alpha is kept.
- */
-function removeRipples(enlarged: Float32Array, alpha: Float32Array, { width, height }: Box): void {
-  for (let y = 0; y < height; y++) {
-    const above = Math.max(y - 1, 0) * width;
-    const below = Math.min(y + 1, height - 1) * width;
-    for (let x = 0; x < width; x++) {
-      const own = alpha[y * width + x];
-      let flat = true;
-      for (let row = above; flat && row <= below; row += width) {
-        flat =
-          alpha[row + Math.max(x - 1, 0)] === own &&
-          alpha[row + x] === own &&
-          alpha[row + Math.min(x + 1, width - 1)] === own;
-      }
-      for (let row = y * SCALE; flat && row < (y + 1) * SCALE; row++) {
-        const start = (row * width + x) * SCALE;
-        enlarged.fill(own, start, start + SCALE);
-      }
-    }
-  }
 }
 
 /** The model tints the edges of a grey picture very slightly. */
@@ -174,13 +136,11 @@ function writePlanes(
     let from = (y - box.top) * box.width + core.left - box.left;
     let to = (y * width + core.left) * 4;
     for (let x = 0; x < core.width; x++, from++, to += 4) {
-      const opacity = alpha ? alpha[from] : 1;
-      data[to + 3] = opacity * 255;
+      data[to + 3] = alpha ? alpha[from] * 255 : 255;
       if (data[to + 3] === 0) continue;
-      const gain = 255 / opacity;
-      data[to] = colour[from] * gain;
-      data[to + 1] = colour[from + area] * gain;
-      data[to + 2] = colour[from + 2 * area] * gain;
+      data[to] = colour[from] * 255;
+      data[to + 1] = colour[from + area] * 255;
+      data[to + 2] = colour[from + 2 * area] * 255;
     }
   }
 }

@@ -1,6 +1,7 @@
 // Decodes, upscales and encodes one picture, away from the page's thread.
 import { InferenceSession } from "onnxlet";
-import { checkSize, type Picture, upscale } from "./upscale.ts";
+import type { Picture } from "./picture.ts";
+import { checkSize, upscale } from "./upscale.ts";
 
 export interface Job {
   file: Blob;

@@ -3,14 +3,7 @@ import { checkOutputs } from "../tools/models/agreement.js";
 import { toFeeds } from "../tools/models/cases.js";
 import { pair } from "./pairing.js";
 import { importRuntime, open, timedCase } from "./runtimes.js";
-import {
-  oneRun,
-  PROMPT_TOKENS,
-  prompt,
-  proseTokens,
-  residentTokens,
-  resized,
-} from "./workloads.js";
+import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from "./workloads.js";
 
 /**
  * @import { Read } from "../tools/models/cases.js"
@@ -33,7 +26,7 @@ import {
 /** @param {RuntimeName} runtime @param {Job} job @param {Read} read */
 async function sessionWork(runtime, job, read) {
   const opened = await open(runtime, job, read);
-  if (job.work === "prompt") return prompt(opened, await proseTokens(read, PROMPT_TOKENS));
+  if (job.work === "prompt") return prompt(opened, (await prose(read, PROMPT_TOKENS)).tokens);
   // onnxruntime-web's wasm back end cannot keep a cache, so it is fed one.
   return job.work === "resident" && runtime === "onnxlet" ? residentTokens(opened) : oneRun(opened);
 }

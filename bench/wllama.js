@@ -1,6 +1,6 @@
 // llama.cpp's wasm build, on the CPU. Browsers only.
 import { Wllama } from "@wllama/wllama/esm/index.js";
-import { GENERATED_TOKENS, PAST_TOKENS, PROMPT_TOKENS, proseTokens } from "./workloads.js";
+import { GENERATED_TOKENS, PAST_TOKENS, PROMPT_TOKENS, prose } from "./workloads.js";
 
 /**
  * Its times are llama.cpp's own, which leave out the messages to and from its worker.
@@ -15,7 +15,7 @@ export async function wllamaWork({ work, threads }, read, gguf) {
   await wllama.loadModel([new Blob([gguf])], { n_ctx: 512, n_gpu_layers: 0, n_threads: threads });
   const isPrompt = work === "prompt";
   const request = {
-    prompt: await proseTokens(read, isPrompt ? PROMPT_TOKENS : PAST_TOKENS + 1),
+    prompt: (await prose(read, isPrompt ? PROMPT_TOKENS : PAST_TOKENS + 1)).text,
     // The prompt's own logits give the first token.
     max_tokens: isPrompt ? 1 : 1 + GENERATED_TOKENS,
     cache_prompt: !isPrompt,
@@ -30,6 +30,6 @@ export async function wllamaWork({ work, threads }, read, gguf) {
       ? [timings.prompt_n, PROMPT_TOKENS]
       : [timings.predicted_n, request.max_tokens];
     if (done !== wanted) throw new Error(`wllama ran ${done} tokens, not ${wanted}`);
-    return isPrompt ? timings.prompt_ms : timings.predicted_ms / GENERATED_TOKENS;
+    return isPrompt ? timings.prompt_ms : timings.predicted_per_token_ms;
   };
 }

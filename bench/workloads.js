@@ -13,9 +13,14 @@ export const PAST_TOKENS = 64;
 export const GENERATED_TOKENS = 16;
 export const PROMPT_TOKENS = 128;
 
-/** @param {Read} read @param {number} count @returns {Promise<number[]>} Tokens of some prose. */
-export async function proseTokens(read, count) {
-  return (await readJson(read, "generation.json")).prose.slice(0, count);
+/** The start of a passage, as tokens and as text. @param {Read} read @param {number} count */
+export async function prose(read, count) {
+  /** @type {{ token: number, text: string }[]} */
+  const pieces = (await readJson(read, "generation.json")).prose.slice(0, count);
+  return {
+    tokens: pieces.map(({ token }) => token),
+    text: pieces.map(({ text }) => text).join(""),
+  };
 }
 
 /** The model's first case. @param {Opened} opened @returns {Contender} */

@@ -162,6 +162,6 @@ def smollm2_q4(folder: Path) -> None:
         margin, largest = float(logits[token] - logits[second]), float(np.abs(logits).max())
         steps.append({"token": token, "runnerUp": second, "margin": margin, "largest": largest})
         outputs = reference.run(feeds([token], outputs))
-    text = tokenizer.decode([step["token"] for step in steps])
-    generation = {"prompt": prompt, "steps": steps, "text": text, "prose": prose}
+    pieces = [{"token": token, "text": tokenizer.decode([token])} for token in prose]
+    generation = {"prompt": prompt, "steps": steps, "prose": pieces}
     (folder / "generation.json").write_text(json.dumps(generation))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from download import from_hub, from_npm, hub_file
-from reference import Reference, record
+from reference import Feeds, Reference, record
 from samples import vowel
 
 
@@ -26,7 +26,7 @@ def piper(folder: Path) -> None:
     from_hub("rhasspy/piper-voices", voice, folder)
     config = json.loads(hub_file("rhasspy/piper-voices", f"{voice}.json").read_text("utf-8"))
     ids = [config["phoneme_id_map"][symbol][0] for symbol in "_".join("^həlˈoʊ wˈɜːld.$")]
-    feeds = {
+    feeds: Feeds = {
         "input": np.array([ids], np.int64),
         "input_lengths": np.array([len(ids)], np.int64),
         "scales": np.array([0, 1, 0], np.float32),

@@ -66,8 +66,13 @@ export function mountUpscale(section: HTMLElement): void {
     zoom.ariaPressed = `${zoomed}`;
     comparison.zoom(zoomed);
   });
+  // A picture of the user's own may come first.
   fetchSample().then(
-    (sample) => job ?? open(sample),
-    (error: Error) => job ?? setStatus(`Cannot load the sample: ${error.message}.`, "failed"),
+    (sample) => {
+      if (!job) open(sample);
+    },
+    (error: Error) => {
+      if (!job) setStatus(`Cannot load the sample: ${error.message}.`, "failed");
+    },
   );
 }

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { createReadStream, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
-import { installPackages } from "../tools/setup/packages.js";
-import { cache, output, root, stop } from "../tools/setup/shell.js";
+import { launchChromium } from "../tests/full/browser/chromium.js";
+import { cache, root } from "../tools/setup/shell.js";
 
 const PACKAGES = "/bench/node_modules";
 const IMPORTS = {
@@ -42,15 +42,8 @@ function serve(request, response) {
   }
 }
 
-export async function launchChromium() {
-  installPackages("bench");
-  const { chromium } = await import("playwright-core");
-  const browser = await chromium.launch({
-    executablePath:
-      process.env.CHROMIUM ??
-      output("which", ["chromium"]) ??
-      stop("install chromium, or set CHROMIUM to the path of a Chromium or Chrome"),
-  });
+export async function chromiumPages() {
+  const browser = await launchChromium();
   const server = createServer(serve).listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { output, root } from "../tools/setup/shell.js";
 import { toolchain } from "../tools/setup/toolchain.js";
-import { launchChromium, modelAddress } from "./chromium.js";
+import { chromiumPages, modelAddress } from "./chromium.js";
 
 /**
  * @typedef {object} Engine
@@ -34,7 +34,7 @@ export function nodeEngine(program) {
 
 /** @returns {Promise<Engine>} */
 export async function chromiumEngine() {
-  const { version, call, close } = await launchChromium();
+  const { version, call, close } = await chromiumPages();
   return {
     name: `Chromium ${version}`,
     run: (job) =>

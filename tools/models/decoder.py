@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import smollm2
-from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from reference import Array, Feeds, Reference, present_as_past
 from samples import PROSE
 from smollm2 import config, head_size
 from tokenizers import Tokenizer
+
+import onnx
+from onnx import TensorProto, helper, numpy_helper
 
 CONTRIB = "com.microsoft"
 LAYERS = range(config["num_hidden_layers"])

@@ -21,5 +21,9 @@ cmakeBuild("unshared", {
     ONNXLET_QUICK: options.quick,
     ...(options["kernel-tests"] && { ONNXLET_GTEST_SOURCE: googletestSource() }),
   },
-  targets: options.target ?? ["core", "engine", ...(options["kernel-tests"] ? ["kernel-tests"] : [])],
+  targets: options.target ?? [
+    "core",
+    "engine",
+    ...(options["kernel-tests"] ? ["kernel-tests"] : []),
+  ],
 });

@@ -7,7 +7,9 @@ import { python } from "./setup/python.js";
 import { output, root, run } from "./setup/shell.js";
 
 installPackages();
-const listed = output("git", ["ls-files", "-co", "--exclude-standard", "*.cpp", "*.h"], { cwd: root });
+const listed = output("git", ["ls-files", "-co", "--exclude-standard", "*.cpp", "*.h"], {
+  cwd: root,
+});
 const sources = (listed ?? "").split("\n").filter((file) => file && existsSync(join(root, file)));
 const clangTools = condaEnvironment("clang-tools", "tools/clang-tools.yml");
 run(join(clangTools, "clang-format"), ["-i", ...sources]);

@@ -72,9 +72,9 @@ inline constexpr TypeSet kBytes = types(DType::Int8, DType::Uint8);
 inline constexpr TypeSet kBool = types(DType::Bool);
 inline constexpr TypeSet kString = types(DType::String);
 inline constexpr TypeSet kComplex = types(DType::Complex64, DType::Complex128);
-inline constexpr TypeSet kFloat8s = types(DType::Float8e4m3fn, DType::Float8e4m3fnuz,
-                                          DType::Float8e5m2, DType::Float8e5m2fnuz,
-                                          DType::Float8e8m0);
+inline constexpr TypeSet kFloat8s =
+    types(DType::Float8e4m3fn, DType::Float8e4m3fnuz, DType::Float8e5m2, DType::Float8e5m2fnuz,
+          DType::Float8e8m0);
 inline constexpr TypeSet kPackedIntegers =
     types(DType::Uint4, DType::Int4, DType::Uint2, DType::Int2);
 inline constexpr TypeSet kPackedFloats =

@@ -109,8 +109,8 @@ void convert_elements(DType from, const void* source, DType to, void* target, si
                       Rounding rounding) {
   require_number(from);
   require_number(to);
-  const bool is_exact = is_integral(from) &&
-                        (is_integral(to) || (to == DType::Float32 && from != DType::Uint64));
+  const bool is_exact =
+      is_integral(from) && (is_integral(to) || (to == DType::Float32 && from != DType::Uint64));
   for (size_t i = 0; i < count; ++i) {
     if (is_exact) {
       store_int(to, target, i, load_int(from, source, i));

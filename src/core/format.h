@@ -40,9 +40,9 @@ class FormatArg {
 
 std::string format_list(const char* pattern, std::initializer_list<FormatArg> args);
 
-template <class... Args>
-std::string format(const char* pattern, const Args&... args) {
+// An object, so that a std::string argument does not bring in std::format.
+inline constexpr auto format = [](const char* pattern, const auto&... args) {
   return format_list(pattern, {args...});
-}
+};
 
 }  // namespace onnxlet

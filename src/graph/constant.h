@@ -49,7 +49,8 @@ struct Constant {
   std::vector<Form> forms;
 };
 
-// A constant of up to this size is always loaded when passes see it.
+// A model's constants of up to this size are loaded before passes see them. One that was folded
+// from a larger one is not.
 inline constexpr size_t kSmallConstantBytes = 1024;
 
 std::shared_ptr<Constant> make_constant(Tensor tensor);

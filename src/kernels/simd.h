@@ -75,8 +75,8 @@ ONNXLET_INLINE f32x4 madd(f32x4 a, f32x4 b, f32x4 c) {
 // `mask` is the result of a comparison.
 ONNXLET_INLINE f32x4 select(i32x4 mask, f32x4 if_set, f32x4 if_clear) {
 #ifdef __wasm_relaxed_simd__
-  return as<f32x4>(wasm_i32x4_relaxed_laneselect(as<v128_t>(if_set), as<v128_t>(if_clear),
-                                                 as<v128_t>(mask)));
+  return as<f32x4>(
+      wasm_i32x4_relaxed_laneselect(as<v128_t>(if_set), as<v128_t>(if_clear), as<v128_t>(mask)));
 #else
   return as<f32x4>((mask & as<i32x4>(if_set)) | (~mask & as<i32x4>(if_clear)));
 #endif

@@ -1,1 +1,287 @@
 #include "onnx/import.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "onnx/attributes.h"
+#include "onnx/scope.h"
+#include "onnx/types.h"
+
+namespace onnxlet {
+namespace {
+
+template <class Message>
+using Repeated = google::protobuf::RepeatedPtrField<Message>;
+
+// Each expansion counts the size of its function's message, so a small file stays a small graph.
+constexpr uint64_t kMaxExpandedBytes = 64 << 20;
+constexpr size_t kMaxExpandedNodes = 250'000;
+
+std::string_view domain_of(const std::string& domain) {
+  return domain == "ai.onnx" ? std::string_view() : domain;
+}
+
+std::string qualified(const std::string& domain, const std::string& name) {
+  return domain_of(domain).empty() ? name : format("{}.{}", domain, name);
+}
+
+int version_of(const onnx::OperatorSetIdProto& opset) {
+  return static_cast<int>(std::clamp<int64_t>(opset.version(), 1, INT32_MAX));
+}
+
+int find_version(const Repeated<onnx::OperatorSetIdProto>& opsets, std::string_view domain) {
+  int version = 0;
+  for (const auto& opset : opsets) {
+    if (domain_of(opset.domain()) == domain) version = version_of(opset);
+  }
+  return version;
+}
+
+const onnx::AttributeProto* find_attribute(const Repeated<onnx::AttributeProto>& attributes,
+                                           const std::string& name) {
+  for (const auto& attribute : attributes) {
+    if (attribute.name() == name) return &attribute;
+  }
+  return nullptr;
+}
+
+class Importer {
+ public:
+  Importer(const onnx::ModelProto& proto, Model& model) : proto_(proto), tensors_(model) {
+    for (const auto& function : proto.functions()) {
+      functions_[function_key(function.domain(), function.name(), function.overload())] = &function;
+    }
+  }
+
+  void import_graph(const onnx::GraphProto& proto, Scope& scope) {
+    Graph& graph = scope.level.graph;
+    for (const auto& tensor : proto.initializer()) {
+      scope.define(tensor.name(), graph.add_constant(tensors_.dense(tensor)));
+    }
+    for (const auto& tensor : proto.sparse_initializer()) {
+      scope.define(tensor.values().name(), graph.add_constant(tensors_.sparse(tensor)));
+    }
+    for (const auto& input : proto.input()) {
+      if (scope.defines(input.name()) && scope.resolve(input.name())->constant) continue;
+      Edge* edge = graph.add_edge(input.name());
+      scope.define(input.name(), edge);
+      graph.inputs.push_back({input.name(), edge, import_type(input.type())});
+    }
+    import_nodes(proto.node(), scope);
+    for (const auto& output : proto.output()) {
+      Edge* edge = scope.resolve(output.name());
+      require(edge != nullptr, "output \"{}\" has no value", output.name());
+      graph.outputs.push_back({output.name(), nullptr, import_type(output.type())});
+      graph.set_output(graph.outputs.size() - 1, edge);
+    }
+    graph.tidy();
+  }
+
+ private:
+  static std::string function_key(const std::string& domain, const std::string& name,
+                                  const std::string& overload) {
+    return format("{}:{}:{}", domain_of(domain), name, overload);
+  }
+
+  static bool is_constant(const onnx::NodeProto& proto) {
+    return proto.op_type() == "Constant" && domain_of(proto.domain()).empty();
+  }
+
+  // All names are defined first, since nodes may come in any order.
+  void import_nodes(const Repeated<onnx::NodeProto>& protos, Scope& scope) {
+    if (++depth_ > kMaxNesting) {
+      fail(Code::Limit, "subgraphs and functions may nest at most {} deep", kMaxNesting);
+    }
+    count_nodes(protos.size(), scope);
+    Graph& graph = scope.level.graph;
+    for (const auto& proto : protos) {
+      if (is_constant(proto)) {
+        import_constant(proto, scope);
+        continue;
+      }
+      for (const std::string& name : proto.output()) scope.define(name, graph.add_edge(name));
+    }
+    for (const auto& proto : protos) {
+      if (is_constant(proto)) continue;
+      if (const onnx::FunctionProto* function = find_function(proto)) {
+        expand(*function, proto, scope);
+      } else {
+        import_node(proto, scope);
+      }
+    }
+    --depth_;
+  }
+
+  void import_constant(const onnx::NodeProto& proto, Scope& scope) {
+    Node node;
+    import_attributes(proto, node, scope);
+    require(node.attributes.size() == 1 && proto.input_size() == 0 && proto.output_size() == 1,
+            "Constant node \"{}\" must have one attribute, no input and one output", proto.name());
+    auto constant = constant_from(node.attributes[0]);
+    constant->name = proto.output(0);
+    scope.define(proto.output(0), scope.level.graph.add_constant(std::move(constant)));
+  }
+
+  void import_node(const onnx::NodeProto& proto, Scope& scope) {
+    Graph& graph = scope.level.graph;
+    Node& node = graph.add_node();
+    node.op = qualified(proto.domain(), proto.op_type());
+    node.opset = opset_of(proto, scope);
+    node.name = proto.name().empty() && proto.output_size() > 0 ? proto.output(0) : proto.name();
+    for (const std::string& name : proto.input()) {
+      node.set_input(node.inputs().size(), scope.resolve(name));
+    }
+    for (const std::string& name : proto.output()) {
+      Edge* edge = scope.resolve(name);
+      // Passes may count on a first output.
+      if (!edge && node.outputs.empty()) edge = graph.add_edge();
+      if (edge) edge->producer = &node;
+      node.outputs.push_back(edge);
+    }
+    import_attributes(proto, node, scope);
+  }
+
+  void import_attributes(const onnx::NodeProto& proto, Node& node, Scope& scope) {
+    constexpr int kMostAttributes = 64;
+    require(proto.attribute_size() <= kMostAttributes, "{} has {} attributes", node.label(),
+            proto.attribute_size());
+    for (const auto& written : proto.attribute()) {
+      const Scope* home = &scope;
+      const onnx::AttributeProto* value = dereference(written, home);
+      if (!value) continue;
+      require(!node.find(written.name()), "{} has attribute \"{}\" twice", node.label(),
+              written.name());
+      require(!written.name().starts_with('$'), "{}: there is no attribute \"{}\"", node.label(),
+              written.name());
+      Attribute& attribute = node.attributes.emplace_back(import_attribute(*value, tensors_));
+      attribute.name = written.name();
+      if (attribute.kind != Attribute::Kind::Graph) continue;
+      attribute.graph = std::make_shared<Graph>();
+      Level level{*attribute.graph, &scope.level};
+      Scope inner(level, home, home->call);
+      import_graph(value->g(), inner);
+      for (Edge* edge : level.captured) node.set_input(node.inputs().size(), edge);
+    }
+  }
+
+  // Follows references to a call's attributes, and moves `home` to the scope where the value is
+  // written. Null if the call has none, and the function no default.
+  const onnx::AttributeProto* dereference(const onnx::AttributeProto& written, const Scope*& home) {
+    if (written.ref_attr_name().empty()) return &written;
+    const Scope::Call* call = home->call;
+    require(call != nullptr, "attribute \"{}\" is a reference outside a function", written.name());
+    const Scope* caller = &call->caller;
+    const auto* value = find_attribute(call->node.attribute(), written.ref_attr_name());
+    if (value) value = dereference(*value, caller);
+    if (value) {
+      home = caller;
+    } else {
+      value = find_attribute(call->function.attribute_proto(), written.ref_attr_name());
+    }
+    if (value) count_bytes(*value);
+    return value;
+  }
+
+  int opset_of(const onnx::NodeProto& proto, const Scope& scope) const {
+    const std::string_view domain = domain_of(proto.domain());
+    int version = scope.call ? find_version(scope.call->function.opset_import(), domain) : 0;
+    if (version == 0) version = find_version(proto_.opset_import(), domain);
+    require(version > 0 || !domain.empty() || proto_.ir_version() < 3,
+            "the model imports no opset for the default domain");
+    return std::max(version, 1);
+  }
+
+  const onnx::FunctionProto* find_function(const onnx::NodeProto& proto) const {
+    if (functions_.empty()) return nullptr;
+    const auto found =
+        functions_.find(function_key(proto.domain(), proto.op_type(), proto.overload()));
+    return found == functions_.end() ? nullptr : found->second;
+  }
+
+  void expand(const onnx::FunctionProto& function, const onnx::NodeProto& proto, Scope& caller) {
+    for (const Scope::Call* outer = caller.call; outer; outer = outer->caller.call) {
+      require(&outer->function != &function, "function \"{}\" calls itself", function.name());
+    }
+    require(proto.input_size() <= function.input_size() &&
+                proto.output_size() <= function.output_size(),
+            "node \"{}\" has more inputs or outputs than function \"{}\"", proto.name(),
+            function.name());
+    count_bytes(function);
+    const Scope::Call call{function, proto, caller};
+    Scope body(caller.level, nullptr, &call);
+    for (int i = 0; i < function.input_size(); ++i) {
+      body.define(function.input(i),
+                  i < proto.input_size() ? caller.resolve(proto.input(i)) : nullptr);
+    }
+    import_nodes(function.node(), body);
+    for (int i = 0; i < proto.output_size(); ++i) {
+      Edge* result = caller.resolve(proto.output(i));
+      if (!result) continue;
+      Node& link = caller.level.graph.add_node();
+      link.op = "Identity";
+      link.name = proto.output(i);
+      link.set_input(0, body.resolve(function.output(i)));
+      link.outputs.push_back(result);
+      result->producer = &link;
+    }
+  }
+
+  void count_nodes(size_t count, const Scope& scope) {
+    nodes_ += count;
+    if (scope.call) expanded_nodes_ += count;
+    if (nodes_ > kMaxNodes) fail(Code::Limit, "a model may have at most {} nodes", kMaxNodes);
+    if (expanded_nodes_ > kMaxExpandedNodes) {
+      fail(Code::Limit, "functions may expand to at most {} nodes", kMaxExpandedNodes);
+    }
+  }
+
+  void count_bytes(const google::protobuf::MessageLite& message) {
+    expanded_bytes_ += message.ByteSizeLong();
+    if (expanded_bytes_ > kMaxExpandedBytes) {
+      fail(Code::Limit, "functions may expand to at most {} bytes", kMaxExpandedBytes);
+    }
+  }
+
+  const onnx::ModelProto& proto_;
+  TensorImporter tensors_;
+  std::unordered_map<std::string, const onnx::FunctionProto*> functions_;
+  size_t depth_ = 0;
+  size_t nodes_ = 0;
+  size_t expanded_nodes_ = 0;
+  uint64_t expanded_bytes_ = 0;
+};
+
+}  // namespace
+
+Model import_model(std::span<const std::byte> bytes) {
+  try {
+    // On an arena, parsing is quicker, and one that runs out of memory leaks nothing.
+    google::protobuf::Arena arena;
+    auto& proto = *google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena);
+    require(bytes.size() <= INT32_MAX &&
+                proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())),
+            "the file is not an ONNX model, or is damaged: it cannot be parsed");
+    require(proto.has_graph(), "the file is not an ONNX model: it has no graph");
+
+    Model model;
+    model.ir_version = proto.ir_version();
+    model.producer = proto.producer_name();
+    if (!proto.producer_version().empty()) model.producer += " " + proto.producer_version();
+    for (const auto& opset : proto.opset_import()) {
+      model.opsets.push_back({std::string(domain_of(opset.domain())), version_of(opset)});
+    }
+    for (const auto& entry : proto.metadata_props()) {
+      model.metadata.push_back({entry.key(), entry.value()});
+    }
+    model.graph = std::make_unique<Graph>();
+    Level level{*model.graph};
+    Scope scope(level, nullptr, nullptr);
+    Importer(proto, model).import_graph(proto.graph(), scope);
+    return model;
+  } catch (Error& error) {
+    if (error.code == Code::InvalidInput) error.code = Code::InvalidModel;
+    throw;
+  }
+}
+
+}  // namespace onnxlet

@@ -129,7 +129,8 @@ void Instance::run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* con
     } else if (wanted.size() > 0) {
       has_work = true;
     }
-    for (uint32_t bits = i == 0 ? in_place_ & last_uses : 0; bits != 0 && !donor; bits &= bits - 1) {
+    for (uint32_t bits = i == 0 ? in_place_ & last_uses : 0; bits != 0 && !donor;
+         bits &= bits - 1) {
       const size_t index = std::countr_zero(bits);
       const Tensor& input = call.input(index);
       const bool fits = input.type() == wanted.type() && input.size() == wanted.size();

@@ -28,7 +28,7 @@ void NodeReader::ignore(const char* name) {
 
 const Attribute* NodeReader::take(const char* name, Kind kind) {
   constexpr const char* kKinds[] = {
-      "an integer", "a list of integers", "a float", "a list of floats",
+      "an integer", "a list of integers", "a float",  "a list of floats",
       "a string",   "a list of strings",  "a tensor", "a graph",
   };
   const Attribute* found = node_.find(name);

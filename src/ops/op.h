@@ -61,7 +61,7 @@ enum Traits : uint8_t {
   kDoubleAsFloat = 4,   // float64 to float32, which loses digits
   kPackedAsBytes = 8,   // the bit patterns of the packed types to uint8
   kAnyValue = 16,  // takes sequences, maps and empty optionals, and owns the strings that it makes
-  kRandom = 32,         // never folded, or merged with its like
+  kRandom = 32,    // never folded, or merged with its like
 };
 
 constexpr Traits operator|(Traits a, Traits b) { return static_cast<Traits>(+a | +b); }
@@ -81,7 +81,7 @@ struct OpRow {
   };
   // An operator either runs, or is lowered: replaced at load by nodes of other operators.
   struct Implementation {
-    using Create = Op* (*)(NodeReader& node);
+    using Create = Op* (*)(NodeReader & node);
     // Returns the edges that take the place of the node's outputs.
     using Lower = std::vector<Edge*> (*)(NodeReader& node, Graph& graph);
     constexpr Implementation(Create create) : create(create) {}

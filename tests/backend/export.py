@@ -12,10 +12,11 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
-import onnx
 from case_format import dtype, encode_case, feed_names, write_lines
-from onnx import numpy_helper
 from onnx.backend.test.loader import DATA_DIR, load_model_tests
+
+import onnx
+from onnx import numpy_helper
 
 STORED_KINDS = ["node", "simple", "pytorch-converted", "pytorch-operator"]
 READERS = {

@@ -10,6 +10,7 @@ import base64
 import json
 
 import numpy as np
+
 from onnx import TensorProto, helper, numpy_helper
 
 TYPE_NAMES = {number: name.lower() for name, number in TensorProto.DataType.items()} | {

@@ -3,8 +3,9 @@
 import sys
 from pathlib import Path
 
-import onnx
 from case_format import write_lines
+
+import onnx
 
 attributes = {}
 for schema in onnx.defs.get_all_schemas_with_history():

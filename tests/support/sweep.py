@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-import onnx
 from case_format import dtype as dtype
 from case_format import to_array
+
+import onnx
 from onnx import helper, numpy_helper
 
 # compare.js says what the fields mean.

@@ -6,12 +6,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import onnx
 from case_format import TYPE_NAMES, all_nodes, encode_case, to_array, write_lines
-from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 from sweep import ARITHMETIC, DATA_MOVES, FROM_REFERENCE
 from sweep_random import Random
+
+import onnx
+from onnx import helper, numpy_helper
 
 ONLY_MOVE_DATA = {
     *("CenterCropPad", "Clip", "Compress", "Concat", "ConcatFromSequence", "Constant"),

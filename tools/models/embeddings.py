@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import onnx
 from download import from_hub, hub_file
 from onnxruntime.quantization.matmul_bnb4_quantizer import MatMulBnb4Quantizer
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
@@ -12,6 +11,8 @@ from onnxruntime.transformers.onnx_model import OnnxModel
 from reference import Feeds, record
 from samples import PROSE
 from tokenizers import Tokenizer
+
+import onnx
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 

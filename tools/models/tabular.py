@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import onnx
 import onnxmltools
 import skl2onnx
 from lightgbm import LGBMRegressor
@@ -15,6 +14,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from xgboost import XGBClassifier
+
+import onnx
 
 
 def with_gaps(table: Array) -> Array:

@@ -8,7 +8,11 @@ import { protobufSource } from "./sources.js";
 import { toolchain } from "./toolchain.js";
 
 // Where ccache is installed, a second checkout compiles only what differs from the first.
-const CCACHE_SETTINGS = { CCACHE_BASEDIR: root.slice(0, -1), CCACHE_DEPEND: "1", CCACHE_COMPILERTYPE: "clang" };
+const CCACHE_SETTINGS = {
+  CCACHE_BASEDIR: root.slice(0, -1),
+  CCACHE_DEPEND: "1",
+  CCACHE_COMPILERTYPE: "clang",
+};
 
 /** @returns {string} onnx-ml.proto, from the onnx package. */
 export function schemaFile() {

@@ -16,7 +16,10 @@ function downloadFromDebian(name, folder) {
   const systemParts = "/etc/apt/sources.list.d";
   const files = readdirSync(systemParts).map((name) => join(systemParts, name));
   for (const [index, file] of ["/etc/apt/sources.list", ...files].filter(existsSync).entries()) {
-    const text = readFileSync(file, "utf8").replace(/^(Types: *)?deb\b(?!-src).*?( |$)/gm, "$1deb-src$2");
+    const text = readFileSync(file, "utf8").replace(
+      /^(Types: *)?deb\b(?!-src).*?( |$)/gm,
+      "$1deb-src$2",
+    );
     writeFileSync(join(parts, `${index}.${file.split(".").at(-1)}`), text);
   }
   const options = [
@@ -39,7 +42,8 @@ function sourceTree({ name, version, address, checksum }) {
     const tarball = join(downloads, `${name}_${version}.orig.tar.gz`);
     mkdirSync(downloads, { recursive: true });
     output("curl", ["--fail", "--location", "--connect-timeout", "10", "-o", tarball, address]);
-    if (!existsSync(tarball) && existsSync("/etc/apt/sources.list.d")) downloadFromDebian(name, downloads);
+    if (!existsSync(tarball) && existsSync("/etc/apt/sources.list.d"))
+      downloadFromDebian(name, downloads);
     if (!existsSync(tarball)) stop(`cannot download ${address}`);
     if (sha256(readFileSync(tarball)) !== checksum) stop(`${tarball} has the wrong checksum`);
     setUp("tar", ["-xzf", tarball, "-C", folder, "--strip-components=1"]);

@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+
 import onnx
 from onnx import helper, numpy_helper
 

@@ -1,0 +1,78 @@
+#include "runtime/feeds.h"
+
+#include "core/error.h"
+
+namespace onnxlet {
+namespace {
+
+using Kind = ValueType::Kind;
+
+std::string describe(const std::vector<Dimension>& shape) {
+  std::string text;
+  for (const Dimension& dim : shape) {
+    if (!text.empty()) text += ',';
+    if (dim.size != kUnknownDim) {
+      text += format("{}", dim.size);
+    } else {
+      text += dim.symbol.empty() ? "?" : dim.symbol;
+    }
+  }
+  return text;
+}
+
+void check_kind(const std::string& name, const Value& value, Value::Kind wanted) {
+  if (value.kind() == wanted) return;
+  reject("input \"{}\" is {}, the model wants {}", name, name_of(value.kind()), name_of(wanted));
+}
+
+void check_element(const std::string& name, const Tensor& tensor, DType wanted) {
+  if (wanted == DType::Undefined || tensor.type() == wanted) return;
+  reject("input \"{}\" has type {}, the model wants {}", name, tensor.type(), wanted);
+}
+
+void check_shape(const std::string& name, const Shape& shape,
+                 const std::vector<Dimension>& wanted) {
+  bool fits = shape.size() == wanted.size();
+  for (size_t i = 0; fits && i < shape.size(); ++i) {
+    fits = wanted[i].size == kUnknownDim || wanted[i].size == shape[i];
+  }
+  if (fits) return;
+  reject("input \"{}\" has shape {}, the model wants [{}]", name, shape, describe(wanted));
+}
+
+// The shapes declared for a sequence's tensors are not checked: exporters give that of just one.
+void check(const std::string& name, const Value& value, const ValueType& type) {
+  switch (type.kind) {
+    case Kind::Unknown: break;
+    case Kind::Tensor:
+      check_kind(name, value, Value::Kind::Tensor);
+      check_element(name, value.tensor(), type.element);
+      break;
+    case Kind::Sequence:
+      check_kind(name, value, Value::Kind::Sequence);
+      for (const Value& item : value.items()) check(name, item, *type.inner);
+      break;
+    case Kind::Map:
+      check_kind(name, value, Value::Kind::Map);
+      if (value.map_keys().size() == 0) break;
+      check_element(name, value.map_keys(), type.element);
+      check_element(name, value.map_values(), type.inner->element);
+      break;
+    case Kind::Optional:
+      if (!value.is_none()) check(name, value, *type.inner);
+      break;
+  }
+}
+
+}  // namespace
+
+void accept_feed(const Port& input, Value& feed) {
+  check(input.name, feed, input.declared);
+  const auto& shape = input.declared.shape;
+  if (!shape) return;
+  Tensor& tensor = feed.tensor();
+  if (shape->empty() && tensor.size() == 1) tensor = tensor.reshaped({});
+  check_shape(input.name, tensor.shape(), *shape);
+}
+
+}  // namespace onnxlet

@@ -1,0 +1,176 @@
+#include "runtime/loader.h"
+
+#include <algorithm>
+
+#include "core/sort.h"
+#include "onnx/bools.h"
+#include "onnx/import.h"
+#include "passes/lower.h"
+#include "passes/optimize.h"
+#include "runtime/inspect.h"
+#include "runtime/plan.h"
+
+namespace onnxlet {
+namespace {
+
+// Overrides symbolic dimensions, and notes on the inputs' edges what feeds are checked against.
+void fix_inputs(Graph& graph, std::span<const Dimension> overrides) {
+  for (Port& port : graph.inputs) {
+    if (port.declared.kind != ValueType::Kind::Tensor) continue;
+    port.edge->type = port.declared.element;
+    if (!port.declared.shape) continue;
+    if (port.declared.shape->size() > kMaxRank) {
+      fail(Code::Limit, "input \"{}\" has more than {} dimensions", port.name, kMaxRank);
+    }
+    port.edge->dims.emplace();
+    for (Dimension& dim : *port.declared.shape) {
+      for (const Dimension& fixed : overrides) {
+        if (dim.size == kUnknownDim && dim.symbol == fixed.symbol) dim.size = fixed.size;
+      }
+      port.edge->dims->push_back(dim.size <= kMaxElements ? dim.size : kUnknownDim);
+    }
+  }
+}
+
+// The constants whose elements passes and attribute checks may read.
+std::vector<Constant*> early_constants(Graph& graph) {
+  std::vector<Constant*> constants;
+  graph.for_each_graph([&](const Graph& level) {
+    for (const auto& edge : level.edges) {
+      if (!edge->constant || edge->known()) continue;
+      const Tensor& tensor = edge->constant->tensor;
+      if (byte_size(tensor.type(), tensor.size()) <= kSmallConstantBytes) {
+        constants.push_back(edge->constant.get());
+      }
+    }
+    for (const auto& node : level.nodes) {
+      for (const Attribute& attribute : node->attributes) {
+        if (attribute.tensor) constants.push_back(attribute.tensor.get());
+      }
+    }
+  });
+  return constants;
+}
+
+// The size and file offset of the stored tensor that a constant is made from.
+using Heft = std::pair<uint64_t, uint64_t>;
+
+Heft heft_of(const Constant* constant) {
+  // A recipe's weight is nearly always its first input.
+  while (constant && constant->recipe && !constant->recipe->inputs.empty()) {
+    constant = constant->recipe->inputs[0].get();
+  }
+  if (!constant || !constant->location) return {};
+  return {byte_size(constant->tensor.type(), constant->tensor.size()), constant->location->offset};
+}
+
+// Orders steps for the least peak memory, with the next one last. The largest weights go first, so
+// that later ones fill the room of their raw forms, and steps that share one come together.
+void order_by_weight(std::vector<PendingStep>& steps) {
+  std::vector<Heft> hefts(steps.size());
+  for (size_t i = 0; i < steps.size(); ++i) {
+    for (const Edge* edge : steps[i].node->inputs()) {
+      if (edge) hefts[i] = std::max(hefts[i], heft_of(edge->constant.get()));
+    }
+  }
+  const auto is_lighter = [&](size_t a, size_t b) { return hefts[a] < hefts[b]; };
+  std::vector<PendingStep> ordered;
+  for (const size_t i : sorted_order(steps.size(), is_lighter)) ordered.push_back(steps[i]);
+  steps = std::move(ordered);
+}
+
+}  // namespace
+
+struct Loader::State {
+  // Loads what it can, and returns whether that was all. If not, `read` says what it needs.
+  bool load(Constant& constant) {
+    if (constant.is_loaded()) return true;
+    if (constant.location) {
+      constant.tensor = Tensor(constant.tensor.type(), constant.tensor.shape());
+      read = {*constant.location, {constant.tensor.raw(), constant.tensor.bytes()}, constant.name};
+      being_read = &constant;
+      return false;
+    }
+    for (const auto& input : constant.recipe->inputs) {
+      if (input && !load(*input)) return false;
+    }
+    constant.tensor = constant.recipe->compute(workspace);
+    constant.recipe.reset();
+    workspace.pool().clear();
+    return true;
+  }
+
+  void prepare() {
+    Graph& graph = *model.graph;
+    check_and_lower(graph);
+    if (options.int8_activations) allow_int8_activations(graph);
+    if (options.optimize) {
+      Folding folding(workspace, model.weight_bytes);
+      optimize(graph, folding);
+    }
+    graph.for_each_graph([](Graph& level) { level.tidy(); });
+    plan = make_plan(graph, pending);
+    order_by_weight(pending);
+  }
+
+  static void allow_int8_activations(Graph& graph) {
+    graph.for_each_graph([](Graph& level) {
+      for (const auto& node : level.nodes) {
+        if (node->is("com.microsoft.MatMulNBits")) node->set_integer("accuracy_level", 4);
+      }
+    });
+  }
+
+  bool advance() {
+    if (being_read) normalise_bools(std::exchange(being_read, nullptr)->tensor);
+    for (; !early.empty(); early.pop_back()) {
+      if (!load(*early.back())) return false;
+    }
+    if (!plan) prepare();
+    for (; !pending.empty(); pending.pop_back()) {
+      for (const Edge* edge : pending.back().node->inputs()) {
+        if (edge && edge->constant && !load(*edge->constant)) return false;
+      }
+      pending.back().create();
+    }
+    return true;
+  }
+
+  Model model;
+  LoadOptions options;
+  ThreadPool& threads;
+  Workspace workspace{threads};
+  std::vector<Constant*> early{};
+  std::unique_ptr<Plan> plan{};
+  std::vector<PendingStep> pending{};
+  Read read{};
+  Constant* being_read = nullptr;
+};
+
+Loader::Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads)
+    : state_(new State{import_model(model), std::move(options), threads}) {
+  require_supported(state_->model);
+  fix_inputs(*state_->model.graph, state_->options.dimension_overrides);
+  state_->early = early_constants(*state_->model.graph);
+}
+
+Loader::~Loader() = default;
+
+const Read* Loader::advance() {
+  try {
+    return state_->advance() ? nullptr : &state_->read;
+  } catch (Error& error) {
+    if (error.code == Code::InvalidInput) error.code = Code::InvalidModel;
+    throw;
+  }
+}
+
+uint64_t Loader::stored_bytes() const { return state_->model.stored_bytes; }
+
+std::unique_ptr<Session> Loader::take_session() {
+  Graph& graph = *state_->model.graph;
+  return std::make_unique<Session>(std::move(graph.inputs), std::move(graph.outputs),
+                                   std::move(state_->plan), state_->threads);
+}
+
+}  // namespace onnxlet

@@ -1,0 +1,107 @@
+#include "runtime/plan.h"
+
+namespace onnxlet {
+namespace {
+
+// While it works, an edge's `scratch` is its slot. That of a constant is the number of its readers.
+class Planner {
+ public:
+  Planner(Plan& plan, std::vector<PendingStep>& pending) : plan_(plan), pending_(pending) {}
+
+  void lay_out(Graph& graph) {
+    for (const auto& edge : graph.edges) edge->scratch = edge->readers.size();
+    for (const Port& port : graph.inputs) plan_.inputs.push_back(slot_if_read(*port.edge));
+    for (Edge* edge : graph.captures) plan_.captures.push_back(slot_if_read(*edge));
+    plan_.steps.resize(graph.nodes.size());
+    for (size_t i = 0; i < graph.nodes.size(); ++i) add_step(*graph.nodes[i], plan_.steps[i]);
+    for (const Port& port : graph.outputs) plan_.outputs.push_back(port.edge->scratch);
+  }
+
+ private:
+  Slot new_slot(size_t reads) {
+    if (free_.empty()) {
+      free_.push_back(plan_.slot_count++);
+      reads_left_.push_back(0);
+    }
+    const Slot slot = free_.back();
+    free_.pop_back();
+    reads_left_[slot] = reads;
+    return slot;
+  }
+
+  Slot slot_if_read(Edge& edge) {
+    if (edge.constant || !edge.is_used()) return kNoSlot;
+    return edge.scratch = new_slot(edge.readers.size() + edge.output_uses);
+  }
+
+  void add_step(Node& node, Step& step) {
+    step.name = node.name;
+    step.op = node.op;
+    step.own_inputs = node.own_input_count();
+    for (Edge* edge : node.outputs) {
+      Slot slot = edge ? slot_if_read(*edge) : kNoSlot;
+      if (slot == kNoSlot) slot = step.expiring.emplace_back(new_slot(0));
+      step.outputs.push_back(slot);
+    }
+    step.inputs.resize(node.inputs().size());
+    for (size_t i = 0; i < step.inputs.size(); ++i) {
+      const Edge* edge = node.input(i);
+      if (!edge || edge->constant) continue;
+      const Slot slot = step.inputs[i].slot = edge->scratch;
+      if (--reads_left_[slot] > 0) continue;
+      step.expiring.push_back(slot);
+      if (i < 32 && is_only_use(step, i)) step.last_uses |= 1U << i;
+    }
+    for (const Slot slot : step.expiring) free_.push_back(slot);
+    pending_.push_back({&node, &step});
+    for (Graph* subgraph : node.subgraphs())
+      step.subplans.push_back(make_plan(*subgraph, pending_));
+  }
+
+  static bool is_only_use(const Step& step, size_t index) {
+    for (size_t i = 0; i < index; ++i) {
+      if (step.inputs[i].slot == step.inputs[index].slot) return false;
+    }
+    return true;
+  }
+
+  Plan& plan_;
+  std::vector<PendingStep>& pending_;
+  std::vector<Slot> free_;
+  std::vector<Slot> reads_left_;
+};
+
+}  // namespace
+
+void PendingStep::create() const {
+  NodeReader reader(*node, true);
+  try {
+    step->instance.emplace(reader);
+  } catch (const Error& error) {
+    fail(error.code, "{}: {}", node->label(), error.message);
+  }
+  for (size_t i = 0; i < step->inputs.size(); ++i) {
+    Edge* edge = node->input(i);
+    if (!edge || !edge->constant) continue;
+    const Tensor& tensor = edge->constant->tensor;
+    step->inputs[i].constant =
+        std::make_unique<Value>(reader.is_released(i) ? tensor.placeholder() : tensor);
+    if (--edge->scratch == 0) edge->constant.reset();
+  }
+}
+
+std::unique_ptr<Plan> make_plan(Graph& graph, std::vector<PendingStep>& pending) {
+  // Outputs come out of slots, so one that is a constant needs a step to put it there.
+  for (size_t i = 0; i < graph.outputs.size(); ++i) {
+    Edge* edge = graph.outputs[i].edge;
+    if (!edge->constant) continue;
+    Node& link = graph.add_node(Node(), "Identity", {edge});
+    link.name = graph.outputs[i].name;
+    graph.set_output(i, link.output());
+  }
+  auto plan = std::make_unique<Plan>();
+  Planner(*plan, pending).lay_out(graph);
+  return plan;
+}
+
+}  // namespace onnxlet

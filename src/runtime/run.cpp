@@ -1,0 +1,187 @@
+#include "runtime/run.h"
+
+#include <cmath>
+
+#include "runtime/feeds.h"
+#include "runtime/plan.h"
+
+namespace onnxlet {
+
+// One execution of a graph.
+struct Frame {
+  Step& step() const { return plan->steps[next]; }
+
+  // Null for an input that is left out.
+  Value* input(const Step::Input& input) {
+    return input.slot == kNoSlot ? input.constant.get() : &slots[input.slot];
+  }
+
+  Plan* plan;
+  std::vector<Value> slots;
+  size_t next = 0;
+  std::unique_ptr<Flow> flow{};  // of the step under way, if it has subgraphs
+};
+
+namespace {
+
+std::vector<std::optional<Shape>> shapes_of(std::span<Value* const> values) {
+  std::vector<std::optional<Shape>> shapes(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i] && values[i]->is_tensor()) shapes[i] = values[i]->tensor().shape();
+  }
+  return shapes;
+}
+
+}  // namespace
+
+Run::Run(Session& session, std::vector<Value> feeds, Profile* profile)
+    : session_(session), profile_(profile), values_(std::move(feeds)) {
+  const std::vector<Port>& inputs = session.inputs();
+  require(values_.size() == inputs.size(), "the model has {} inputs, but there are {} feeds",
+          inputs.size(), values_.size());
+  for (size_t i = 0; i < inputs.size(); ++i) accept_feed(inputs[i], values_[i]);
+  enter(session.plan());
+}
+
+Run::~Run() {
+  // What a run that failed or was cancelled took is no guide to the next one.
+  const bool is_cut_short = !frames_.empty();
+  frames_.clear();
+  if (is_cut_short) session_.workspace().pool().clear();
+}
+
+bool Run::advance(double milliseconds) {
+  const bool has_deadline = std::isfinite(milliseconds);
+  const double deadline = has_deadline ? now_ms() + milliseconds : 0;
+  try {
+    while (!frames_.empty()) {
+      step();
+      if (has_deadline && now_ms() >= deadline) break;
+    }
+  } catch (...) {
+    fail_in_step();
+  }
+  return frames_.empty();
+}
+
+void Run::finish() { advance(INFINITY); }
+
+// Takes its arguments from values_.
+void Run::enter(Plan& plan) {
+  require(values_.size() == plan.inputs.size(), "a subgraph has {} inputs, but gets {} values",
+          plan.inputs.size(), values_.size());
+  Frame frame{&plan, std::exchange(plan.spare_slots, {})};
+  frame.slots.resize(plan.slot_count);
+  for (size_t i = 0; i < values_.size(); ++i) {
+    if (plan.inputs[i] != kNoSlot) frame.slots[plan.inputs[i]] = std::move(values_[i]);
+  }
+  values_.clear();
+  if (!frames_.empty()) {
+    Frame& outer = frames_.back();
+    const Step& step = outer.step();
+    const Step::Input* captured = step.inputs.data() + step.own_inputs;
+    for (const auto* earlier = step.subplans.data(); earlier->get() != &plan; ++earlier) {
+      captured += (*earlier)->captures.size();
+    }
+    for (size_t i = 0; i < plan.captures.size(); ++i) {
+      if (plan.captures[i] != kNoSlot) frame.slots[plan.captures[i]] = *outer.input(captured[i]);
+    }
+  }
+  frames_.push_back(std::move(frame));
+}
+
+// Leaves its results in values_.
+void Run::leave() {
+  Frame& frame = frames_.back();
+  for (const Slot slot : frame.plan->outputs) values_.push_back(frame.slots[slot]);
+  for (const Slot slot : frame.plan->outputs) frame.slots[slot].reset();
+  frame.plan->spare_slots = std::move(frame.slots);
+  frames_.pop_back();
+  if (frames_.empty()) session_.workspace().pool().trim();
+}
+
+void Run::step() {
+  Frame& frame = frames_.back();
+  if (frame.next == frame.plan->steps.size()) {
+    leave();
+  } else if (frame.step().subplans.empty()) {
+    execute(frame.step());
+  } else {
+    resume(frame.step());
+  }
+}
+
+void Run::execute(Step& step) {
+  Frame& frame = frames_.back();
+  const size_t input_count = step.inputs.size();
+  const size_t count = input_count + step.outputs.size();
+  if (operands_.size() < count) operands_.resize(count + 8);
+  Value** operand = operands_.data();
+  for (const Step::Input& input : step.inputs) *operand++ = frame.input(input);
+  for (const Slot slot : step.outputs) *operand++ = &frame.slots[slot];
+  const std::span<Value*> inputs(operands_.data(), input_count);
+  const std::span<Value*> outputs(operands_.data() + input_count, operand);
+
+  if (profile_) {
+    profile_->push_back({step.name, step.op, "", 0, 0, shapes_of(inputs), {}});
+    profile_->back().start = now_ms();
+  }
+  step.instance->execute(inputs, step.last_uses, outputs, session_.workspace());
+  if (profile_) {
+    NodeRecord& record = profile_->back();
+    record.duration = now_ms() - record.start;
+    record.kernel = step.instance->op().kernel();
+    record.output_shapes = shapes_of(outputs);
+  }
+  complete(step);
+}
+
+// Starts a step that has subgraphs, or goes on with it after one of them has ended.
+void Run::resume(Step& step) {
+  Frame& frame = frames_.back();
+  if (!frame.flow) {
+    frame.flow = step.instance->op().begin();
+    for (size_t i = 0; i < step.own_inputs; ++i) {
+      Value* input = frame.input(step.inputs[i]);
+      Value& value = values_.emplace_back(input ? *input : Value());
+      if (!value.is_none() && i < 32 && (step.last_uses >> i & 1) != 0) input->reset();
+    }
+  }
+  const int subgraph = frame.flow->next(values_, session_.workspace());
+  if (subgraph != Flow::kDone) {
+    enter(*step.subplans[subgraph]);
+    return;
+  }
+  require(values_.size() >= step.outputs.size(), "it gives {} values for {} outputs",
+          values_.size(), step.outputs.size());
+  for (size_t i = 0; i < step.outputs.size(); ++i) {
+    frame.slots[step.outputs[i]] = std::move(values_[i]);
+  }
+  values_.clear();
+  frame.flow.reset();
+  complete(step);
+}
+
+void Run::complete(const Step& step) {
+  Frame& frame = frames_.back();
+  for (const Slot slot : step.expiring) frame.slots[slot].reset();
+  ++frame.next;
+}
+
+// Adds the node and its inputs to the exception being handled.
+void Run::fail_in_step() {
+  const Error error = current_error();
+  Frame& frame = frames_.back();
+  if (frame.next == frame.plan->steps.size()) throw error;
+  const Step& step = frame.step();
+  std::string inputs;
+  for (size_t i = 0; i < step.own_inputs; ++i) {
+    const Value* value = frame.input(step.inputs[i]);
+    if (!value || !value->is_tensor()) continue;
+    inputs += format("{}{} {}", inputs.empty() ? " on " : ", ", value->tensor().type(),
+                     value->tensor().shape());
+  }
+  fail(error.code, "{} node \"{}\"{}: {}", step.op, step.name, inputs, error.message);
+}
+
+}  // namespace onnxlet

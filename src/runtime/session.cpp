@@ -1,0 +1,19 @@
+#include "runtime/session.h"
+
+#include "runtime/plan.h"
+
+namespace onnxlet {
+
+Session::Session(std::vector<Port> inputs, std::vector<Port> outputs, std::unique_ptr<Plan> plan,
+                 ThreadPool& threads)
+    : inputs_(std::move(inputs)),
+      outputs_(std::move(outputs)),
+      workspace_(threads),
+      plan_(std::move(plan)) {
+  for (Port& port : inputs_) port.edge = nullptr;
+  for (Port& port : outputs_) port.edge = nullptr;
+}
+
+Session::~Session() = default;
+
+}  // namespace onnxlet

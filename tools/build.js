@@ -2,9 +2,12 @@
 //   --quick         for development: no threads, no link-time optimization, and function names
 //   --kernel-tests  also the GoogleTest programs, in build/unshared/
 //   --target NAME   just this CMake target
+import { copyFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { cmakeBuild } from "./setup/cmake.js";
 import { installPackages } from "./setup/packages.js";
+import { root } from "./setup/shell.js";
 import { googletestSource } from "./setup/sources.js";
 
 const { values: options } = parseArgs({
@@ -14,16 +17,23 @@ const { values: options } = parseArgs({
     target: { type: "string", multiple: true },
   },
 });
+const builds = ["onnxlet-simd", "onnxlet-relaxed"];
 
 installPackages();
-cmakeBuild("unshared", {
+const folder = cmakeBuild("unshared", {
   settings: {
     ONNXLET_QUICK: options.quick,
     ...(options["kernel-tests"] && { ONNXLET_GTEST_SOURCE: googletestSource() }),
   },
-  targets: options.target ?? [
-    "core",
-    "engine",
-    ...(options["kernel-tests"] ? ["kernel-tests"] : []),
-  ],
+  targets: options.target ?? [...builds, ...(options["kernel-tests"] ? ["kernel-tests"] : [])],
 });
+
+if (!options.target) {
+  mkdirSync(join(root, "dist"), { recursive: true });
+  for (const name of builds) {
+    copyFileSync(join(folder, "wasm", `${name}.wasm`), join(root, "dist", `${name}.wasm`));
+  }
+  // Imported late, since it needs the packages.
+  const { bundleScripts } = await import("./package/scripts.js");
+  await bundleScripts({ glue: join(folder, "wasm", `${builds[0]}.cjs`), quick: options.quick });
+}

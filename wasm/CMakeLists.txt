@@ -1,1 +1,34 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(bindings OBJECT bindings.cpp descriptions.cpp values.cpp wire.cpp)
+target_link_libraries(bindings PUBLIC core)
+target_compile_options(bindings PRIVATE -Wall -Wextra -Wno-sign-compare)
+
+# js/runtime.ts brings the module and its memory, so that one glue script serves every build and
+# every host. -lexports.js keeps the names of imports and exports the same in all of them.
+set(link_options
+    -lembind
+    -lexports.js
+    -sMODULARIZE
+    -sENVIRONMENT=web
+    -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
+    -sEXPORTED_RUNTIME_METHODS=UTF8ToString,stringToUTF8,lengthBytesUTF8
+    -sTEXTDECODER=0
+    -sDYNAMIC_EXECUTION=0
+    -sFILESYSTEM=0
+    -sASSERTIONS=0
+    -sIMPORTED_MEMORY
+    -sALLOW_MEMORY_GROWTH
+    -sINITIAL_MEMORY=4MB
+    -sMAXIMUM_MEMORY=4GB
+    -sSTACK_SIZE=1MB)
+if(ONNXLET_QUICK)
+  list(APPEND link_options -O1 --profiling-funcs)
+else()
+  list(APPEND link_options -Oz)
+endif()
+
+foreach(level IN LISTS ONNXLET_LEVELS)
+  add_executable(onnxlet-${level})
+  target_link_libraries(onnxlet-${level} PRIVATE bindings runtime-${level})
+  target_link_options(onnxlet-${level} PRIVATE ${link_options})
+  set_target_properties(onnxlet-${level} PROPERTIES SUFFIX .cjs)
+endforeach()

@@ -1,0 +1,77 @@
+// What the runtime tells about models and runs. wasm/descriptions.h is the other end.
+import { typeByCode, type TypeName } from "./element-types.js";
+import type { ModelInfo, NodeProfile, ValueMetadata } from "./session-types.js";
+import type { Wire } from "./wire.js";
+
+const KINDS = ["unknown", "tensor", "sequence", "map", "optional"] as const;
+
+/** The type that a model declares for a value. */
+export interface ValueType {
+  kind: (typeof KINDS)[number];
+  /** Of a tensor, or of a map's keys. */
+  element?: TypeName;
+  shape?: (number | string)[];
+  inner?: ValueType;
+}
+
+export interface Port {
+  name: string;
+  type: ValueType;
+}
+
+function readDimension(wire: Wire): number | string {
+  const size = wire.number();
+  const symbol = wire.text();
+  return size >= 0 ? size : symbol;
+}
+
+function readType(wire: Wire): ValueType {
+  return {
+    kind: KINDS[wire.number()],
+    element: typeByCode(wire.number())?.name,
+    shape: wire.flag() ? wire.list(() => readDimension(wire)) : undefined,
+    inner: wire.flag() ? readType(wire) : undefined,
+  };
+}
+
+export function readPorts(wire: Wire): Port[] {
+  return wire.list(() => ({ name: wire.text(), type: readType(wire) }));
+}
+
+export function metadataOf({ name, type: { kind, element, shape = [] } }: Port): ValueMetadata {
+  if (kind !== "tensor" || !element) return { name, isTensor: false };
+  return { name, isTensor: true, type: element, shape };
+}
+
+export function readModel(wire: Wire): ModelInfo {
+  const model = {
+    irVersion: wire.number(),
+    producer: wire.text(),
+    opsets: Object.fromEntries(wire.list(() => [wire.text() || "ai.onnx", wire.number()])),
+    metadata: Object.fromEntries(wire.list(() => [wire.text(), wire.text()])),
+    weightBytes: wire.number(),
+    inputs: readPorts(wire).map(metadataOf),
+    outputs: readPorts(wire).map(metadataOf),
+    operators: wire.list(() => ({
+      op: wire.text(),
+      opset: wire.number(),
+      count: wire.number(),
+      supported: wire.flag(),
+    })),
+  };
+  const unsupported = model.operators.filter(({ supported }) => !supported).map(({ op }) => op);
+  return { ...model, unsupported: [...new Set(unsupported)] };
+}
+
+export function readProfile(wire: Wire): NodeProfile[] {
+  const shapes = () => wire.list(() => (wire.flag() ? wire.shape() : null));
+  return wire.list(() => ({
+    name: wire.text(),
+    op: wire.text(),
+    kernel: wire.text(),
+    start: wire.number(),
+    duration: wire.number(),
+    inputShapes: shapes(),
+    outputShapes: shapes(),
+  }));
+}

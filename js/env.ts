@@ -1,0 +1,73 @@
+export declare namespace Env {
+  type WasmPathPrefix = string;
+  interface WasmFilePaths {
+    wasm?: URL | string;
+    mjs?: URL | string;
+  }
+  type WasmPrefixOrFilePaths = WasmPathPrefix | WasmFilePaths;
+
+  /** Each is read when a session is created, and holds for that session. */
+  interface WebAssemblyFlags {
+    /** By default, and for 0, half the cores up to 4 where memory can be shared, and else 1. */
+    numThreads?: number;
+    /** "fixed" is SIMD128. By default, relaxed SIMD is used where the engine has it. */
+    simd?: boolean | "fixed" | "relaxed";
+    /** Runs sessions in a worker, so that a page stays responsive. */
+    proxy?: boolean;
+    /** One of the package's wasm files, compiled. */
+    module?: WebAssembly.Module;
+    /** The address of one of the package's wasm files, or of their folder if it ends in "/". */
+    url?: string | URL;
+    /** Ignored, since libraries point it at onnxruntime's own files. See `url`. */
+    wasmPaths?: WasmPrefixOrFilePaths;
+    /** Ignored, like `wasmPaths`. See `module`. */
+    wasmBinary?: ArrayBufferLike | Uint8Array;
+    /** Ignored. */
+    initTimeout?: number;
+    /** Ignored. */
+    trace?: boolean;
+  }
+
+  /** Ignored: there is no GPU back end. */
+  // biome-ignore lint/suspicious/noExplicitAny: code for onnxruntime reads and writes these freely.
+  type GpuFlags = Record<string, any>;
+  type WebGLFlags = GpuFlags;
+  type WebGpuFlags = GpuFlags;
+}
+
+export interface Env {
+  /** "error" and "fatal" silence warnings. */
+  logLevel?: "verbose" | "info" | "warning" | "error" | "fatal";
+  debug?: boolean;
+  trace?: boolean;
+  readonly versions: {
+    readonly common: string;
+    readonly onnxlet: string;
+    readonly web?: string;
+    readonly node?: string;
+    readonly "react-native"?: string;
+  };
+  readonly wasm: Env.WebAssemblyFlags;
+  readonly webgl: Env.WebGLFlags;
+  readonly webgpu: Env.WebGpuFlags;
+  [name: string]: unknown;
+}
+
+declare const VERSION: string;
+
+export const env: Env = {
+  logLevel: "warning",
+  // With `web` set, transformers.js would fetch onnxruntime's wasm files from a CDN.
+  versions: { common: VERSION, onnxlet: VERSION },
+  wasm: {},
+  webgl: {},
+  webgpu: { profiling: {} },
+};
+
+const warned = new Set<string>();
+
+export function warnOnce(message: string): void {
+  if (warned.has(message) || env.logLevel === "error" || env.logLevel === "fatal") return;
+  warned.add(message);
+  console.warn(`onnxlet: ${message}`);
+}

@@ -1,0 +1,32 @@
+import type { Drops } from "onnxlet:glue";
+import type { Runtime } from "./runtime.js";
+
+interface Claim {
+  runtime: Runtime;
+  drop: keyof Drops;
+  address: number;
+}
+
+function free({ runtime, drop, address }: Claim): void {
+  runtime.wire.drop(drop, address);
+}
+
+const forgotten = new FinalizationRegistry(free);
+
+/** Owns a C++ object, which is freed by `drop`, or else after the handle is collected. */
+export class Handle {
+  /** Undefined once it is dropped. */
+  claim: Claim | undefined;
+
+  constructor(runtime: Runtime, drop: keyof Drops, address: number) {
+    this.claim = { runtime, drop, address };
+    forgotten.register(this, this.claim, this);
+  }
+
+  drop(): void {
+    if (!this.claim) return;
+    forgotten.unregister(this);
+    free(this.claim);
+    this.claim = undefined;
+  }
+}

@@ -1,0 +1,24 @@
+// For this project's tests and tools, under Symbol.for("onnxlet.internals") of `env`. Not public.
+import { ELEMENT_TYPES } from "./element-types.js";
+import { currentRuntime } from "./runtime.js";
+
+export const internals = {
+  /** What the allocator has handed out, in the instance that a new session would use. */
+  async bytesInUse(): Promise<number> {
+    return (await currentRuntime()).wire.bytesInUse;
+  },
+
+  /** The rows of ops/table.h. A `last` of 255 is open, and `traits` has the bits of Traits. */
+  async operatorTable() {
+    const wire = (await currentRuntime()).wire.begin().call("operatorTable");
+    const typesIn = (set: number) =>
+      ELEMENT_TYPES.filter(({ code }) => (set >>> code) & 1).map(({ name }) => name);
+    return wire.list(() => ({
+      op: wire.text(),
+      first: wire.number(),
+      last: wire.number(),
+      types: typesIn(wire.number()),
+      traits: wire.number(),
+    }));
+  },
+};

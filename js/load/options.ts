@@ -1,0 +1,51 @@
+// Checks the arguments of InferenceSession.create.
+import { classOf, invalidInput, listed, OnnxletError, quoted } from "../error.js";
+import type { ModelSource, SessionOptions } from "../session-types.js";
+
+const LEVELS = ["disabled", "basic", "extended", "layout", "all"];
+
+function checkOptions(options: SessionOptions): SessionOptions {
+  if (typeof options !== "object") {
+    throw invalidInput(`found ${classOf(options)} where an object of options belongs`);
+  }
+  const { executionProviders, externalData, graphOptimizationLevel: level } = options;
+  for (const [name, list] of Object.entries({ executionProviders, externalData })) {
+    if (list && !Array.isArray(list)) throw invalidInput(`${name} must be an array`);
+  }
+  const providers = (executionProviders ?? []).map((each) =>
+    String(typeof each === "object" ? each?.name : each),
+  );
+  if (providers.length > 0 && !providers.includes("wasm") && !providers.includes("cpu")) {
+    throw new OnnxletError(
+      "UNSUPPORTED",
+      `executionProviders has only ${listed(providers)}, and onnxlet runs on the CPU; ` +
+        'add "wasm" to the list, or leave the option out',
+    );
+  }
+  if (level !== undefined && !LEVELS.includes(level)) {
+    throw invalidInput(`graphOptimizationLevel ${quoted(`${level}`)} is not among ${listed(LEVELS)}`);
+  }
+  for (const [name, size] of Object.entries(options.freeDimensionOverrides ?? {})) {
+    if (Number.isSafeInteger(size) && size >= 0) continue;
+    throw invalidInput(`freeDimensionOverrides needs a whole number of 0 or more for ${quoted(name)}`);
+  }
+  return options;
+}
+
+/** Resolves the form (buffer, byteOffset, byteLength, options). */
+export function createArguments(
+  model: ModelSource,
+  rest: unknown[],
+): [ModelSource, SessionOptions] {
+  const [offset, length] = rest;
+  if (typeof offset !== "number" || !classOf(model).endsWith("ArrayBuffer")) {
+    return [model, checkOptions(offset ?? {})];
+  }
+  const { byteLength } = model as ArrayBuffer;
+  const size = typeof length === "number" ? length : byteLength - offset;
+  if (![offset, size, byteLength - offset - size].every((n) => Number.isInteger(n) && n >= 0)) {
+    throw invalidInput(`${size} bytes at ${offset} do not lie within a buffer of ${byteLength}`);
+  }
+  const options = rest.find((argument) => typeof argument === "object");
+  return [new Uint8Array(model as ArrayBuffer, offset, size), checkOptions(options ?? {})];
+}

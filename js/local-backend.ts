@@ -1,0 +1,89 @@
+// Runs a loaded model on this thread.
+import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
+import { type Port, readProfile } from "./descriptions.js";
+import { Handle } from "./handle.js";
+import { host } from "./host.js";
+import type { Runtime } from "./runtime.js";
+import { putFeed, readValue, settle } from "./values.js";
+
+/** How long a run with a signal keeps the thread at a time. */
+const SLICE_MS = 10;
+
+function readResults(runtime: Runtime, { fetches }: Job): Results {
+  const values = fetches.map((fetch) => (fetch === Fetch.Skip ? null : readValue(runtime)));
+  return { values, nodes: readProfile(runtime.wire) };
+}
+
+function disposeConsumed({ feeds }: Job): void {
+  for (const feed of feeds) {
+    if (feed && "resident" in feed && feed.isConsumed) feed.resident.dispose();
+  }
+}
+
+export class LocalBackend implements Backend {
+  readonly inputs: Port[];
+  readonly outputs: Port[];
+  readonly #session: Handle;
+  readonly #pausedJobs = new Set<Handle>();
+
+  constructor(inputs: Port[], outputs: Port[], session: Handle) {
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.#session = session;
+  }
+
+  run(job: Job, signal?: AbortSignal): Results | Promise<Results> {
+    return signal ? this.#runInSlices(job, signal) : this.runSync(job);
+  }
+
+  runSync(job: Job): Results {
+    try {
+      return readResults(this.#send(job, "runToEnd"), job);
+    } finally {
+      disposeConsumed(job);
+    }
+  }
+
+  release(): void {
+    for (const paused of this.#pausedJobs) paused.drop();
+    this.#session.drop();
+  }
+
+  #send({ feeds, fetches, isProfiled }: Job, call: "runToEnd" | "startJob"): Runtime {
+    if (!this.#session.claim) throw releasedError();
+    const { runtime, address } = this.#session.claim;
+    const settled = feeds.map((feed) => settle(feed, runtime));
+    const wire = runtime.wire.begin().putNumber(address);
+    for (const feed of settled) putFeed(wire, feed, address);
+    for (const fetch of fetches) wire.putNumber(fetch);
+    wire.putNumber(isProfiled).call(call);
+    return runtime;
+  }
+
+  #start(job: Job): Handle {
+    try {
+      const runtime = this.#send(job, "startJob");
+      return new Handle(runtime, "dropJob", runtime.wire.number());
+    } finally {
+      disposeConsumed(job);
+    }
+  }
+
+  async #runInSlices(job: Job, signal: AbortSignal): Promise<Results> {
+    const paused = this.#start(job);
+    this.#pausedJobs.add(paused);
+    try {
+      while (paused.claim) {
+        const { runtime, address } = paused.claim;
+        runtime.wire.begin().putNumber(address).putNumber(SLICE_MS).call("advanceJob");
+        if (runtime.wire.flag()) return readResults(runtime, job);
+        await host.pause();
+        signal.throwIfAborted();
+      }
+      throw releasedError();
+    } finally {
+      this.#pausedJobs.delete(paused);
+      paused.drop();
+    }
+  }
+}

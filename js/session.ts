@@ -1,0 +1,163 @@
+import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
+import { metadataOf } from "./descriptions.js";
+import { asyncDispose, dispose } from "./dispose.js";
+import { classOf, invalidInput, listed, quoted } from "./error.js";
+import { type Feed, orderFeeds } from "./feeds.js";
+import { inspect, load } from "./load/load.js";
+import { createArguments } from "./load/options.js";
+import type {
+  Feeds,
+  Fetches,
+  ModelSource,
+  NodeProfile,
+  Outputs,
+  Profile,
+  RunOptions,
+  Session,
+  ValueMetadata,
+} from "./session-types.js";
+
+function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
+  const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({
+    name: op,
+    cat: "node",
+    ph: "X",
+    ts: start * 1000,
+    dur: duration * 1000,
+    pid: 1,
+    tid: 1,
+    args,
+  }));
+  return { traceEvents };
+}
+
+/** The positions of `names`, which the option called `option` lists, among those that are `known`. */
+function positionsOf(names: unknown, known: Map<string, number>, option: string): number[] {
+  if (!Array.isArray(names)) throw invalidInput(`${option} must be an array of names`);
+  return names.map((name) => {
+    const position = known.get(name);
+    if (position !== undefined) return position;
+    const choices = listed([...known.keys()]);
+    throw invalidInput(`${option} has ${quoted(String(name))}, which is not among ${choices}`);
+  });
+}
+
+function mentions(feed: Feed, tensor: object): boolean {
+  if (Array.isArray(feed)) return feed.some((item) => mentions(item, tensor));
+  return feed !== null && "resident" in feed && feed.resident === tensor;
+}
+
+export class InferenceSession implements Session {
+  readonly inputNames: readonly string[];
+  readonly outputNames: readonly string[];
+  readonly inputMetadata: readonly ValueMetadata[];
+  readonly outputMetadata: readonly ValueMetadata[];
+  readonly #inputs: Map<string, number>;
+  readonly #outputs: Map<string, number>;
+  readonly #fetchAll: readonly Fetch[];
+  #backend: Backend | undefined;
+
+  static async create(model: ModelSource, ...rest: unknown[]): Promise<Session> {
+    return new InferenceSession(await load(...createArguments(model, rest)));
+  }
+
+  static inspect = inspect;
+
+  private constructor(backend: Backend) {
+    if (!backend?.inputs) throw invalidInput("use await InferenceSession.create(model)");
+    this.#backend = backend;
+    this.inputNames = backend.inputs.map(({ name }) => name);
+    this.outputNames = backend.outputs.map(({ name }) => name);
+    this.inputMetadata = backend.inputs.map(metadataOf);
+    this.outputMetadata = backend.outputs.map(metadataOf);
+    this.#inputs = new Map(this.inputNames.map((name, index) => [name, index]));
+    this.#outputs = new Map(this.outputNames.map((name, index) => [name, index]));
+    this.#fetchAll = this.outputNames.map(() => Fetch.Copy);
+  }
+
+  async run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Promise<Outputs> {
+    const [backend, job, { signal }] = this.#prepare(feeds, second, third);
+    return this.#byName(job, await backend.run(job, signal));
+  }
+
+  runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
+    const [backend, job] = this.#prepare(feeds, second, third);
+    return this.#byName(job, backend.runSync(job));
+  }
+
+  async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
+    const [backend, job, { signal }] = this.#prepare(feeds, options);
+    const results = await backend.run({ ...job, isProfiled: true }, signal);
+    const { nodes } = results;
+    return { outputs: this.#byName(job, results), nodes, chromeTrace: () => chromeTrace(nodes) };
+  }
+
+  async release(): Promise<void> {
+    this[dispose]();
+  }
+
+  [dispose](): void {
+    this.#backend?.release();
+    this.#backend = undefined;
+  }
+
+  [asyncDispose](): Promise<void> {
+    return this.release();
+  }
+
+  startProfiling(): void {}
+
+  endProfiling(): void {}
+
+  /** As in onnxruntime, an object is fetches if it has a tensor or null for one of the outputs. */
+  #fetchedNames(second: object): unknown[] | undefined {
+    if (Array.isArray(second)) return second;
+    const isFetch = ([name, value]: [string, unknown]) =>
+      this.#outputs.has(name) && (value === null || (value as { dims?: unknown })?.dims);
+    return Object.entries(second).some(isFetch) ? Object.keys(second) : undefined;
+  }
+
+  #prepare(given: Feeds, second?: object, third?: RunOptions): [Backend, Job, RunOptions] {
+    const backend = this.#backend;
+    if (!backend) throw releasedError();
+    const names = second && this.#fetchedNames(second);
+    const options: RunOptions = (names || !second ? third : second) ?? {};
+    if (typeof options !== "object") {
+      throw invalidInput(`found ${classOf(options)} where a list of outputs or options belong`);
+    }
+    options.signal?.throwIfAborted();
+    const feeds = orderFeeds(given, backend.inputs, this.#inputs);
+    const fetches = names || options.resident ? this.#fetches(names, options) : this.#fetchAll;
+    if (options.consume) this.#markConsumed(feeds, options.consume);
+    return [backend, { feeds, fetches, isProfiled: false }, options];
+  }
+
+  #fetches(names: unknown[] | undefined, { resident = [] }: RunOptions): Fetch[] {
+    if (names?.length === 0) throw invalidInput("fetches is empty; leave it out for all outputs");
+    const fetches = this.#fetchAll.map((): Fetch => (names ? Fetch.Skip : Fetch.Copy));
+    for (const at of positionsOf(names ?? [], this.#outputs, "fetches")) fetches[at] = Fetch.Copy;
+    for (const at of positionsOf(resident, this.#outputs, "resident")) fetches[at] = Fetch.Resident;
+    return fetches;
+  }
+
+  #markConsumed(feeds: Feed[], names: readonly string[]): void {
+    for (const position of positionsOf(names, this.#inputs, "consume")) {
+      const feed = feeds[position];
+      if (!feed || !("resident" in feed)) continue;
+      // Feeds are taken in order, so a later one would find it gone.
+      if (feeds.some((other) => other !== feed && mentions(other, feed.resident))) {
+        throw invalidInput(`${quoted(this.inputNames[position])} is consumed, and fed twice`);
+      }
+      feed.isConsumed = true;
+    }
+  }
+
+  #byName({ fetches }: Job, { values }: Results): Outputs {
+    const entries: [string, unknown][] = [];
+    for (const [name, position] of this.#outputs) {
+      if (fetches[position] !== Fetch.Skip) entries.push([name, values[position]]);
+    }
+    // Unlike assignment, this takes "__proto__" as a name like any other.
+    return Object.fromEntries(entries) as Outputs;
+  }
+}

@@ -1,0 +1,80 @@
+// Checks and converts what a caller gives as a tensor's type, data and dimensions.
+import {
+  type Data,
+  dataLength,
+  ELEMENT_TYPES,
+  type ElementType,
+  sizeOf,
+  typeByName,
+} from "./element-types.js";
+import { classOf, invalidInput, quoted } from "./error.js";
+
+export function elementType(name: unknown): ElementType {
+  const type = typeByName.get(name);
+  if (type) return type;
+  throw invalidInput(
+    `${quoted(String(name))} is no element type; use one such as "float32", "int64" or "bool"`,
+  );
+}
+
+export function inferType(data: unknown): ElementType {
+  if (Array.isArray(data)) {
+    if (typeof data[0] === "string") return elementType("string");
+    if (typeof data[0] === "boolean") return elementType("bool");
+  } else {
+    const type = ELEMENT_TYPES.find(({ accepted }) => accepted.includes(classOf(data)));
+    if (type) return type;
+  }
+  throw invalidInput(
+    `the element type cannot be told from this ${classOf(data)}; ` +
+      'name it, as in new Tensor("float32", data, dims)',
+  );
+}
+
+function toBigInt(value: number | bigint): bigint {
+  try {
+    return BigInt(value);
+  } catch {
+    throw invalidInput(`a 64-bit integer tensor cannot hold ${String(value)}`);
+  }
+}
+
+function toNumber(value: unknown): number {
+  if (typeof value !== "object") return Number(value);
+  throw invalidInput(`a tensor's data must be a flat list of numbers, and holds ${classOf(value)}`);
+}
+
+/** The array itself if the type is held in it, or else a copy of a plain list. */
+export function toData(type: ElementType, data: unknown): Data {
+  const { name, accepted, array } = type;
+  if (!Array.isArray(data)) {
+    if (ArrayBuffer.isView(data) && accepted.includes(classOf(data))) return data as Data;
+  } else if (name === "string") {
+    if (data.findIndex((item) => typeof item !== "string") < 0) return data;
+    throw invalidInput("a string tensor's data must hold strings only");
+  } else if (!type.isEncoded) {
+    const convert = name === "bool" ? (value: unknown) => (toNumber(value) ? 1 : 0) : toNumber;
+    return array.from(data, name.endsWith("int64") ? toBigInt : convert);
+  }
+  throw invalidInput(
+    `the data of a ${name} tensor must be of class ${array.name}, and is of class ${classOf(data)}`,
+  );
+}
+
+/** Checks that `dims` is a shape whose elements fill an array of this length. */
+export function checkDims(type: ElementType, dims: readonly number[], length: number): void {
+  if (!Array.isArray(dims)) {
+    throw invalidInput(`a tensor's dims must be an array, and are of class ${classOf(dims)}`);
+  }
+  for (const dim of dims) {
+    if (Number.isSafeInteger(dim) && dim >= 0) continue;
+    const shown = `${String(dim)}${typeof dim === "number" ? "" : `, a ${typeof dim}`}`;
+    throw invalidInput(`a tensor's dims must be whole numbers of 0 or more, and hold ${shown}`);
+  }
+  const needed = dataLength(type, sizeOf(dims));
+  if (needed === length) return;
+  const hint = length === 0 ? "; was its buffer detached by a transfer?" : "";
+  throw invalidInput(
+    `shape [${dims}] needs ${type.name} data of length ${needed}, and it has length ${length}${hint}`,
+  );
+}

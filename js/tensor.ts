@@ -1,0 +1,110 @@
+import { dispose } from "./dispose.js";
+import { type Data, sizeOf, type TypeName } from "./element-types.js";
+import { OnnxletError } from "./error.js";
+import { checkDims, elementType, inferType, toData } from "./tensor-data.js";
+
+/** Elements that stay in the runtime. */
+export interface Resident {
+  readonly size: number;
+  copy(): Data;
+  drop(): void;
+}
+
+const residents = new WeakMap<object, Resident>();
+
+function noGpu(): never {
+  throw new OnnxletError("UNSUPPORTED", "onnxlet runs on the CPU: make the tensor from an array");
+}
+
+export function disposedError(): OnnxletError {
+  return new OnnxletError("RELEASED", "the tensor was disposed, or consumed by a run");
+}
+
+/** Its public type is TypedTensor. The fields are plain, so that tensors print and clone well. */
+export class Tensor {
+  declare type: TypeName;
+  declare data: Data;
+  declare dims: readonly number[];
+  declare size: number;
+  declare location: "cpu" | "cpu-pinned" | "none";
+
+  constructor(...args: unknown[]) {
+    const isNamed = typeof args[0] === "string";
+    const type = isNamed ? elementType(args[0]) : inferType(args[0]);
+    let data = toData(type, args[isNamed ? 1 : 0]);
+    const given = args[isNamed ? 2 : 1] as readonly number[] | undefined;
+    const dims = given ?? [type.name.startsWith("complex") ? data.length >> 1 : data.length];
+    checkDims(type, dims, data.length);
+    if (data instanceof Uint8ClampedArray) {
+      data = new Uint8Array(data.buffer, data.byteOffset, data.length);
+    }
+    this.type = type.name;
+    this.data = data;
+    this.dims = dims;
+    this.size = sizeOf(dims);
+    this.location = "cpu";
+  }
+
+  static fromPinnedBuffer(type: TypeName, buffer: Data, dims?: readonly number[]): Tensor {
+    return new Tensor(type, buffer, dims);
+  }
+
+  static fromTexture = noGpu;
+  static fromGpuBuffer = noGpu;
+  static fromMLTensor = noGpu;
+
+  async getData(): Promise<Data> {
+    return this.data;
+  }
+
+  reshape(dims: readonly number[]): Tensor {
+    return new Tensor(this.type, this.data, dims);
+  }
+
+  dispose(): void {
+    residents.get(this)?.drop();
+    residents.delete(this);
+    Object.defineProperty(this, "data", DISPOSED_DATA);
+    this.location = "none";
+  }
+
+  [dispose](): void {
+    this.dispose();
+  }
+}
+
+const DISPOSED_DATA: PropertyDescriptor = {
+  configurable: true,
+  enumerable: false,
+  get() {
+    throw disposedError();
+  },
+};
+
+// Once the caller has the array it may write to it, so the runtime's copy must not be fed again.
+const RESIDENT_DATA: PropertyDescriptor = {
+  configurable: true,
+  get(this: Tensor) {
+    const resident = residents.get(this) as Resident;
+    const value = resident.copy();
+    resident.drop();
+    residents.delete(this);
+    Object.defineProperty(this, "data", { value, writable: true, enumerable: true });
+    this.location = "cpu";
+    return value;
+  },
+};
+
+export function residentTensor(type: TypeName, dims: number[], resident: Resident): Tensor {
+  const tensor: Tensor = Object.create(Tensor.prototype);
+  tensor.type = type;
+  tensor.dims = dims;
+  tensor.size = resident.size;
+  tensor.location = "cpu-pinned";
+  residents.set(tensor, resident);
+  return Object.defineProperty(tensor, "data", RESIDENT_DATA);
+}
+
+export function residentOf(tensor: object): Resident | undefined {
+  return residents.get(tensor);
+}

@@ -1,0 +1,126 @@
+// Values on the wire. wasm/values.h is the other end.
+import {
+  type Data,
+  dataLength,
+  type ElementType,
+  type NumericData,
+  sizeOf,
+  typeByCode,
+} from "./element-types.js";
+import { OnnxletError } from "./error.js";
+import type { Feed, TensorFeed } from "./feeds.js";
+import { Handle } from "./handle.js";
+import type { Runtime } from "./runtime.js";
+import { disposedError, type Resident, residentOf, residentTensor, Tensor } from "./tensor.js";
+import { elementType } from "./tensor-data.js";
+import type { Wire } from "./wire.js";
+
+export type Value = null | Tensor | Value[] | Map<unknown, unknown>;
+
+enum Tag {
+  None,
+  Tensor,
+  Sequence,
+  Map,
+  Resident,
+  Consumed,
+}
+
+class ResidentValue extends Handle implements Resident {
+  readonly size: number;
+  readonly #shape: string;
+
+  constructor(runtime: Runtime, address: number, dims: readonly number[]) {
+    super(runtime, "dropValue", address);
+    this.size = sizeOf(dims);
+    this.#shape = dims.join();
+  }
+
+  /** Its address, if `runtime` holds it under these dims, which a caller may have changed. */
+  addressFor(runtime: Runtime, dims: readonly number[]): number | undefined {
+    if (this.claim?.runtime === runtime && dims.join() === this.#shape) return this.claim.address;
+  }
+
+  copy(): Data {
+    if (!this.claim) throw disposedError();
+    const { runtime, address } = this.claim;
+    runtime.wire.begin().putNumber(address).call("copyValue");
+    return (readValue(runtime) as Tensor).data;
+  }
+}
+
+/** Copies out the resident tensors that `runtime` cannot take as they are. Call it before `begin`. */
+export function settle(feed: Feed, runtime?: Runtime): Feed {
+  if (Array.isArray(feed)) return feed.map((item) => settle(item, runtime));
+  if (!feed || !("resident" in feed)) return feed;
+  const { type, dims } = feed.resident;
+  const resident = residentOf(feed.resident) as ResidentValue;
+  if (runtime && resident.addressFor(runtime, dims)) return feed;
+  return { type, dims, data: resident.copy() };
+}
+
+function putTensor(wire: Wire, { type, dims, data }: TensorFeed, session: number): void {
+  wire.putNumber(elementType(type).code).putShape(dims);
+  if (!Array.isArray(data)) wire.putBytes(data, session);
+  else for (const text of data) wire.putText(text);
+}
+
+export function putFeed(wire: Wire, feed: Feed, session: number): void {
+  if (feed === null) {
+    wire.putNumber(Tag.None);
+  } else if (Array.isArray(feed)) {
+    wire.putNumber(Tag.Sequence).putNumber(feed.length);
+    for (const item of feed) putFeed(wire, item, session);
+  } else if ("data" in feed) {
+    putTensor(wire.putNumber(Tag.Tensor), feed, session);
+  } else if ("keys" in feed) {
+    putTensor(wire.putNumber(Tag.Map), feed.keys, session);
+    putTensor(wire, feed.values, session);
+  } else {
+    const { claim } = residentOf(feed.resident) as ResidentValue;
+    if (!claim) throw disposedError();
+    wire.putNumber(feed.isConsumed ? Tag.Consumed : Tag.Resident).putNumber(claim.address);
+  }
+}
+
+function readData(wire: Wire, type: ElementType, size: number): Data {
+  if (type.name === "string") return wire.list(() => wire.text(), size);
+  const address = wire.number();
+  const bytes = dataLength(type, size) * type.array.BYTES_PER_ELEMENT;
+  let data: NumericData;
+  try {
+    data = new type.array(wire.heap.slice(address, address + bytes).buffer);
+  } catch (cause) {
+    const message = `JavaScript has no memory left for an output of ${bytes} bytes`;
+    throw new OnnxletError("OUT_OF_MEMORY", message, { cause });
+  }
+  return data;
+}
+
+function readTensor(wire: Wire): Tensor {
+  const type = typeByCode(wire.number()) as ElementType;
+  const dims = wire.shape();
+  return new Tensor(type.name, readData(wire, type, sizeOf(dims)), dims);
+}
+
+export function readValue(runtime: Runtime): Value {
+  const { wire } = runtime;
+  switch (wire.number()) {
+    case Tag.Tensor:
+      return readTensor(wire);
+    case Tag.Sequence:
+      return wire.list(() => readValue(runtime));
+    case Tag.Map: {
+      const keys: ArrayLike<unknown> = readTensor(wire).data;
+      const values = readTensor(wire).data;
+      return new Map(Array.from(keys, (key, index) => [key, values[index]]));
+    }
+    case Tag.Resident: {
+      const type = typeByCode(wire.number()) as ElementType;
+      const dims = wire.shape();
+      return residentTensor(type.name, dims, new ResidentValue(runtime, wire.number(), dims));
+    }
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,231 @@
+// The calls that JavaScript makes. Each reads a request and writes a reply, so Embind sees only
+// numbers. Objects are handed out by address, and JavaScript owns them until it drops them.
+#include <emscripten/bind.h>
+#include <malloc.h>
+
+#include <array>
+#include <tuple>
+
+#include "core/error.h"
+#include "descriptions.h"
+#include "onnx/import.h"
+#include "runtime/loader.h"
+#include "runtime/run.h"
+#include "values.h"
+
+namespace onnxlet {
+namespace {
+
+using Address = uintptr_t;
+
+template <class T>
+T* pointer(Address address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+// What one instance of the module has once.
+struct Bridge {
+  explicit Bridge(size_t thread_count) : threads(thread_count) {}
+
+  template <class T>
+  T* object() {
+    return pointer<T>(request.size());
+  }
+
+  // Call this last, when nothing more can fail.
+  template <class T>
+  void hand_out(std::unique_ptr<T> object) {
+    reply.address(object.get());
+    std::ignore = object.release();
+  }
+
+  ThreadPool threads;
+  Request request;
+  Reply reply;
+  Error error{};
+  // Takes the place of a reply, and needs no allocation: 1 + the code, and where the message lies.
+  std::array<double, 3> failure{};
+};
+
+enum class Fetch : uint8_t { Skip, Copy, Resident };
+
+struct Job {
+  Job(Session& session, std::vector<Value> feeds, std::vector<Fetch> fetches, bool is_profiled)
+      : fetches(std::move(fetches)), run(session, std::move(feeds), is_profiled ? &profile : nullptr) {}
+
+  std::vector<Fetch> fetches;
+  Profile profile;
+  Run run;
+};
+
+void start_load(Bridge& bridge) {
+  Request& request = bridge.request;
+  LoadOptions options;
+  options.optimize = request.flag();
+  options.int8_activations = request.flag();
+  options.dimension_overrides.resize(request.size());
+  for (Dimension& dimension : options.dimension_overrides) {
+    dimension.symbol = request.text();
+    dimension.size = request.integer();
+  }
+  BufferPool pool;
+  const Buffer model = request.buffer(pool);
+  auto loader = std::make_unique<Loader>(std::span(model.data(), model.capacity()),
+                                         std::move(options), bridge.threads);
+  bridge.reply.number(static_cast<double>(loader->stored_bytes()));
+  bridge.hand_out(std::move(loader));
+}
+
+void advance_load(Bridge& bridge) {
+  Reply& reply = bridge.reply;
+  Loader& loader = *bridge.object<Loader>();
+  const Read* read = loader.advance();
+  reply.number(read == nullptr);
+  if (read) {
+    reply.text(read->location.file);
+    reply.number(static_cast<double>(read->location.offset));
+    reply.address(read->target.data());
+    reply.number(read->target.size());
+    reply.text(read->tensor_name);
+    return;
+  }
+  std::unique_ptr<Session> session = loader.take_session();
+  write_ports(reply, session->inputs());
+  write_ports(reply, session->outputs());
+  bridge.hand_out(std::move(session));
+}
+
+void inspect(Bridge& bridge) {
+  BufferPool pool;
+  const Buffer bytes = bridge.request.buffer(pool);
+  Model model = import_model({bytes.data(), bytes.capacity()});
+  write_model(bridge.reply, model);
+}
+
+void write_results(Reply& reply, Job& job) {
+  std::vector<std::unique_ptr<Value>> residents;
+  for (size_t i = 0; i < job.fetches.size(); ++i) {
+    Value& value = job.run.outputs()[i];
+    if (job.fetches[i] == Fetch::Resident && value.is_tensor()) {
+      residents.push_back(std::make_unique<Value>(std::move(value)));
+      write_resident(reply, *residents.back());
+    } else if (job.fetches[i] != Fetch::Skip) {
+      write_value(reply, value);
+    }
+  }
+  write_profile(reply, job.profile);
+  for (std::unique_ptr<Value>& resident : residents) std::ignore = resident.release();
+}
+
+std::unique_ptr<Job> read_job(Bridge& bridge) {
+  Request& request = bridge.request;
+  Session& session = *bridge.object<Session>();
+  std::vector<Value> feeds(session.inputs().size());
+  for (Value& feed : feeds) feed = read_value(request, session.workspace().pool());
+  std::vector<Fetch> fetches(session.outputs().size());
+  for (Fetch& fetch : fetches) fetch = static_cast<Fetch>(request.integer());
+  return std::make_unique<Job>(session, std::move(feeds), std::move(fetches), request.flag());
+}
+
+void run(Bridge& bridge) {
+  const std::unique_ptr<Job> job = read_job(bridge);
+  job->run.finish();
+  write_results(bridge.reply, *job);
+}
+
+void start_job(Bridge& bridge) { bridge.hand_out(read_job(bridge)); }
+
+void advance_job(Bridge& bridge) {
+  Job& job = *bridge.object<Job>();
+  const bool is_done = job.run.advance(static_cast<double>(bridge.request.integer()));
+  bridge.reply.number(is_done);
+  if (is_done) write_results(bridge.reply, job);
+}
+
+void copy_value(Bridge& bridge) { write_value(bridge.reply, *bridge.object<Value>()); }
+
+void operator_table(Bridge& bridge) { write_operator_table(bridge.reply); }
+
+// Returns the address of a reply that starts with 0, or of a failure.
+Address answer(Bridge& bridge, FunctionRef<void()> call) {
+  bridge.reply.reset();
+  try {
+    bridge.reply.number(0);
+    call();
+    return address_of(bridge.reply.data());
+  } catch (...) {
+    bridge.error = current_error();
+  }
+  bridge.request.reset();
+  bridge.reply.reset();
+  const std::string& message = bridge.error.message;
+  bridge.failure = {1.0 + static_cast<int>(bridge.error.code),
+                    static_cast<double>(address_of(message.data())),
+                    static_cast<double>(message.size())};
+  return address_of(bridge.failure.data());
+}
+
+template <void (*Call)(Bridge&)>
+Address serve(Address address) {
+  Bridge& bridge = *pointer<Bridge>(address);
+  const Address reply = answer(bridge, [&] { Call(bridge); });
+  bridge.request.reset();
+  return reply;
+}
+
+// The next two are called while a request is being written.
+Address resize_inbox(Address address, size_t bytes) {
+  Bridge& bridge = *pointer<Bridge>(address);
+  return answer(bridge, [&] { bridge.reply.address(bridge.request.resize(bytes)); });
+}
+
+Address stage(Address address, Address session, double bytes) {
+  Bridge& bridge = *pointer<Bridge>(address);
+  return answer(bridge, [&] {
+    const auto size = static_cast<uint64_t>(bytes);
+    Buffer buffer = session ? pointer<Session>(session)->workspace().borrow(size) : Buffer(size);
+    bridge.reply.address(buffer.data());
+    bridge.reply.number(bridge.request.stage(std::move(buffer)));
+  });
+}
+
+// It allocates nothing, and so cannot fail.
+template <class T>
+void drop(Address address, Address object) {
+  Bridge& bridge = *pointer<Bridge>(address);
+  bridge.reply.reset();
+  std::exchange(bridge.error, {});
+  delete pointer<T>(object);
+}
+
+Address open_bridge(size_t threads) { return address_of(new Bridge(threads)); }
+
+size_t bytes_in_use() { return mallinfo().uordblks; }
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(onnxlet) {
+  using emscripten::function;
+  function("openBridge", &open_bridge);
+  function("resizeInbox", &resize_inbox);
+  function("stage", &stage);
+  function("bytesInUse", &bytes_in_use);
+
+  function("startLoad", &serve<start_load>);
+  function("advanceLoad", &serve<advance_load>);
+  function("inspect", &serve<inspect>);
+  function("runToEnd", &serve<run>);
+  function("startJob", &serve<start_job>);
+  function("advanceJob", &serve<advance_job>);
+  function("copyValue", &serve<copy_value>);
+  function("operatorTable", &serve<operator_table>);
+
+  function("dropLoader", &drop<Loader>);
+  function("dropSession", &drop<Session>);
+  function("dropJob", &drop<Job>);
+  function("dropValue", &drop<Value>);
+}
+
+}  // namespace onnxlet

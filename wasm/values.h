@@ -1,0 +1,15 @@
+// Values on the wire. js/values.ts is the other end.
+#pragma once
+
+#include "core/value.h"
+#include "wire.h"
+
+namespace onnxlet {
+
+Value read_value(Request& request, BufferPool& pool);
+void write_value(Reply& reply, const Value& value);
+
+// A tensor's type and shape, and the address of the value, which stays in the runtime.
+void write_resident(Reply& reply, const Value& value);
+
+}  // namespace onnxlet

@@ -1,5 +1,5 @@
 // What the runtime tells about models and runs. wasm/descriptions.h is the other end.
-import { typeByCode, type TypeName } from "./element-types.js";
+import { type TypeName, typeByCode } from "./element-types.js";
 import type { ModelInfo, NodeProfile, ValueMetadata } from "./session-types.js";
 import type { Wire } from "./wire.js";
 

@@ -53,7 +53,8 @@ enum class Fetch : uint8_t { Skip, Copy, Resident };
 
 struct Job {
   Job(Session& session, std::vector<Value> feeds, std::vector<Fetch> fetches, bool is_profiled)
-      : fetches(std::move(fetches)), run(session, std::move(feeds), is_profiled ? &profile : nullptr) {}
+      : fetches(std::move(fetches)),
+        run(session, std::move(feeds), is_profiled ? &profile : nullptr) {}
 
   std::vector<Fetch> fetches;
   Profile profile;

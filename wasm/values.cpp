@@ -46,10 +46,8 @@ Value& read_resident(Request& request) {
 
 Value read_value(Request& request, BufferPool& pool) {
   switch (static_cast<Tag>(request.integer())) {
-    case Tag::None:
-      break;
-    case Tag::Tensor:
-      return read_tensor(request, pool);
+    case Tag::None: break;
+    case Tag::Tensor: return read_tensor(request, pool);
     case Tag::Sequence: {
       std::vector<Value> items(request.size());
       for (Value& item : items) item = read_value(request, pool);
@@ -59,10 +57,8 @@ Value read_value(Request& request, BufferPool& pool) {
       Tensor keys = read_tensor(request, pool);
       return Value::map(std::move(keys), read_tensor(request, pool));
     }
-    case Tag::Resident:
-      return read_resident(request);
-    case Tag::Consumed:
-      return std::exchange(read_resident(request), {});
+    case Tag::Resident: return read_resident(request);
+    case Tag::Consumed: return std::exchange(read_resident(request), {});
   }
   return {};
 }
@@ -70,11 +66,8 @@ Value read_value(Request& request, BufferPool& pool) {
 void write_value(Reply& reply, const Value& value) {
   reply.number(static_cast<int>(value.kind()));
   switch (value.kind()) {
-    case Value::Kind::None:
-      break;
-    case Value::Kind::Tensor:
-      write_tensor(reply, value.tensor());
-      break;
+    case Value::Kind::None: break;
+    case Value::Kind::Tensor: write_tensor(reply, value.tensor()); break;
     case Value::Kind::Sequence:
       reply.number(value.items().size());
       for (const Value& item : value.items()) write_value(reply, item);

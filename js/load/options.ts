@@ -23,11 +23,15 @@ function checkOptions(options: SessionOptions): SessionOptions {
     );
   }
   if (level !== undefined && !LEVELS.includes(level)) {
-    throw invalidInput(`graphOptimizationLevel ${quoted(`${level}`)} is not among ${listed(LEVELS)}`);
+    throw invalidInput(
+      `graphOptimizationLevel ${quoted(`${level}`)} is not among ${listed(LEVELS)}`,
+    );
   }
   for (const [name, size] of Object.entries(options.freeDimensionOverrides ?? {})) {
     if (Number.isSafeInteger(size) && size >= 0) continue;
-    throw invalidInput(`freeDimensionOverrides needs a whole number of 0 or more for ${quoted(name)}`);
+    throw invalidInput(
+      `freeDimensionOverrides needs a whole number of 0 or more for ${quoted(name)}`,
+    );
   }
   return options;
 }

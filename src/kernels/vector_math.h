@@ -24,6 +24,14 @@ ONNXLET_INLINE f32x4 clamp(f32x4 x, float low, float high) {
   return at_most(at_least(x, splat(low)), splat(high));
 }
 
+// NaN if either is.
+ONNXLET_INLINE f32x4 minimum(f32x4 a, f32x4 b) {
+  return as<f32x4>(as<i32x4>(at_most(a, b)) | (b != b));
+}
+ONNXLET_INLINE f32x4 maximum(f32x4 a, f32x4 b) {
+  return as<f32x4>(as<i32x4>(at_least(a, b)) | (b != b));
+}
+
 // Adding this rounds to a whole number n, and leaves the exponent field of 2^n in the low bits.
 inline constexpr float kExponentMagic = 0x1.8p23F + 127;
 

@@ -1,3 +1,12 @@
 // One line for each file of operators. FAMILY(x) names the function `OpRows x_ops()` of x.cpp.
+FAMILY(arg_max)
+FAMILY(binary)
+FAMILY(cast)
 FAMILY(control_flow)
+FAMILY(cumulative)
 FAMILY(identity)
+FAMILY(layer_normalization)
+FAMILY(normalization)
+FAMILY(reduce)
+FAMILY(softmax)
+FAMILY(unary)

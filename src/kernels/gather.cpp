@@ -1,0 +1,180 @@
+#include "kernels/gather.h"
+
+#include <algorithm>
+
+#include "kernels/copy_run.h"
+#include "kernels/strided_copy.h"
+
+namespace onnxlet {
+namespace {
+
+constexpr std::byte kZeros[16] = {};
+
+// The last axis that has picks. The axes after it make up a slice.
+struct Row {
+  Picks picks;
+  size_t slice_bytes;
+  size_t element_size;
+  const std::byte* filler;
+  // Picks in this range are consecutive, as in the middle of a padded row, and take one copy.
+  size_t run_begin = 0;
+  size_t run_end = 0;
+};
+
+struct OuterAxis {
+  size_t size;
+  size_t source_step;
+  const int32_t* picks;
+};
+
+void find_run(Row& row) {
+  const Picks picks = row.picks;
+  size_t begin = picks.size() / 2;
+  size_t end = begin + 1;
+  if (picks[begin] == kPickFiller) return;
+  while (begin > 0 && picks[begin] > 0 && picks[begin - 1] == picks[begin] - 1) --begin;
+  while (end < picks.size() && picks[end] == picks[end - 1] + 1) ++end;
+  if (end - begin < 4) return;
+  row.run_begin = begin;
+  row.run_end = end;
+}
+
+template <class Word>
+ONNXLET_INLINE void pick_words(Picks picks, const std::byte* filler, const std::byte* source,
+                               std::byte* target) {
+#pragma GCC unroll 2
+  for (const int32_t pick : picks) {
+    copy_word<Word>(pick < 0 ? filler : source + pick * sizeof(Word), target);
+    target += sizeof(Word);
+  }
+}
+
+[[gnu::noinline]] void pick_slices(const Row& row, Picks picks, const std::byte* source,
+                                   std::byte* target) {
+  const size_t bytes = row.slice_bytes;
+  if (bytes == row.element_size && bytes == 4) {
+    pick_words<uint32_t>(picks, row.filler, source, target);
+  } else if (bytes == 1) {
+    pick_words<uint8_t>(picks, row.filler, source, target);
+  } else {
+    for (const int32_t pick : picks) {
+      if (pick < 0) {
+        fill_elements(row.element_size, row.filler, target, bytes / row.element_size);
+      } else {
+        copy_run(source + pick * bytes, target, bytes);
+      }
+      target += bytes;
+    }
+  }
+}
+
+[[gnu::noinline]] void copy_bytes(const std::byte* source, std::byte* target, size_t bytes) {
+  copy_run(source, target, bytes);
+}
+
+[[gnu::noinline]] void gather_row(const Row& row, const std::byte* source, std::byte* target) {
+  const size_t bytes = row.slice_bytes;
+  if (row.run_end > 0) {
+    pick_slices(row, row.picks.first(row.run_begin), source, target);
+    copy_bytes(source + row.picks[row.run_begin] * bytes, target + row.run_begin * bytes,
+               (row.run_end - row.run_begin) * bytes);
+  }
+  pick_slices(row, row.picks.subspan(row.run_end), source, target + row.run_end * bytes);
+}
+
+[[gnu::noinline]] void gather_rows(std::span<const OuterAxis> axes, Row row, const void* source,
+                                   void* target, Workspace& workspace) {
+  find_run(row);
+  size_t rows = 1;
+#pragma GCC unroll 1
+  for (const OuterAxis& axis : axes) rows *= axis.size;
+  const size_t row_bytes = row.picks.size() * row.slice_bytes;
+  const auto task = [&](size_t begin, size_t end, size_t /*thread*/) {
+    size_t place[kMaxRank];
+#pragma GCC unroll 1
+    for (size_t i = axes.size(), rest = begin; i-- > 0; rest /= axes[i].size) {
+      place[i] = rest % axes[i].size;
+    }
+    const std::byte* previous = nullptr;
+    std::byte* to = static_cast<std::byte*>(target) + begin * row_bytes;
+    for (; begin < end; ++begin, to += row_bytes) {
+      const auto* from = static_cast<const std::byte*>(source);
+      bool is_filler = false;
+      bool carries = true;
+#pragma GCC unroll 1
+      for (size_t i = axes.size(); i-- > 0;) {
+        const int32_t pick = axes[i].picks ? axes[i].picks[place[i]] : static_cast<int>(place[i]);
+        is_filler |= pick < 0;
+        from += std::max(pick, 0) * axes[i].source_step;
+        carries = carries && ++place[i] == axes[i].size;
+        if (carries) place[i] = 0;
+      }
+      if (is_filler) {
+        fill_elements(row.element_size, row.filler, to, row_bytes / row.element_size);
+      } else if (from == previous) {
+        copy_bytes(to - row_bytes, to, row_bytes);
+      } else {
+        gather_row(row, from, to);
+      }
+      previous = is_filler ? nullptr : from;
+    }
+  };
+  if (rows == 1) {
+    task(0, 1, 0);
+  } else {
+    workspace.parallel_ranges(rows, kBytesPerCopyTask / row_bytes, task);
+  }
+}
+
+}  // namespace
+
+void gather_axes(size_t element_size, const Shape& source_shape, const Picks* picks,
+                 const void* filler, const void* source, void* target, Workspace& workspace) {
+  size_t rank = source_shape.size();
+  while (rank > 0 && picks[rank - 1].empty()) --rank;
+  const size_t slice_bytes = source_shape.count(rank) * element_size;
+  if (rank == 0) {
+    copy_rows(1, slice_bytes, source, 0, target, 0, workspace);
+    return;
+  }
+  OuterAxis axes[kMaxRank];
+  size_t outer_rank = 0;
+#pragma GCC unroll 1
+  for (size_t i = 0; i + 1 < rank; ++i) {
+    const size_t step = source_shape.count(i + 1) * element_size;
+    if (!picks[i].empty()) {
+      axes[outer_rank++] = {picks[i].size(), step, picks[i].data()};
+      continue;
+    }
+    auto size = static_cast<size_t>(source_shape[i]);
+    if (i > 0 && picks[i - 1].empty()) size *= axes[--outer_rank].size;
+    axes[outer_rank++] = {size, step, nullptr};
+  }
+  const std::byte* element = filler ? static_cast<const std::byte*>(filler) : kZeros;
+  gather_rows({axes, outer_rank}, {picks[rank - 1], slice_bytes, element_size, element}, source,
+              target, workspace);
+}
+
+void gather_slices(size_t outer, size_t length, size_t slice_bytes, Picks picks, const void* source,
+                   void* target, Workspace& workspace) {
+  if (outer == 0 || slice_bytes == 0 || picks.empty()) return;
+  const OuterAxis axis{outer, length * slice_bytes, nullptr};
+  if (picks.size() == 1) {
+    copy_rows(outer, slice_bytes, static_cast<const std::byte*>(source) + picks[0] * slice_bytes,
+              axis.source_step, target, slice_bytes, workspace);
+    return;
+  }
+  gather_rows({&axis, 1}, {picks, slice_bytes, slice_bytes, nullptr}, source, target, workspace);
+}
+
+void scatter_slices(size_t slice_bytes, Picks places, const void* source, void* target) {
+  if (slice_bytes == 0) return;
+  const auto* from = static_cast<const std::byte*>(source);
+#pragma GCC unroll 1
+  for (const int32_t place : places) {
+    copy_bytes(from, static_cast<std::byte*>(target) + place * slice_bytes, slice_bytes);
+    from += slice_bytes;
+  }
+}
+
+}  // namespace onnxlet

@@ -1,0 +1,77 @@
+#include "ops/indices.h"
+
+namespace onnxlet {
+
+std::vector<int64_t> list_input(ReshapeCall& call, size_t index) {
+  if (!call.shape(index).empty()) call.require_rank(index, 1);
+  call.require_type(index, kIndexTypes);
+  return call.ints(index);
+}
+
+Shape axis_list_input(ReshapeCall& call, size_t index) { return Shape(list_input(call, index)); }
+
+Shape axes_or_first(const Shape& axes, size_t count, size_t rank) {
+  Shape all = axes;
+  while (axes.empty() && all.size() < count) all.push_back(std::ssize(all));
+  return resolve_axes(all, rank);
+}
+
+Tensor tuple_places(const RunCall& call, const Tensor& indices, const Shape& dims) {
+  const size_t count = indices.size() / dims.size();
+  Tensor places = call.temporary(DType::Int32, {static_cast<int64_t>(count)});
+  int32_t* place = places.data<int32_t>();
+  const bool is_wide = indices.type() == DType::Int64;
+  const int64_t* wide = is_wide ? indices.data<int64_t>() : nullptr;
+  const int32_t* narrow = is_wide ? nullptr : indices.data<int32_t>();
+  for (size_t i = 0; i < count; ++i) {
+    int64_t flat = 0;
+    for (const int64_t dim : dims) {
+      const int64_t index = is_wide ? *wide++ : *narrow++;
+      if (index < -dim || index >= dim) {
+        reject("index {} is out of range for an axis of length {}", index, dim);
+      }
+      flat = flat * dim + (index < 0 ? index + dim : index);
+    }
+    place[i] = static_cast<int32_t>(flat);
+  }
+  return places;
+}
+
+Tensor element_places(const RunCall& call, const Tensor& indices, const Shape& data, size_t axis) {
+  Tensor places = tuple_places(call, indices, {data[axis]});
+  const Shape& box = indices.shape();
+  Shape strides = data.strides();
+  const int64_t index_stride = std::exchange(strides[axis], 0);
+  Shape position = Shape::filled(box.size(), 0);
+  int64_t base = 0;
+  for (int32_t& place : places.elements<int32_t>()) {
+    place = static_cast<int32_t>(base + place * index_stride);
+    for (size_t i = box.size(); i-- > 0;) {
+      base += strides[i];
+      if (++position[i] < box[i]) break;
+      base -= box[i] * strides[i];
+      position[i] = 0;
+    }
+  }
+  return places;
+}
+
+void require_element_indices(const Shape& indices, const Shape& data, size_t axis) {
+  bool fits = indices.size() == data.size();
+  for (size_t i = 0; i < data.size() && fits; ++i) fits = i == axis || indices[i] <= data[i];
+  require(fits, "indices of shape {} do not fit data of shape {} along axis {}", indices, data,
+          axis);
+}
+
+Shape indexed_slices_shape(const Shape& indices, const Shape& data, size_t batch_rank) {
+  require(batch_rank < indices.size() && batch_rank < data.size() && indices.back() >= 1 &&
+              indices.back() <= static_cast<int64_t>(data.size() - batch_rank) &&
+              indices.slice(0, batch_rank) == data.slice(0, batch_rank),
+          "indices of shape {} do not fit data of shape {} with {} batch axes", indices, data,
+          batch_rank);
+  Shape shape = indices.slice(0, indices.size() - 1);
+  shape.append(data.slice(batch_rank + static_cast<size_t>(indices.back())));
+  return shape;
+}
+
+}  // namespace onnxlet

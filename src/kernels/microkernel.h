@@ -1,0 +1,47 @@
+// The innermost loops of GEMM and convolution. Only kernel sources include this.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/gemm.h"
+#include "kernels/simd.h"
+
+namespace onnxlet {
+
+// B is packed as panels of this many columns, each in row-major order. Zeros fill up the last.
+inline constexpr size_t kPanelWidth = 8;
+
+// With two vectors of B and one of A, the sums fill the 15 registers that engines have on x86-64.
+// Without fused multiply-add, the product needs one too.
+inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 5;
+
+constexpr size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
+constexpr size_t round_up(size_t count, size_t step) { return divide_up(count, step) * step; }
+
+// The rows of A, each made of `count` runs of `length` floats that may lie anywhere.
+struct Runs {
+  const float* const* starts;  // row by row
+  size_t count;
+  size_t length;
+};
+
+// C = epilogue(A B) without any blocking: B should fit the cache. Each sum is taken in the order of
+// its terms, so a result does not depend on how a product is split.
+void multiply_runs(size_t rows, Runs a, const Panels& b, Rows<float> c, const Epilogue& epilogue);
+
+// The same for a single row, and a B that is not packed. Its rows are dense, or its columns.
+void multiply_unpacked(const float* a, const StridedMatrix& b, float* c, const Epilogue& epilogue);
+
+// The epilogue of the part of C that starts at this place.
+inline Epilogue epilogue_at(Epilogue epilogue, size_t row, size_t column) {
+  if (epilogue.bias) epilogue.bias += column;
+  if (epilogue.residual.data) epilogue.residual.data += row * epilogue.residual.stride + column;
+  return epilogue;
+}
+
+// Up to `count` columns of B. `first` starts a panel.
+inline Panels columns_of(const Panels& b, size_t first, size_t count) {
+  return {b.data + first * b.depth, b.depth, std::min(count, b.columns - first)};
+}
+
+}  // namespace onnxlet

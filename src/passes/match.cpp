@@ -1,0 +1,187 @@
+#include "passes/match.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/elements.h"
+
+namespace onnxlet {
+namespace {
+
+bool is_listed(std::string_view name, std::string_view names) {
+  for (size_t at = names.find(name); at != std::string_view::npos; at = names.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' '))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+const char kUnaryOps[] =
+    "Relu Clip Sigmoid Tanh Erf Sqrt Exp Log Neg Abs Reciprocal LeakyRelu HardSigmoid HardSwish "
+    "Gelu Swish Mish Softplus Softsign Elu Selu Celu Sin Cos Floor Ceil Round Sign Not";
+const char kBroadcastOps[] = "Add Mul Sub Div Pow Max Min Sum Mean Mod PRelu And Or Xor";
+const char kComparisons[] = "Equal Less Greater LessOrEqual GreaterOrEqual";
+const char kReductions[] =
+    "ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare";
+
+bool is_one_of(const Node* node, std::string_view ops) {
+  if (!node || !is_listed(node->op, ops)) return false;
+  return node->opset >= 7 ||
+         !(is_listed(node->op, kBroadcastOps) || is_listed(node->op, kComparisons));
+}
+
+Node* made_by(const Edge* edge, std::string_view ops) {
+  const bool matches = edge && is_one_of(edge->producer, ops) && edge->producer->output() == edge;
+  return matches ? edge->producer : nullptr;
+}
+
+Node* made_only_by(const Edge* edge, std::string_view ops) {
+  return edge && edge->sole_reader() ? made_by(edge, ops) : nullptr;
+}
+
+Node* read_only_by(const Edge* edge, std::string_view ops) {
+  return edge && is_one_of(edge->sole_reader(), ops) ? edge->sole_reader() : nullptr;
+}
+
+Edge* other_input(const Node& node, const Edge* edge) {
+  return node.input(node.input(0) == edge ? 1 : 0);
+}
+
+bool has_one_output(const Node& node) {
+  for (size_t i = 1; i < node.outputs.size(); ++i) {
+    if (node.outputs[i]) return false;
+  }
+  return node.output() != nullptr;
+}
+
+bool is_float(const Edge* edge) { return edge && edge->type == DType::Float32; }
+
+bool is_constant(const Edge* edge) { return edge && edge->constant; }
+
+int rank_of(const Edge* edge) {
+  return edge && edge->dims ? static_cast<int>(edge->dims->size()) : -1;
+}
+
+int64_t dim_of(const Edge* edge, int64_t axis) {
+  const int rank = rank_of(edge);
+  if (axis < 0) axis += rank;
+  return axis >= 0 && axis < rank ? (*edge->dims)[axis] : kUnknownDim;
+}
+
+int64_t count_of(const Edge* edge) {
+  if (rank_of(edge) < 0) return -1;
+  int64_t count = 1;
+  for (const int64_t dim : *edge->dims) {
+    if (dim < 0 || dim > kMaxElements || count * dim > kMaxElements) return -1;
+    count *= dim;
+  }
+  return count;
+}
+
+Shape dims_of(const Edge* edge) { return Shape(*edge->dims); }
+
+std::optional<float> scalar_of(const Edge* edge) {
+  if (!is_float(edge) || !edge->known() || edge->known()->size() != 1) return {};
+  return *edge->known()->data<float>();
+}
+
+std::optional<float> scalar_beside(const Edge* edge, const Edge* other) {
+  return rank_of(edge) <= std::max(rank_of(other), 0) ? scalar_of(edge) : std::nullopt;
+}
+
+bool is_near(double value, double wanted) {
+  return std::abs(value - wanted) <= 1e-5 * std::abs(wanted);
+}
+
+std::optional<Shape> list_of(const Node& node, std::string_view attribute, size_t input) {
+  const Edge* edge = node.input(input);
+  if (!edge) {
+    const Ints values = node.integers(attribute);
+    if (values.size() > kMaxRank) return {};
+    return Shape(values);
+  }
+  const Tensor* list = edge->known();
+  if (!list || list->rank() != 1 || list->size() > kMaxRank ||
+      !is_in(list->type(), types(DType::Int32, DType::Int64))) {
+    return {};
+  }
+  return Shape(to_ints(*list));
+}
+
+std::optional<Shape> reduced_axes(const Node& node) {
+  const int rank = rank_of(node.input(0));
+  if (rank < 0) return {};
+  if (is_one_of(&node, "GlobalAveragePool GlobalMaxPool")) return all_axes(rank).slice(2);
+  const std::optional<Shape> axes = list_of(node, "axes", 1);
+  if (!axes || axes->empty()) return {};
+  return resolve_axes(*axes, rank);
+}
+
+bool keeps_axes(const Node& node) {
+  return !node.is("Squeeze") && node.integer("keepdims", 1) != 0;
+}
+
+bool contains(Ints values, int64_t value) {
+  for (const int64_t candidate : values) {
+    if (candidate == value) return true;
+  }
+  return false;
+}
+
+std::optional<Shape> permutation_of(const Edge* edge) {
+  const Node* transpose = made_by(edge, "Transpose");
+  // Inference gives a rank only for a permutation that is one.
+  if (!transpose || rank_of(edge) < 0) return {};
+  if (transpose->integers("perm").size() == rank_of(edge)) {
+    return resolve_axes(transpose->integers("perm"), rank_of(edge));
+  }
+  Shape reversed = all_axes(rank_of(edge));
+  std::ranges::reverse(reversed);
+  return reversed;
+}
+
+Shape all_axes(size_t rank) {
+  Shape axes;
+  while (axes.size() < rank) axes.push_back(static_cast<int64_t>(axes.size()));
+  return axes;
+}
+
+Shape inverse(const Shape& permutation) {
+  Shape result = permutation;
+  for (size_t i = 0; i < permutation.size(); ++i) result[permutation[i]] = static_cast<int64_t>(i);
+  return result;
+}
+
+WithConstant with_constant(Node* node) {
+  if (!is_one_of(node, "Mul Add Div Sub")) return {};
+  Edge* x = node->input(0);
+  Edge* constant = node->input(1);
+  if (is_constant(x) && is_one_of(node, "Mul Add")) std::swap(x, constant);
+  if (!is_float(x) || !is_float(constant) || is_constant(x) || !is_constant(constant)) return {};
+  return {node, x, constant};
+}
+
+std::optional<double> factor_of(const WithConstant& step) {
+  if (!step || !step.scales()) return {};
+  const float value = scalar_beside(step.constant, step.x).value_or(0);
+  const double factor = step.node->is("Div") ? 1.0 / value : value;
+  if (!std::isnormal(static_cast<float>(factor))) return {};
+  return factor;
+}
+
+Edge* without_factors(Edge* edge, double& factor) {
+  // Exporters write one or two; a bound keeps a long chain of them linear.
+  for (int i = 0; i < 4; ++i) {
+    const WithConstant step = with_constant(made_only_by(edge, "Mul Div"));
+    const std::optional<double> next = factor_of(step);
+    if (!next) break;
+    factor *= *next;
+    edge = step.x;
+  }
+  return edge;
+}
+
+}  // namespace onnxlet

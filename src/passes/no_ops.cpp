@@ -1,0 +1,69 @@
+// Nodes whose output is their input.
+#include <cmath>
+
+#include "passes/rules.h"
+
+namespace onnxlet {
+namespace {
+
+bool is_filled_with(const std::optional<Shape>& list, int64_t value) {
+  return list && *list == Shape::filled(list->size(), value);
+}
+
+// Whether Expand has nothing to repeat, and nothing to refuse either.
+bool expands_nothing(const Node& node) {
+  const std::optional<Shape> sizes = values_of(node.input(1));
+  if (!sizes) return false;
+  auto axis = -static_cast<int64_t>(sizes->size());
+  for (const int64_t size : *sizes) {
+    if (size != 1 && size != dim_of(node.input(0), axis)) return false;
+    ++axis;
+  }
+  return true;
+}
+
+// For a node whose output has the type and the shape of its input.
+bool moves_nothing(const Node& node) {
+  if (node.is("Slice")) return is_filled_with(list_of(node, "", 4), 1);
+  if (node.is("Pad")) {
+    const std::optional<Shape> pads = list_of(node, "pads", 1);
+    return is_filled_with(pads, 0) && pads->size() == 2 * rank_of(node.output());
+  }
+  if (node.is("Expand")) return expands_nothing(node);
+  if (node.is("Transpose"))
+    return permutation_of(node.output()) == all_axes(rank_of(node.output()));
+  return is_one_of(&node, "Reshape Flatten") || (node.is("Concat") && node.inputs().size() == 1);
+}
+
+bool is_neutral(const WithConstant& step) {
+  const std::optional<float> value = scalar_beside(step.constant, step.x);
+  if (!value) return false;
+  // Adding +0 turns -0 into +0.
+  return step.scales() ? *value == 1 : *value == 0 && std::signbit(*value) == step.node->is("Add");
+}
+
+}  // namespace
+
+bool remove_no_op(Rewriter& rewriter, Node& node) {
+  Edge* x = node.input(0);
+  const Edge* y = node.output();
+  if (!x || !y) return false;
+  if (const WithConstant step = with_constant(&node)) {
+    return is_neutral(step) && rewriter.replace(node, step.x);
+  }
+  if (node.is("Identity")) return rewriter.replace(node, x);
+  if (x->type != y->type || x->type == DType::Undefined) return false;
+  if (node.is("Dropout")) {
+    const Edge* training = node.input(2);
+    const bool trains = training && !(training->type == DType::Bool && training->known() &&
+                                      count_of(training) == 1 && !*training->known()->data<bool>());
+    const bool has_mask = node.output(1) && node.output(1)->is_used();
+    return node.opset >= 7 && !trains && !has_mask && rewriter.replace(node, x);
+  }
+  // A saturating Cast to an 8-bit float changes infinities even of its own type.
+  const bool is_same = node.is("Cast") ? is_in(x->type, kNumbers | kBool)
+                                       : x->dims && x->dims == y->dims && moves_nothing(node);
+  return is_same && rewriter.replace(node, x);
+}
+
+}  // namespace onnxlet

@@ -1,0 +1,144 @@
+#include "passes/rewriter.h"
+
+#include "core/error.h"
+#include "passes/subgraphs.h"
+
+namespace onnxlet {
+namespace {
+
+// Node::scratch during a sweep. A new node starts at zero.
+enum State : uint8_t { kWaiting, kVisited, kDropped };
+
+bool is_needed(const Node& node) {
+  for (const Edge* output : node.outputs) {
+    if (output && output->is_used()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Rewriter::sweep(Graph& graph, std::span<const Rule> rules, void (*prepare)(Graph&)) {
+  Graph* outer = std::exchange(graph_, &graph);
+  rules_ = rules;
+  prepare_ = prepare;
+  for (const Port& port : graph.inputs) inference_.name_dims(*port.edge);
+  if (prepare) prepare(graph);
+
+  std::vector<Node*> pending;
+  for (size_t queued = 0;;) {
+    for (size_t i = graph.nodes.size(); i-- > queued;) {
+      graph.nodes[i]->scratch = kWaiting;
+      pending.push_back(graph.nodes[i].get());
+    }
+    queued = graph.nodes.size();
+    if (pending.empty()) break;
+    if (pending.back()->scratch != kDropped) visit(*pending.back());
+    if (!std::exchange(revisits_, false)) pending.pop_back();
+  }
+  graph.tidy();
+  graph_ = outer;
+}
+
+void Rewriter::visit(Node& node) {
+  current_ = &node;
+  if (is_needed(node) && !inline_branch(*this, node)) {
+    sweep_subgraphs(node);
+    current_ = &node;
+    if (!fold_node(*graph_, node, folding_)) {
+      if (rank_of(node.output()) < 0) inference_.infer(node);
+      try {
+        for (const Rule rule : rules_) {
+          if (rule(*this, node)) break;
+        }
+      } catch (const Error&) {
+        // The node is ill-formed. It stays as it is, and a run reports why.
+      }
+    }
+  }
+  node.scratch = kVisited;
+  maybe_unneeded_.push_back(&node);
+  drop_unneeded();
+}
+
+void Rewriter::sweep_subgraphs(Node& node) {
+  for (Graph* subgraph : node.subgraphs()) {
+    bind_captures(node, *subgraph);
+    sweep(*subgraph, rules_, prepare_);
+    drop_unused_captures(*this, node, *subgraph);
+    drop_unneeded();
+  }
+}
+
+void Rewriter::drop_unneeded() {
+  while (!maybe_unneeded_.empty()) {
+    Node* node = maybe_unneeded_.back();
+    maybe_unneeded_.pop_back();
+    if (!node || node->scratch == kDropped || is_needed(*node)) continue;
+    node->scratch = kDropped;
+    for (const Edge* input : node->inputs()) {
+      if (input) maybe_unneeded_.push_back(input->producer);
+    }
+    node->clear_inputs();
+  }
+}
+
+bool Rewriter::was_visited(const Node& node) { return node.scratch == kVisited; }
+
+Node& Rewriter::add(std::string_view op, std::initializer_list<Edge*> inputs) {
+  return graph_->add_node(*current_, op, inputs);
+}
+
+Edge* Rewriter::emit(std::string_view op, std::initializer_list<Edge*> inputs) {
+  return add(op, inputs).output();
+}
+
+Edge* Rewriter::ints(Ints values) { return graph_->add_constant(Tensor::from_ints(values)); }
+
+Edge* Rewriter::scalar(double value) {
+  return graph_->add_constant(Tensor::scalar(static_cast<float>(value)));
+}
+
+Edge* Rewriter::reshaped(Edge* edge, const Shape& shape) {
+  if (rank_of(edge) >= 0 && dims_of(edge) == shape) return edge;
+  return emit("Reshape", {edge, ints(shape)});
+}
+
+Edge* Rewriter::transposed(Edge* edge, const Shape& permutation) {
+  Shape order = permutation;
+  if (const auto earlier = permutation_of(edge); earlier && earlier->size() == order.size()) {
+    order = earlier->permuted(order);
+    edge = edge->producer->input(0);
+  }
+  if (order == all_axes(order.size()) && rank_of(edge) == order.size()) return edge;
+  return add("Transpose", {edge}).set_integers("perm", order).output();
+}
+
+bool Rewriter::replace(Node& node, Edge* with) {
+  replace(node.output(), with);
+  return true;
+}
+
+bool Rewriter::absorb(Node& producer, Node& node) {
+  Edge* output = producer.output();
+  output->type = node.output()->type;
+  output->dims = node.output()->dims;
+  return replace(node, output);
+}
+
+void Rewriter::replace(Edge* old, Edge* with) {
+  // A new edge inherits what was known, which keeps its symbols those of the edges downstream.
+  if (with->producer && with->producer->scratch == kWaiting && !with->dims) {
+    with->type = old->type;
+    with->dims = old->dims;
+  }
+  graph_->replace(old, with);
+  maybe_unneeded_.push_back(old->producer);
+}
+
+void Rewriter::set_input(Node& node, size_t index, Edge* edge) {
+  if (const Edge* old = node.input(index)) maybe_unneeded_.push_back(old->producer);
+  node.set_input(index, edge);
+}
+
+}  // namespace onnxlet

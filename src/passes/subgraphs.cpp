@@ -1,0 +1,57 @@
+#include "passes/subgraphs.h"
+
+#include "core/elements.h"
+
+namespace onnxlet {
+namespace {
+
+// The input of the node that the subgraph's first capture stands for.
+size_t first_capture(const Node& node, const Graph& subgraph) {
+  size_t index = node.own_input_count();
+  for (const Graph* earlier : node.subgraphs()) {
+    if (earlier == &subgraph) break;
+    index += earlier->captures.size();
+  }
+  return index;
+}
+
+}  // namespace
+
+bool inline_branch(Rewriter& rewriter, Node& node) {
+  const Tensor* condition = node.is("If") ? node.input(0)->known() : nullptr;
+  if (!condition || condition->type() != DType::Bool || condition->size() != 1) return false;
+  Graph& branch = *node.find(to_int(*condition) != 0 ? "then_branch" : "else_branch")->graph;
+
+  size_t input = first_capture(node, branch);
+  for (Edge* capture : branch.captures) branch.replace(capture, node.input(input++));
+  for (size_t i = 0; i < branch.outputs.size(); ++i) {
+    Edge* result = branch.outputs[i].edge;
+    --result->output_uses;
+    if (node.output(i)) rewriter.graph().replace(node.output(i), result);
+  }
+  for (auto& inner : branch.nodes) rewriter.graph().nodes.push_back(std::move(inner));
+  for (auto& edge : branch.edges) rewriter.graph().edges.push_back(std::move(edge));
+  return true;
+}
+
+void bind_captures(const Node& node, Graph& subgraph) {
+  size_t input = first_capture(node, subgraph);
+  for (Edge* capture : subgraph.captures) {
+    const Edge* outer = node.input(input++);
+    capture->type = outer->type;
+    capture->dims = outer->dims;
+    if (outer->constant) subgraph.replace(capture, subgraph.add_constant(outer->constant));
+  }
+}
+
+void drop_unused_captures(Rewriter& rewriter, Node& node, Graph& subgraph) {
+  const size_t first = first_capture(node, subgraph);
+  for (size_t i = subgraph.captures.size(); i-- > 0;) {
+    if (subgraph.captures[i]->is_used()) continue;
+    rewriter.set_input(node, first + i, nullptr);
+    node.erase_input(first + i);
+    subgraph.captures.erase(subgraph.captures.begin() + static_cast<ptrdiff_t>(i));
+  }
+}
+
+}  // namespace onnxlet

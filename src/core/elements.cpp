@@ -97,6 +97,10 @@ void store_double(DType type, void* data, size_t index, double value, Rounding r
     bits = value != 0;
   } else if (type == DType::Uint64 && value >= 0x1p63) {
     bits = value >= 0x1p64 ? UINT64_MAX : static_cast<uint64_t>(value);
+  } else if (is_in(type, kPackedIntegers)) {
+    // The standard leaves a value out of range undefined, and its reference gives 0.
+    store_bits(type, data, index, truncate(value));
+    if (load_int(type, data, index) == truncate(value)) return;
   } else if (is_integral(type)) {
     bits = truncate(value);
   } else {

@@ -25,21 +25,27 @@ void arithmetic(const void* first, const void* second, void* result, size_t coun
   for (size_t i = 0; i < count; ++i) y[i] = Function()(Vector{a[i]}, Vector{b[i]})[0];
 }
 
-template <class Function>
-void compare_floats(const void* first, const void* second, void* result, size_t count) {
-  const auto* a = static_cast<const float*>(first);
-  const auto* b = static_cast<const float*>(second);
+template <class Element, class Vector, class Function>
+void compare(const void* first, const void* second, void* result, size_t count) {
+  const auto* a = static_cast<const Element*>(first);
+  const auto* b = static_cast<const Element*>(second);
   auto* y = static_cast<uint8_t*>(result);
+  constexpr size_t kLanes = sizeof(Vector) / sizeof(Element);
 #pragma GCC unroll 1
-  for (; count >= 4; count -= 4, a += 4, b += 4, y += 4) {
-    store(y, to_bools(Function()(load(a), load(b))));
+  for (; count >= kLanes; count -= kLanes, a += kLanes, b += kLanes, y += kLanes) {
+    const auto mask = Function()(load<Vector>(a), load<Vector>(b));
+    if constexpr (kLanes == 4) {
+      store(y, to_bools(mask));
+    } else {
+      store(y, mask & 1);
+    }
   }
 #pragma GCC unroll 1
   for (size_t i = 0; i < count; ++i) y[i] = Function()(a[i], b[i]);
 }
 
 template <class Function>
-void compare_integers(const void* first, const void* second, void* result, size_t count) {
+void compare_longs(const void* first, const void* second, void* result, size_t count) {
   const auto* a = static_cast<const int64_t*>(first);
   const auto* b = static_cast<const int64_t*>(second);
   auto* y = static_cast<uint8_t*>(result);
@@ -49,9 +55,11 @@ void compare_integers(const void* first, const void* second, void* result, size_
 
 struct Minimum {
   f32x4 operator()(f32x4 a, f32x4 b) const { return minimum(a, b); }
+  auto operator()(auto a, auto b) const { return a < b ? a : b; }
 };
 struct Maximum {
   f32x4 operator()(f32x4 a, f32x4 b) const { return maximum(a, b); }
+  auto operator()(auto a, auto b) const { return a < b ? b : a; }
 };
 struct Leak {
   f32x4 operator()(f32x4 x, f32x4 slope) const { return select(x < 0.0F, x * slope, x); }
@@ -63,21 +71,39 @@ BinaryLoop for_floats(DType type) {
   return type == DType::Float64 ? arithmetic<double, f64x2, Function> : nullptr;
 }
 
+// For functions whose bits do not depend on whether integers are signed.
 template <class Function>
 BinaryLoop for_numbers(DType type) {
-  const bool is_long = is_in(type, types(DType::Int64, DType::Uint64));
-  return is_long ? arithmetic<uint64_t, u64x2, Function> : for_floats<Function>(type);
+  if (!is_in(type, kIntegers)) return for_floats<Function>(type);
+  switch (size_of(type)) {
+    case 1: return arithmetic<uint8_t, u8x16, Function>;
+    case 4: return arithmetic<uint32_t, u32x4, Function>;
+    case 8: return arithmetic<uint64_t, u64x2, Function>;
+    default: return nullptr;
+  }
 }
 
 template <class Function>
-BinaryLoop for_float32(DType type) {
-  return type == DType::Float32 ? arithmetic<float, f32x4, Function> : nullptr;
+BinaryLoop extreme(DType type) {
+  switch (type) {
+    case DType::Float32: return arithmetic<float, f32x4, Function>;
+    case DType::Uint8: return arithmetic<uint8_t, u8x16, Function>;
+    case DType::Int32: return arithmetic<int32_t, i32x4, Function>;
+    case DType::Int64: return arithmetic<int64_t, i64x2, Function>;
+    default: return nullptr;
+  }
 }
 
 template <class Function>
 BinaryLoop comparison(DType type) {
-  if (type == DType::Float32) return compare_floats<Function>;
-  return type == DType::Int64 ? compare_integers<Function> : nullptr;
+  switch (type) {
+    case DType::Float32: return compare<float, f32x4, Function>;
+    case DType::Bool:
+    case DType::Uint8: return compare<uint8_t, u8x16, Function>;
+    case DType::Int32: return compare<int32_t, i32x4, Function>;
+    case DType::Int64: return compare_longs<Function>;
+    default: return nullptr;
+  }
 }
 
 // It loads both elements, since a branch on a mask is hard to predict.
@@ -100,9 +126,10 @@ BinaryLoop binary_loop(BinaryKind kind, DType type) {
     case BinaryKind::Sub: return for_numbers<std::minus<>>(type);
     case BinaryKind::Mul: return for_numbers<std::multiplies<>>(type);
     case BinaryKind::Div: return for_floats<std::divides<>>(type);
-    case BinaryKind::Min: return for_float32<Minimum>(type);
-    case BinaryKind::Max: return for_float32<Maximum>(type);
-    case BinaryKind::PRelu: return for_float32<Leak>(type);
+    case BinaryKind::Min: return extreme<Minimum>(type);
+    case BinaryKind::Max: return extreme<Maximum>(type);
+    case BinaryKind::PRelu:
+      return type == DType::Float32 ? arithmetic<float, f32x4, Leak> : nullptr;
     case BinaryKind::And: return arithmetic<uint8_t, u8x16, std::bit_and<>>;
     case BinaryKind::Or: return arithmetic<uint8_t, u8x16, std::bit_or<>>;
     case BinaryKind::Xor: return arithmetic<uint8_t, u8x16, std::bit_xor<>>;

@@ -11,6 +11,7 @@ using namespace simd;
 
 // For all expanded operands together. It leaves half of a first-level cache to the others.
 constexpr size_t kScratchBytes = 16384;
+constexpr size_t kLargestExpandedBlock = 1024;
 constexpr size_t kVectorBytes = 16;
 
 // A vector full of the element at `source`.
@@ -53,7 +54,9 @@ ONNXLET_INLINE i32x4 repeated(const std::byte* source, size_t size) {
     element_sizes_[i] = static_cast<uint8_t>(operands[i].element_size);
     if ((dense >> i & 1) == 0) scratch_per_element += operands[i].element_size;
   }
-  const size_t block = std::min(kLargestBlock, kScratchBytes / scratch_per_element / 16 * 16);
+  const size_t block =
+      dense == all ? kElementsPerTask
+                   : std::min(kLargestExpandedBlock, kScratchBytes / scratch_per_element / 16 * 16);
   while (split_ + 1 < rank_ && dims_[split_] <= block / inner_) {
     expanded_ |= all & ~varying_[split_];
     inner_ *= dims_[split_++];

@@ -16,7 +16,6 @@ inline constexpr size_t kElementsPerTask = 32768;
 class Broadcaster {
  public:
   static constexpr size_t kMostOperands = 16;
-  static constexpr size_t kLargestBlock = 1024;
 
   struct Operand {
     const Shape* shape;   // must broadcast to the result

@@ -67,6 +67,10 @@ ONNXLET_INLINE f32x4 selu(f32x4 x, f32x4 alpha, f32x4 gamma) {
   return gamma * select(x < 0.0F, alpha * negative, x);
 }
 
+ONNXLET_INLINE f32x4 sign(f32x4 x) {
+  return select(x > 0.0F, splat(1.0F), select(x < 0.0F, splat(-1.0F), abs(x)));
+}
+
 // In the order of Kind, from Neg on.
 constexpr VectorLoop kLoops[] = {
     vector_loop([](f32x4 x) { return -x; }),
@@ -86,6 +90,10 @@ constexpr VectorLoop kLoops[] = {
     vector_loop([](f32x4 x) { return x * x; }),
     vector_loop([](f32x4 x) { return x * x * x; }),
     vector_loop([](f32x4 x) { return abs(select(x == -INFINITY, x, root(x))); }),
+    vector_loop([](f32x4 x, f32x4 alpha, f32x4) { return 1.0F / root(x + alpha); }),
+    vector_loop([](f32x4 x) { return sign(x); }),
+    vector_loop([](f32x4 x) { return x / (abs(x) + 1.0F); }),
+    vector_loop([](f32x4 x, f32x4 alpha, f32x4) { return select(x > alpha, x, splat(0.0F)); }),
     vector_loop([](f32x4 x) { return select(x == x, splat(0.0F), splat(1.0F)); }),
 };
 static_assert(std::size(kLoops) ==

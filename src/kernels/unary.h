@@ -37,15 +37,16 @@ struct UnaryFunction {
     Selu,  // beta * Elu(x, alpha)
     Square,
     Cube,
-    HalfPower,  // unlike Sqrt at -0 and -infinity
+    HalfPower,    // unlike Sqrt at -0 and -infinity
+    InverseRoot,  // of x + alpha
+    Sign,
+    Softsign,
+    ThresholdedRelu,
     IsNaN,
 
     // These have no vector loop.
     IsInf,  // gives alpha for +infinity and beta for -infinity
-    Sign,
-    Softsign,
     Celu,
-    ThresholdedRelu,
     Shrink,  // lambd is alpha, and bias is beta
     Tan,
     Asin,
@@ -56,7 +57,6 @@ struct UnaryFunction {
     Asinh,
     Acosh,
     Atanh,
-    InverseRoot,  // of x + alpha
     FiniteOrZero,
     OneIfZero,
   };

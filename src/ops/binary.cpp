@@ -3,6 +3,7 @@
 
 #include "ops/elementwise.h"
 #include "ops/op.h"
+#include "ops/unary.h"
 
 namespace onnxlet {
 namespace {
@@ -86,13 +87,10 @@ class Binary final : public Op {
   }
 
   static bool raise_to_common_power(RunCall& call) {
-    using Kind = UnaryFunction::Kind;
     if (is_integral(call.type(0)) || call.input(1).size() != 1) return false;
-    const double exponent = to_double(call.input(1));
-    if (exponent != 2 && exponent != 3 && exponent != 0.5) return false;
-    const Kind kind = exponent == 2 ? Kind::Square : exponent == 3 ? Kind::Cube : Kind::HalfPower;
-    map(call, {kind}, call.input(0), call.output());
-    return true;
+    const auto function = power_function(to_double(call.input(1)));
+    if (function) map(call, *function, call.input(0), call.output());
+    return function.has_value();
   }
 
   void compare_strings(RunCall& call) const {

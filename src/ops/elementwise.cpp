@@ -68,6 +68,7 @@ bool combine_chunk(BinaryKind kind, DType type, const void* a, const void* b, vo
 }
 
 DType common_type(BinaryKind kind, DType a, DType b) {
+  if (a == b && binary_loop(kind, a)) return a;
   // Only Pow mixes integers, and the sign of its exponent is what counts.
   if (is_integral(a)) return is_integral(b) ? working_type(b) : DType::Float64;
   return binary_loop(kind, DType::Float32) ? working_type(a) : DType::Float64;
@@ -84,9 +85,9 @@ DType working_type(DType type) {
   return is_integral(type) ? DType::Int64 : DType::Float32;
 }
 
-Tensor filled_scalar(const RunCall& call, DType type, int64_t value) {
+Tensor filled_scalar(const RunCall& call, DType type, double value) {
   Tensor scalar = call.temporary(type, {});
-  store_int(type, scalar.raw(), 0, value);
+  store_double(type, scalar.raw(), 0, value);
   return scalar;
 }
 
@@ -109,6 +110,12 @@ void map(const RunCall& call, const UnaryFunction& function, const Tensor& x, Te
       });
 }
 
+Tensor mapped(const RunCall& call, const UnaryFunction& function, const Tensor& x) {
+  Tensor y = call.temporary(x.type(), x.shape());
+  map(call, function, x, y);
+  return y;
+}
+
 void combine(const RunCall& call, BinaryKind kind, const Broadcaster& broadcaster, const Tensor& a,
              const Tensor& b, Tensor& y) {
   const void* operands[] = {a.raw(), b.raw()};
@@ -117,8 +124,7 @@ void combine(const RunCall& call, BinaryKind kind, const Broadcaster& broadcaste
   const BinaryLoop loop = binary_loop(kind, working);
   const DType made = loop && is_comparison(kind) ? DType::Bool : working;
 
-  if (loop &&
-      (is_bitwise(kind) || (a.type() == working && b.type() == working && y.type() == made))) {
+  if (loop && a.type() == working && b.type() == working && y.type() == made) {
     const size_t size = size_of(y.type());
     const size_t units = is_bitwise(kind) ? size : 1;
     broadcaster(operands, call.workspace(), [&](const Broadcaster::Block& block) {

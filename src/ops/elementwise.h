@@ -13,10 +13,12 @@ namespace onnxlet {
 DType working_type(DType type);
 
 // A scalar from the pool.
-Tensor filled_scalar(const RunCall& call, DType type, int64_t value);
+Tensor filled_scalar(const RunCall& call, DType type, double value);
 
 // y = function(x)
 void map(const RunCall& call, const UnaryFunction& function, const Tensor& x, Tensor& y);
+// The same into a temporary of x's type.
+Tensor mapped(const RunCall& call, const UnaryFunction& function, const Tensor& x);
 
 // y = kind(a, b), where both broadcast to y's shape and b is converted to go with a. Throws if an
 // integer is divided by zero.

@@ -1,6 +1,5 @@
 // The normalizations that work by channel or along given axes.
 #include <algorithm>
-#include <cmath>
 
 #include "kernels/convert.h"
 #include "ops/elementwise.h"
@@ -27,9 +26,7 @@ struct Moments {
 
 // scale / sqrt(variance + epsilon)
 Tensor factor_of(const RunCall& call, const Tensor& scale, const Tensor& variance, float epsilon) {
-  Tensor inverse = call.temporary(variance.type(), variance.shape());
-  map(call, {Function::InverseRoot, epsilon}, variance, inverse);
-  return combined(call, Mul, inverse, scale);
+  return combined(call, Mul, mapped(call, {Function::InverseRoot, epsilon}, variance), scale);
 }
 
 class BatchNormalization final : public Op {
@@ -216,7 +213,8 @@ class LocalResponseNormalization final : public Op {
       : size_(node.integer("size")),
         alpha_(node.real("alpha", 1e-4F)),
         beta_(node.real("beta", 0.75F)),
-        bias_(node.real("bias", 1)) {
+        bias_(node.real("bias", 1)),
+        is_channels_last_(node.flag("$channels_last")) {
     require(size_ > 0, "size is {}, but must be positive", size_);
   }
 
@@ -226,33 +224,49 @@ class LocalResponseNormalization final : public Op {
   }
 
   void run(RunCall& call) override {
-    const auto [batch, channels, places] = split_at(call.shape(0), 1, 2);
-    const auto* x = call.input(0).data<double>();
-    auto* y = call.output().data<double>();
-    const double weight = alpha_ / static_cast<double>(size_);
-    for (size_t plane = 0; plane < batch * channels; ++plane) {
-      const size_t channel = plane % channels;
-      const auto first = static_cast<size_t>(plane - std::min<int64_t>((size_ - 1) / 2, channel));
-      const auto last =
-          static_cast<size_t>(plane + std::min<int64_t>(size_ / 2, channels - 1 - channel));
-      for (size_t place = 0; place < places; ++place) {
-        double sum = 0;
-        for (size_t i = first * places + place; i < (last + 1) * places; i += places)
-          sum += x[i] * x[i];
-        const double base = bias_ + weight * sum;
-        // Nearly every model has this exponent, and two roots are far cheaper than pow.
-        const double divisor =
-            beta_ == 0.75F ? std::sqrt(base * std::sqrt(base)) : std::pow(base, beta_);
-        y[plane * places + place] = x[plane * places + place] / divisor;
-      }
+    const Tensor& x = call.input(0);
+    Tensor& y = call.output();
+    const auto scalar = [&](double value) { return filled_scalar(call, x.type(), value); };
+    Tensor base = window_sums(call, mapped(call, {Function::Square}, x));
+    scale_and_shift(call, base, scalar(alpha_ / static_cast<double>(size_)), scalar(bias_), base);
+    if (beta_ == 0.75F) {
+      // Nearly every model has this exponent, and two roots are far cheaper than a power.
+      map(call, {Function::Sqrt}, base, base);
+      map(call, {Function::Sqrt}, base, y);
+      combine(call, Mul, base, y, y);
+    } else {
+      combine(call, Pow, base, scalar(beta_), y);
     }
+    combine(call, Div, x, y, y);
   }
 
  private:
+  // Adds to each element those of the neighbouring channels.
+  Tensor window_sums(const RunCall& call, const Tensor& x) const {
+    const size_t axis = is_channels_last_ ? x.rank() - 1 : 1;
+    const auto [outer, channels, inner] = split_at(x.shape(), axis, axis + 1);
+    const size_t channel_bytes = inner * size_of(x.type());
+    const BinaryLoop add = binary_loop(Add, x.type());
+    Tensor sums = mapped(call, {}, x);
+    for (size_t i = 0; i < outer; ++i) {
+      const std::byte* terms = x.raw() + i * channels * channel_bytes;
+      std::byte* total = sums.raw() + i * channels * channel_bytes;
+      for (size_t distance = 1; distance < channels && distance <= size_ / 2; ++distance) {
+        const size_t shift = distance * channel_bytes;
+        const size_t count = (channels - distance) * inner;
+        add(total, terms + shift, total, count);
+        // A window of even size reaches one channel less far back.
+        if (2 * distance < size_) add(total + shift, terms, total + shift, count);
+      }
+    }
+    return sums;
+  }
+
   int64_t size_;
   float alpha_;
   float beta_;
   float bias_;
+  bool is_channels_last_;
 };
 
 constexpr OpRow kRows[] = {
@@ -260,7 +274,7 @@ constexpr OpRow kRows[] = {
     {"BatchNormalization", {14}, {5, 5, 3}, kFloats, make<BatchNormalization>},
     {"GroupNormalization", {18}, {3, 3}, kFloats, make<GroupNormalization, true>, kHalfAsFloat},
     {"InstanceNormalization", {1}, {3, 3}, kFloats, make<GroupNormalization, false>, kHalfAsFloat},
-    {"LRN", {1}, {1, 1}, kFloats, make<LocalResponseNormalization>, kFloatsAsDouble},
+    {"LRN", {1}, {1, 1}, kFloats, make<LocalResponseNormalization>, kHalfAsFloat},
     {"LpNormalization", {1}, {1, 1}, kFloats, make<LpNormalization>},
     {"MeanVarianceNormalization",
      {9},

@@ -1,4 +1,6 @@
 // The operators that apply a function of one number to each element, and Clip and SwiGLU.
+#include "ops/unary.h"
+
 #include <cfloat>
 #include <cmath>
 
@@ -44,6 +46,8 @@ class Unary : public Op {
   }
 
   void run(RunCall& call) override { map(call, function_, call.input(0), call.output()); }
+
+  const UnaryFunction& function() const { return function_; }
 
  private:
   UnaryFunction function_;
@@ -108,6 +112,15 @@ class SwiGlu final : public Unary {
   }
 };
 
+// An input that is one known float, and cannot add axes to the first input by broadcasting.
+std::optional<float> known_float(const Node& node, size_t index) {
+  const Tensor* value = node.input(index)->known();
+  const auto& dims = node.input(0)->dims;
+  if (!value || value->type() != DType::Float32 || value->size() != 1) return std::nullopt;
+  if (value->rank() > (dims ? dims->size() : 0)) return std::nullopt;
+  return *value->data<float>();
+}
+
 constexpr OpRow kRows[] = {
     {"Abs", {1}, {1, 1}, kNumbers, make<Unary, Abs>},
     {"Acos", {7}, {1, 1}, kFloats, make<Unary, Acos>},
@@ -158,6 +171,34 @@ constexpr OpRow kRows[] = {
 };
 
 }  // namespace
+
+std::optional<UnaryFunction> function_of(const Node& node) {
+  if (node.is("Clip") && node.opset >= 11) {
+    const auto low = node.input(1) ? known_float(node, 1) : -INFINITY;
+    const auto high = node.input(2) ? known_float(node, 2) : INFINITY;
+    if (!low || !high) return std::nullopt;
+    return UnaryFunction{Clip, *low, *high};
+  }
+  if (node.is("Pow") && node.opset >= 7) {
+    const auto exponent = known_float(node, 1);
+    return exponent ? power_function(*exponent) : std::nullopt;
+  }
+  for (const OpRow& row : kRows) {
+    if (!node.is(row.name) || row.arity.most_inputs > 1 || (row.types & kFloats) == 0) continue;
+    NodeReader reader(node, false);
+    const std::unique_ptr<Op> op(row.implementation.create(reader));
+    return static_cast<const Unary&>(*op).function();
+  }
+  return std::nullopt;
+}
+
+std::optional<UnaryFunction> power_function(double exponent) {
+  if (exponent == 2) return UnaryFunction{Square};
+  if (exponent == 3) return UnaryFunction{Cube};
+  if (exponent == 0.5) return UnaryFunction{HalfPower};
+  if (exponent == -1) return UnaryFunction{Reciprocal};
+  return std::nullopt;
+}
 
 OpRows unary_ops() { return kRows; }
 

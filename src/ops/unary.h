@@ -1,0 +1,18 @@
+// Which nodes apply a function of one float to each element.
+#pragma once
+
+#include <optional>
+
+#include "graph/node.h"
+#include "kernels/unary.h"
+
+namespace onnxlet {
+
+// What the node does to its first input, if its other inputs, such as Clip's bounds or Pow's
+// exponent, are known and leave a function of one number.
+std::optional<UnaryFunction> function_of(const Node& node);
+
+// The powers that have a function of their own.
+std::optional<UnaryFunction> power_function(double exponent);
+
+}  // namespace onnxlet

@@ -1,0 +1,42 @@
+// The taps with which an operator samples its input, and the interpolation that they stand for.
+#pragma once
+
+#include "kernels/resample.h"
+#include "ops/op.h"
+
+namespace onnxlet {
+
+// The type to interpolate in: float32, unless it cannot hold every value of this one.
+DType interpolation_type(DType type);
+
+// The weight of a sample at this distance, by Keys's cubic with the coefficient `a`.
+double cubic_weight(double distance, double a);
+
+// Interpolated values as another type. Integers are rounded, ties to even, and saturate.
+void store_interpolated(Tensor& values, Tensor& target);
+
+// A Filter that owns its tables, in either type that interpolation_type gives.
+class FilterTable {
+ public:
+  // An axis that stays as it is.
+  explicit FilterTable(size_t length = 1);
+  // Every tap starts with weight 0. Throws if there are too many.
+  FilterTable(DType type, size_t inputs, size_t outputs, double taps);
+
+  const Filter& filter() const { return filter_; }
+
+  void set(size_t output, size_t tap, size_t place, double weight);
+  size_t place(size_t output, size_t tap) const;
+  double weight(size_t output, size_t tap) const;
+
+  // Filters the middle axis of [outer, inputs, inner]. Both sides have the table's type.
+  void apply(size_t outer, size_t inner, const std::byte* source, std::byte* target,
+             Workspace& workspace) const;
+
+ private:
+  Filter filter_;
+  Tensor places_;
+  Tensor weights_;
+};
+
+}  // namespace onnxlet

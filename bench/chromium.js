@@ -61,7 +61,8 @@ export async function chromiumPages() {
       try {
         await page.goto(`http://127.0.0.1:${port}/`);
         return await page.evaluate(
-          async ({ module, argument }) => (await import(module)).default(argument),
+          async (/** @type {{ module: string, argument: unknown }} */ { module, argument }) =>
+ (await import(module)).default(argument),
           { module, argument },
         );
       } finally {

@@ -1,7 +1,7 @@
 // Running programs, and the folders that the set-up scripts share.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -66,7 +66,36 @@ export function sha256(data) {
 }
 
 /**
- * A folder in the cache that `fill` creates once for each `recipe`. An interrupted one is remade.
+ * @param {string} lock A file that holds a process id.
+ * @returns {boolean}
+ */
+function isAbandoned(lock) {
+  try {
+    return !process.kill(Number(readFileSync(lock, "utf8")), 0);
+  } catch (error) {
+    return /** @type {NodeJS.ErrnoException} */ (error).code === "ESRCH";
+  }
+}
+
+/**
+ * Waits until this process is the one that holds `lock`.
+ * @param {string} lock
+ */
+function acquire(lock) {
+  for (;;) {
+    try {
+      return writeFileSync(lock, String(process.pid), { flag: "wx" });
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EEXIST") throw error;
+    }
+    if (isAbandoned(lock)) rmSync(lock, { force: true });
+    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+  }
+}
+
+/**
+ * A folder in the cache that `fill` creates once for each `recipe`. An interrupted one is remade,
+ * and one that another process is filling is waited for.
  * @param {string} name
  * @param {string | Uint8Array} recipe
  * @param {(folder: string) => void} fill
@@ -75,12 +104,15 @@ export function sha256(data) {
 export function cached(name, recipe, fill) {
   const folder = join(cache, `${name}-${sha256(recipe).slice(0, 8)}`);
   const stamp = join(folder, ".complete");
+  if (existsSync(stamp)) return folder;
+  mkdirSync(dirname(folder), { recursive: true });
+  acquire(`${folder}.lock`);
   if (!existsSync(stamp)) {
     console.error(`Setting up ${name} in ${folder}`);
     rmSync(folder, { recursive: true, force: true });
-    mkdirSync(dirname(folder), { recursive: true });
     fill(folder);
     writeFileSync(stamp, "");
   }
+  rmSync(`${folder}.lock`);
   return folder;
 }

@@ -1,0 +1,80 @@
+// The core of the public API on the sanitized native build, so that the same cases run on it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { root } from "../../tools/setup/shell.js";
+import { bytes, number, Reader, values } from "./message.js";
+
+export class OnnxletError extends Error {
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export class Tensor {
+  constructor(type, data, dims) {
+    Object.assign(this, { type, data, dims });
+  }
+}
+
+let host;
+
+async function receive(size) {
+  for (;;) {
+    const chunk = host.stdout.read(size);
+    if (chunk?.length === size) return chunk;
+    if (chunk || host.stdout.readableEnded) {
+      host = undefined;
+      throw new OnnxletError("CRASH", "the native build ended; its report is above");
+    }
+    const done = new AbortController();
+    await Promise.race(["readable", "end"].map((event) => once(host.stdout, event, done)));
+    done.abort();
+  }
+}
+
+async function exchange(request) {
+  host ??= spawn(join(root, "build/sanitized/native-host"), {
+    stdio: ["pipe", "pipe", "inherit"],
+    env: { ...process.env, ASAN_OPTIONS: "allocator_may_return_null=1" },
+  });
+  host.unref();
+  host.stdout.ref();
+  host.stdin.write(bytes(request));
+  const reply = new Reader(await receive(new Reader(await receive(8)).number()));
+  host.stdout.unref();
+  const code = reply.text();
+  if (code) throw new OnnxletError(code, reply.text());
+  return reply;
+}
+
+let lastExchange = Promise.resolve();
+let sessionCount = 0;
+
+function call(command, id, ...parts) {
+  const request = Buffer.concat([bytes(command), number(id), ...parts]);
+  const reply = lastExchange.then(() => exchange(request));
+  lastExchange = reply.catch(() => {});
+  return reply;
+}
+
+export const InferenceSession = {
+  async create(model, { graphOptimizationLevel } = {}) {
+    const id = sessionCount++;
+    const source = [bytes(model), number(graphOptimizationLevel !== "disabled")];
+    const reply = await call("create", id, ...source);
+    const [inputNames, outputNames] = [reply.list(reply.text), reply.list(reply.text)];
+    const encoded = (feeds) => values(inputNames.map((name) => feeds[name]));
+    return {
+      async run(feeds) {
+        const outputs = await call("run", id, encoded(feeds));
+        return Object.fromEntries(outputs.list((_, i) => [outputNames[i], outputs.value()]));
+      },
+      /** See exhaust.h. */
+      exhaust: async (feeds) =>
+        (await call("exhaust", id, ...source, bytes(encoded(feeds)))).number(),
+      release: () => call("release", id),
+    };
+  },
+};

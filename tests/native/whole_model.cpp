@@ -1,0 +1,30 @@
+#include "whole_model.h"
+
+#include <cstring>
+
+#include "core/error.h"
+#include "runtime/loader.h"
+#include "runtime/run.h"
+
+namespace onnxlet {
+
+std::unique_ptr<Session> load_session(std::string_view model, bool optimize) {
+  static ThreadPool threads;
+  LoadOptions options;
+  options.optimize = optimize;
+  Loader loader(std::as_bytes(std::span(model)), std::move(options), threads);
+  while (const Read* read = loader.advance()) {
+    const auto& [file, offset] = read->location;
+    require(file.empty() && offset + read->target.size() <= model.size(), "data is missing");
+    std::memcpy(read->target.data(), model.data() + offset, read->target.size());
+  }
+  return loader.take_session();
+}
+
+std::vector<Value> run_session(Session& session, std::vector<Value> feeds) {
+  Run run(session, std::move(feeds));
+  run.finish();
+  return std::move(run.outputs());
+}
+
+}  // namespace onnxlet

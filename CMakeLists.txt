@@ -35,6 +35,11 @@ function(onnxlet_objects name)
   target_include_directories(${name} PUBLIC src)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-sign-compare)
   target_compile_definitions(${name} PUBLIC ONNXLET_THREADS=$<BOOL:${ONNXLET_THREADS}>)
+  # Parsing these takes most of a file's time. ccache cannot reuse what is built on them.
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(${name} PRIVATE
+      <algorithm> <array> <cmath> <memory> <optional> <span> <string> <vector>)
+  endif()
 endfunction()
 
 function(onnxlet_sources variable)

@@ -62,7 +62,7 @@ export async function chromiumPages() {
         await page.goto(`http://127.0.0.1:${port}/`);
         return await page.evaluate(
           async (/** @type {{ module: string, argument: unknown }} */ { module, argument }) =>
- (await import(module)).default(argument),
+            (await import(module)).default(argument),
           { module, argument },
         );
       } finally {

@@ -8,7 +8,8 @@ import { python } from "./setup/python.js";
 import { output, root, run, stop } from "./setup/shell.js";
 import { toolchain } from "./setup/toolchain.js";
 
-const FULL = "tests/full";
+/** The tests that need more than the toolchain and onnx. */
+const FULL = ["tests/full", "tests/native"];
 const KERNELS = "tests/kernels";
 /** The tests whose results come from the kernels, and so may differ between the SIMD builds. */
 const NUMERIC = [
@@ -99,10 +100,10 @@ for (const place of places) {
   if (!hasTests) stop(`there are no tests in ${place}`);
 }
 const files = all.filter((file) => isWithin(file, places));
-const quick = files.filter((file) => !isWithin(file, [FULL]));
+const quick = files.filter((file) => !isWithin(file, FULL));
 const numeric = quick.filter((file) => isWithin(file, NUMERIC));
-const askedForByName = named.filter((place) => isWithin(place, [FULL]));
-const slow = files.filter((file) => isWithin(file, values.full ? [FULL] : askedForByName));
+const askedForByName = named.filter((place) => isWithin(place, FULL));
+const slow = files.filter((file) => isWithin(file, values.full ? FULL : askedForByName));
 
 installPackages();
 run(process.execPath, ["tools/build.js"]);

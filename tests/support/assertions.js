@@ -21,9 +21,9 @@ export async function rejectsWith(action, code, message) {
 }
 
 /** Checks that exactly the cases in `expected` fail, each with the code that it has there. */
-export async function assertCases(cases, options, expected = {}) {
+export async function assertCases(cases, options, expected = {}, tested = library) {
   assert.notEqual(cases.length, 0, "there are no cases");
-  const failures = await failuresOf(library, cases, options);
+  const failures = await failuresOf(tested, cases, options);
   const surprises = [
     ...failures.filter(({ name, code }) => expected[name] !== code).map(describeFailure),
     ...Object.keys(expected)

@@ -1,0 +1,120 @@
+// The text of docs/operators.md.
+import { expectedFailures } from "./expected-failures.js";
+
+const OPEN = 255;
+const DOUBLE_AS_FLOAT = 4;
+const DOMAINS = ["", "ai.onnx.ml", "ai.onnx.preview", "ai.onnx.preview.training", "com.microsoft"];
+const TYPE_GROUPS = {
+  floats: ["float16", "bfloat16", "float32", "float64"],
+  signed: ["int8", "int16", "int32", "int64"],
+  unsigned: ["uint8", "uint16", "uint32", "uint64"],
+  float8: ["float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "float8e8m0"],
+  "small floats": ["float4e2m1", "float6e2m3", "float6e3m2"],
+  "small integers": ["int4", "uint4", "int2", "uint2"],
+  complex: ["complex64", "complex128"],
+};
+const ALL_TYPES = [...Object.values(TYPE_GROUPS).flat(), "bool", "string"];
+
+function table(header, rows) {
+  const lines = [header, header.map(() => "---"), ...rows];
+  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function describeTypes(rows) {
+  const types = new Set(rows.flatMap((row) => row.types));
+  if (ALL_TYPES.every((type) => types.has(type))) return "all";
+  const groups = Object.keys(TYPE_GROUPS).filter((group) =>
+    TYPE_GROUPS[group].every((type) => types.has(type)),
+  );
+  for (const type of groups.flatMap((group) => TYPE_GROUPS[group])) types.delete(type);
+  const mark = rows.some(({ traits }) => traits & DOUBLE_AS_FLOAT) ? " †" : "";
+  return [...groups, ...types].join(", ") + mark;
+}
+
+function describeOpsets(rows) {
+  const first = Math.min(...rows.map((row) => row.first));
+  const last = Math.max(...rows.map((row) => row.last));
+  return last === OPEN ? `${first}+` : `${first}–${last}`;
+}
+
+/** Each operator's cases, by name. See the page for the rule. */
+function casesByOperator(cases) {
+  const uses = new Map();
+  for (const op of cases.flatMap((each) => each.operators)) uses.set(op, (uses.get(op) ?? 0) + 1);
+  const operators = new Map(cases.map((each) => [each.name, each.operators]));
+  const names = new Map();
+  for (const name of operators.keys()) {
+    const candidates = operators.get(name.replace(/_expanded.*/, "")) ?? operators.get(name);
+    const [rarest] = candidates.toSorted((a, b) => uses.get(a) - uses.get(b));
+    names.set(rarest, [...(names.get(rarest) ?? []), name]);
+  }
+  return names;
+}
+
+function score(names, failures) {
+  if (!names) return "";
+  const own = failures.filter(({ name }) => names.includes(name));
+  return `${names.length - own.length}/${names.length}`;
+}
+
+function domainSections({ rows, cases, failures, peer }) {
+  const caseNames = casesByOperator(cases);
+  const operators = [...new Set(rows.map((row) => row.op))].sort();
+  return DOMAINS.map((domain) => {
+    const lines = operators.flatMap((op) => {
+      const name = op.slice(op.lastIndexOf(".") + 1);
+      if (op !== (domain ? `${domain}.${name}` : name)) return [];
+      const own = rows.filter((row) => row.op === op);
+      const names = domain === "com.microsoft" ? undefined : caseNames.get(name);
+      const scores = [score(names, failures), score(names, peer.failures)];
+      return [[name, describeOpsets(own), describeTypes(own), ...scores]];
+    });
+    const header = ["Operator", "Opsets", "Types", "onnxlet", "onnxruntime-web"];
+    return `## ${domain || "ai.onnx"}\n\n${table(header, lines)}`;
+  });
+}
+
+export function coveragePage(results) {
+  const { cases, failures, peer } = results;
+  const both = (describe) => [failures, peer.failures].map(describe);
+  const isMismatch = ({ code }) => code === "MISMATCH";
+  const passed = (failed) => {
+    const count = cases.length - failed.length;
+    return `${count} (${((100 * count) / cases.length).toFixed(1)}%)`;
+  };
+  const summary = table(
+    [`Of ${cases.length} cases`, "onnxlet", `onnxruntime-web ${peer.version}`],
+    [
+      ["Passed", ...both(passed)],
+      ["Refused with an error", ...both((failed) => failed.filter((f) => !isMismatch(f)).length)],
+      ["Ran, with other values than the suite's", ...both((f) => f.filter(isMismatch).length)],
+    ],
+  );
+  const groups = Object.entries(TYPE_GROUPS).map(
+    ([name, types]) => `${name} (${types.join(", ")})`,
+  );
+  return `# Operators
+
+\`npm run coverage\` writes this page from the operator table, and from the node, simple and PyTorch
+cases of onnx's backend suite. Both libraries run them through their public JavaScript API.
+
+${summary}
+
+The cases that onnxlet does not pass:
+
+${expectedFailures.map(({ reason, names }) => `- ${reason} (${names.length} cases)`).join("\n")}
+
+A model may import a newer opset than onnxlet knows. It runs as at the newest known one, unless a
+node has an operator, an attribute or a type that is new: the error then names that.
+
+In the tables below:
+
+- **Types** are those of the first input. The groups are ${groups.join("; ")}.
+- **†** marks an operator that computes float64 in float32.
+- **The last two columns** give the cases passed. A case counts once, for the rarest operator in it,
+  and an expanded form counts for the operator that it spells out. Where the suite has no case,
+  the [sweeps](../tests/README.md#sweeps) are the test.
+
+${domainSections(results).join("\n\n")}
+`;
+}

@@ -35,6 +35,12 @@ void store_interpolated(Tensor& values, Tensor& target) {
   convert(values.type(), values.raw(), type, target.raw(), target.size());
 }
 
+void AxisTaps::add(double place, double weight) {
+  const bool is_inside = place >= 0 && place < static_cast<double>(length);
+  places[count] = is_inside ? static_cast<size_t>(place) : 0;
+  weights[count++] = is_inside ? weight : 0;
+}
+
 FilterTable::FilterTable(size_t length) : filter_{length, length} {}
 
 FilterTable::FilterTable(DType type, size_t inputs, size_t outputs, double taps) {
@@ -59,6 +65,20 @@ void FilterTable::set(size_t output, size_t tap, size_t place, double weight) {
   } else {
     weights_.buffer().data<double>()[entry] = weight;
   }
+}
+
+size_t FilterTable::set_sample(size_t output, size_t tap, std::span<const AxisTaps> axes,
+                               double factor, size_t place) {
+  const AxisTaps& axis = axes.front();
+  for (size_t i = 0; i < axis.count; ++i) {
+    const size_t next = place * axis.length + axis.places[i];
+    if (axes.size() == 1) {
+      set(output, tap++, next, factor * axis.weights[i]);
+    } else {
+      tap = set_sample(output, tap, axes.subspan(1), factor * axis.weights[i], next);
+    }
+  }
+  return tap;
 }
 
 size_t FilterTable::place(size_t output, size_t tap) const {

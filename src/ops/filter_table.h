@@ -15,6 +15,17 @@ double cubic_weight(double distance, double a);
 // Interpolated values as another type. Integers are rounded, ties to even, and saturate.
 void store_interpolated(Tensor& values, Tensor& target);
 
+// The places along one axis that a sample is made of.
+struct AxisTaps {
+  size_t length = 1;  // of the axis
+  size_t count = 0;
+  size_t places[4] = {};
+  double weights[4] = {};
+
+  // A place outside the axis reads as 0.
+  void add(double place, double weight);
+};
+
 // A Filter that owns its tables, in either type that interpolation_type gives.
 class FilterTable {
  public:
@@ -26,6 +37,10 @@ class FilterTable {
   const Filter& filter() const { return filter_; }
 
   void set(size_t output, size_t tap, size_t place, double weight);
+  // Sets the taps from `tap` on to every choice of one tap for each axis of a row-major input.
+  // Returns the tap after them.
+  size_t set_sample(size_t output, size_t tap, std::span<const AxisTaps> axes, double factor,
+                    size_t place = 0);
   size_t place(size_t output, size_t tap) const;
   double weight(size_t output, size_t tap) const;
 

@@ -2,6 +2,10 @@
 
 namespace onnxlet {
 
+bool is_given(const Call& call, size_t index) {
+  return call.has(index) && call.shape(index).count() > 0;
+}
+
 std::vector<int64_t> list_input(ReshapeCall& call, size_t index) {
   if (!call.shape(index).empty()) call.require_rank(index, 1);
   call.require_type(index, kIndexTypes);

@@ -7,6 +7,9 @@ namespace onnxlet {
 
 inline constexpr TypeSet kIndexTypes = types(DType::Int32, DType::Int64);
 
+// Whether an optional input is there. Exporters also leave one out by making it empty.
+bool is_given(const Call& call, size_t index);
+
 // A list of integers. A scalar counts as a list of one, as exporters write those too.
 std::vector<int64_t> list_input(ReshapeCall& call, size_t index);
 

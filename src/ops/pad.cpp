@@ -79,7 +79,7 @@ class Pad final : public Padding {
         call.has(3) ? resolve_axes(axis_list_input(call, 3), rank) : axes_or_first({}, rank, rank);
     require(pads_.size() == 2 * axes.size(), "pads is {}, but must have {} entries", pads_,
             2 * axes.size());
-    if (call.has(2) && call.shape(2).count() > 0) {
+    if (is_given(call, 2)) {
       call.require_same_type(0, 2, 3);
       require(call.shape(2).count() == 1, "constant_value has shape {}, but must be a scalar",
               call.shape(2));
@@ -89,7 +89,7 @@ class Pad final : public Padding {
 
   void run(RunCall& call) override {
     if (call.has(1)) {
-      gather(call, call.has(2) && call.input(2).size() > 0 ? call.input(2).raw() : nullptr);
+      gather(call, is_given(call, 2) ? call.input(2).raw() : nullptr);
       return;
     }
     uint64_t filler = 0;

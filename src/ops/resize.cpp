@@ -41,10 +41,6 @@ struct Axis {
   }
 };
 
-bool is_given(const Call& call, size_t index) {
-  return call.has(index) && call.shape(index).count() > 0;
-}
-
 std::vector<double> reals_input(ReshapeCall& call, size_t index) {
   call.require_type(index, kFloats);
   return to_doubles(call.input(index));

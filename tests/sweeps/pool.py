@@ -70,7 +70,9 @@ def _pool(operator, x, attrs):
         if operator == "MaxPool":
             y[at] = values.max(-1)
             order = "F" if attrs.get("storage_order") else "C"
-            indices[at] = firsts + np.ravel_multi_index(points, dims, order=order)[values.argmax(-1)]
+            indices[at] = (
+                firsts + np.ravel_multi_index(points, dims, order=order)[values.argmax(-1)]
+            )
         elif operator == "AveragePool":
             count = math.prod(taps) if attrs.get("count_include_pad") else values.shape[-1]
             y[at] = values.sum(-1) / count
@@ -110,7 +112,9 @@ def not_a_number_wins_a_maximum(rng):
     for with_indices in [False] * 6 + [True] * 2:
         attrs = _attributes(rng, "MaxPool", 12, 2)
         x = rng.with_specials(_input(rng, attrs, "float32"))
-        yield _case("MaxPool", 12, x, attrs, with_indices, "whether it keeps a NaN depends on its place")
+        yield _case(
+            "MaxPool", 12, x, attrs, with_indices, "whether it keeps a NaN depends on its place"
+        )
 
 
 def changing_shapes(rng):

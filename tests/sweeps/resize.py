@@ -8,7 +8,13 @@ from sweep import ARITHMETIC, case, element_types, f32, i64, in_one_session, ops
 
 HALF = Fraction(1, 2)
 SCALES = [0.25, 0.375, 0.5, 0.75, 1.25, 1.5, 2, 2, 2.5, 3, 4]
-COORDINATES = ["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric", "tf_crop_and_resize"]
+COORDINATES = [
+    "half_pixel",
+    "pytorch_half_pixel",
+    "align_corners",
+    "asymmetric",
+    "tf_crop_and_resize",
+]
 ROUNDINGS = {
     "round_prefer_floor": lambda x: math.ceil(x - HALF),
     "round_prefer_ceil": lambda x: math.floor(x + HALF),
@@ -67,7 +73,9 @@ def _resize(x, attrs, plans):
         rules = attrs
         if attrs["nearest_mode"] is None:
             rules = attrs | {"nearest_mode": "ceil" if scale < 1 else "floor"}
-        matrix = np.array([_weights(rules, at, length, scale) for at in places]).reshape(size, length)
+        matrix = np.array([_weights(rules, at, length, scale) for at in places]).reshape(
+            size, length
+        )
         if attrs["mode"] == "nearest":
             y = y.take(matrix.argmax(1), axis)
         else:
@@ -145,6 +153,14 @@ def _outcome(x, attrs, plans):
 
 
 def _onnxruntime_fault(x, attrs, plans):
+    if "keep_aspect_ratio_policy" in attrs and min(attrs["axes"]) < 0:
+        return "its keep_aspect_ratio_policy misses negative axes"
+    for axis, (size, scale, roi) in plans.items():
+        is_rounded = size != x.shape[axis] * scale
+        if is_rounded and attrs["coordinate_transformation_mode"] == "align_corners":
+            return "its align_corners divides by the rounded length, unlike the backend suite"
+        if size == x.shape[axis] and (is_rounded or roi != (0, 1)):
+            return "it may copy an axis that keeps its length, whatever the scale and roi"
     return None
 
 
@@ -189,7 +205,11 @@ def old_forms(rng):
                 1: {"height_scale": scales[2], "width_scale": scales[3]},
                 7: {"scales": scales},
             }.get(opset, {})
-            meaning = {"mode": mode, "coordinate_transformation_mode": "asymmetric", "nearest_mode": None}
+            meaning = {
+                "mode": mode,
+                "coordinate_transformation_mode": "asymmetric",
+                "nearest_mode": None,
+            }
             inputs = [x, f32(scales)] if opset >= 9 else [x]
             yield case(operator, opset, inputs, attrs, **_outcome(x, meaning, plans))
 

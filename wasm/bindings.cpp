@@ -110,6 +110,7 @@ void write_results(Reply& reply, Job& job) {
   for (size_t i = 0; i < job.fetches.size(); ++i) {
     Value& value = job.run.outputs()[i];
     if (job.fetches[i] == Fetch::Resident && value.is_tensor()) {
+      value.mark_resident();
       residents.push_back(std::make_unique<Value>(std::move(value)));
       write_resident(reply, *residents.back());
     } else if (job.fetches[i] != Fetch::Skip) {

@@ -81,7 +81,7 @@ void write_value(Reply& reply, const Value& value) {
 
 void write_resident(Reply& reply, const Value& value) {
   reply.number(static_cast<int>(Tag::Resident));
-  write_header(reply, value.tensor());
+  write_header(reply, value.header());
   reply.address(&value);
 }
 

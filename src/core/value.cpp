@@ -1,5 +1,8 @@
 #include "core/value.h"
 
+#include <cstring>
+
+#include "core/elements.h"
 #include "core/error.h"
 
 namespace onnxlet {
@@ -27,6 +30,40 @@ Value Value::map(Tensor keys, Tensor values) {
   return value;
 }
 
+Value Value::reserved(Tensor header, std::shared_ptr<Reserve> reserve) {
+  Value value(std::move(header));
+  value.reserve_ = std::move(reserve);
+  return value;
+}
+
+const Tensor& Value::tensor() const {
+  if (kind_ != Kind::Tensor) mismatch(Kind::Tensor);
+  if (reserve_) leave_reserve();
+  return tensor_;
+}
+
+Tensor& Value::tensor() {
+  std::as_const(*this).tensor();
+  return tensor_;
+}
+
+void Value::leave_reserve() const {
+  const Tensor& slots = reserve_->slots;
+  Tensor dense(tensor_.type(), tensor_.shape());
+  const size_t heads = dense.size() > 0 ? dense.shape().count(0, 2) : 0;
+  for (size_t head = 0; head < heads; ++head) {
+    const std::byte* source = slots.raw() + slots.bytes() / heads * head;
+    std::byte* target = dense.raw() + dense.bytes() / heads * head;
+    if (slots.type() == dense.type()) {
+      std::memcpy(target, source, dense.bytes() / heads);
+    } else {
+      convert_elements(slots.type(), source, dense.type(), target, dense.size() / heads);
+    }
+  }
+  tensor_ = std::move(dense);
+  reserve_.reset();
+}
+
 const std::vector<Value>& Value::items() const {
   if (kind_ != Kind::Sequence) mismatch(Kind::Sequence);
   return *items_;
@@ -51,6 +88,7 @@ const Tensor& Value::map_values() const {
 void Value::reset() {
   kind_ = Kind::None;
   items_.reset();
+  if (reserve_) reserve_.reset();
   // Moving out drops the buffer and skips writing a shape that nothing will read.
   const Tensor dropped = std::move(tensor_);
 }

@@ -8,6 +8,13 @@
 
 namespace onnxlet {
 
+// Room for a key-value cache [batch, heads, length, depth] to grow along its length. The values
+// that share it each see the first rows of every head, so rows may be added while they live.
+struct Reserve {
+  Tensor slots;     // its type may be wider than the values'
+  size_t used = 0;  // the greatest length that a value has had
+};
+
 // A tensor, a sequence, a map, or nothing. An optional is its value, or nothing.
 // Asking for one kind when it is another throws.
 class Value {
@@ -26,18 +33,27 @@ class Value {
   // Keys and values are tensors of one dimension and the same length.
   static Value map(Tensor keys, Tensor values);
 
+  // A tensor with the type and shape of `header`, whose elements lie in a reserve.
+  static Value reserved(Tensor header, std::shared_ptr<Reserve> reserve);
+
   Kind kind() const { return kind_; }
   bool is_none() const { return kind_ == Kind::None; }
   bool is_tensor() const { return kind_ == Kind::Tensor; }
 
-  const Tensor& tensor() const {
+  // These copy the elements out of a reserve, and leave it.
+  const Tensor& tensor() const;
+  Tensor& tensor();
+  // For the type and shape alone. It never copies.
+  const Tensor& header() const {
     if (kind_ != Kind::Tensor) mismatch(Kind::Tensor);
     return tensor_;
   }
-  Tensor& tensor() {
-    if (kind_ != Kind::Tensor) mismatch(Kind::Tensor);
-    return tensor_;
-  }
+  const std::shared_ptr<Reserve>& reserve() const { return reserve_; }
+
+  // Whether the caller keeps this in the runtime between runs, so that a reserve would pay.
+  bool is_resident() const { return is_resident_; }
+  void mark_resident() { is_resident_ = true; }
+
   const std::vector<Value>& items() const;
   // Copies the list first if another value shares it.
   std::vector<Value>& mutable_items();
@@ -48,10 +64,13 @@ class Value {
 
  private:
   [[noreturn]] void mismatch(Kind wanted) const;
+  void leave_reserve() const;
 
   Kind kind_ = Kind::None;
+  bool is_resident_ = false;
   std::shared_ptr<std::vector<Value>> items_;
-  Tensor tensor_;
+  mutable std::shared_ptr<Reserve> reserve_;
+  mutable Tensor tensor_;
 };
 
 // With its article: "a sequence".

@@ -14,9 +14,9 @@ Value& Call::at(size_t index) const {
   return *inputs_[index];
 }
 
-DType Call::type(size_t index) const { return at(index).tensor().type(); }
+DType Call::type(size_t index) const { return at(index).header().type(); }
 
-const Shape& Call::shape(size_t index) const { return at(index).tensor().shape(); }
+const Shape& Call::shape(size_t index) const { return at(index).header().shape(); }
 
 const Tensor& ReshapeCall::input(size_t index) {
   const Tensor& tensor = at(index).tensor();

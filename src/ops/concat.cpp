@@ -3,6 +3,7 @@
 
 #include "kernels/strided_copy.h"
 #include "ops/indices.h"
+#include "ops/key_value_cache.h"
 #include "ops/op.h"
 
 namespace onnxlet {
@@ -12,7 +13,8 @@ namespace {
 class Concat final : public Op {
  public:
   explicit Concat(NodeReader& node)
-      : axis_(node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")) {}
+      : axis_(node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")),
+        joins_cache_(joins_cache(node)) {}
 
   void reshape(ReshapeCall& call) override {
     call.require_same_type(0, 1);
@@ -28,10 +30,17 @@ class Concat final : public Op {
     }
     call.declare(0, call.type(0), shape);
     if (shape == call.shape(0)) call.declare_view(shape);
+    may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 && call.type(0) == DType::Float32;
     rows_ = shape.count(0, axis);
   }
 
   void run(RunCall& call) override {
+    if (may_grow_ && call.value(0).is_resident()) {
+      Tensor present;
+      update_cache(call, {0, 0, DType::Float32, call.output().dim(2)}, call.input(1),
+                   HeadLayout(call.shape(1), 0), present);
+      return;
+    }
     std::byte* target = call.output().raw();
     const size_t pitch = call.output().bytes() / rows_;
     for (size_t i = 0; i < call.input_count(); ++i) {
@@ -42,7 +51,16 @@ class Concat final : public Op {
   }
 
  private:
+  // Whether the result goes to fused attention, which can read a cache that has room to grow.
+  static bool joins_cache(const NodeReader& node) {
+    const auto is_attention = [](const Node* reader) { return reader->is("onnxlet.Attention"); };
+    return node.input_count() == 2 && node.has_output(0) &&
+           std::ranges::any_of(node.node().output()->readers, is_attention);
+  }
+
   int64_t axis_;
+  bool joins_cache_;
+  bool may_grow_ = false;
   size_t rows_ = 0;
 };
 

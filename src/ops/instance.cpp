@@ -21,7 +21,7 @@ bool visit_signature(Call::Inputs inputs, uint32_t constants, uint32_t read, Acc
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!inputs[i] || has_bit(constants, i)) continue;
     if (!inputs[i]->is_tensor()) return false;
-    const Tensor& tensor = inputs[i]->tensor();
+    const Tensor& tensor = has_bit(read, i) ? inputs[i]->tensor() : inputs[i]->header();
     if (!accept(static_cast<int64_t>(tensor.rank() << 8 | static_cast<size_t>(tensor.type())))) {
       return false;
     }
@@ -86,7 +86,7 @@ std::vector<Tensor> Instance::infer(Call::Inputs inputs) {
 void Instance::check_inputs(Call::Inputs inputs) const {
   if (inputs.empty() || !inputs[0]) return;
   if (!inputs[0]->is_tensor() && (row_->traits & kAnyValue) != 0) return;
-  const DType type = inputs[0]->tensor().type();
+  const DType type = inputs[0]->header().type();
   if (!is_in(type, row_->types)) reject("input 0 may not have type {}", type);
 }
 
@@ -143,7 +143,7 @@ void Instance::run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* con
   op_->run(call);
   if ((row_->traits & kAnyValue) != 0) return;
   for (Value* output : outputs) {
-    if (output->is_tensor()) output->tensor().own_strings();
+    if (output->is_tensor() && !output->reserve()) output->tensor().own_strings();
   }
 }
 

@@ -16,7 +16,7 @@ DType stand_in_for(DType type, Traits traits) {
 bool StandIns::are_needed(Traits traits, Call::Inputs inputs) {
   for (const Value* input : inputs) {
     if (!input || !input->is_tensor()) continue;
-    const DType type = input->tensor().type();
+    const DType type = input->header().type();
     if (stand_in_for(type, traits) != type) return true;
   }
   return false;

@@ -46,7 +46,7 @@ void check(const std::string& name, const Value& value, const ValueType& type) {
     case Kind::Unknown: break;
     case Kind::Tensor:
       check_kind(name, value, Value::Kind::Tensor);
-      check_element(name, value.tensor(), type.element);
+      check_element(name, value.header(), type.element);
       break;
     case Kind::Sequence:
       check_kind(name, value, Value::Kind::Sequence);
@@ -70,9 +70,8 @@ void accept_feed(const Port& input, Value& feed) {
   check(input.name, feed, input.declared);
   const auto& shape = input.declared.shape;
   if (!shape) return;
-  Tensor& tensor = feed.tensor();
-  if (shape->empty() && tensor.size() == 1) tensor = tensor.reshaped({});
-  check_shape(input.name, tensor.shape(), *shape);
+  if (shape->empty() && feed.header().size() == 1) feed = feed.tensor().reshaped({});
+  check_shape(input.name, feed.header().shape(), *shape);
 }
 
 }  // namespace onnxlet

@@ -27,7 +27,7 @@ namespace {
 std::vector<std::optional<Shape>> shapes_of(std::span<Value* const> values) {
   std::vector<std::optional<Shape>> shapes(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
-    if (values[i] && values[i]->is_tensor()) shapes[i] = values[i]->tensor().shape();
+    if (values[i] && values[i]->is_tensor()) shapes[i] = values[i]->header().shape();
   }
   return shapes;
 }
@@ -178,8 +178,8 @@ void Run::fail_in_step() {
   for (size_t i = 0; i < step.own_inputs; ++i) {
     const Value* value = frame.input(step.inputs[i]);
     if (!value || !value->is_tensor()) continue;
-    inputs += format("{}{} {}", inputs.empty() ? " on " : ", ", value->tensor().type(),
-                     value->tensor().shape());
+    inputs += format("{}{} {}", inputs.empty() ? " on " : ", ", value->header().type(),
+                     value->header().shape());
   }
   fail(error.code, "{} node \"{}\"{}: {}", step.op, step.name, inputs, error.message);
 }

@@ -1,0 +1,115 @@
+#include "ops/plain_attention.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "core/elements.h"
+
+namespace onnxlet {
+namespace {
+
+// The work for one query.
+class Scorer {
+ public:
+  Scorer(const Attention& attention, DType type, size_t batch, size_t head, size_t query)
+      : a_(attention), type_(type), batch_(batch), head_(head), query_(query) {}
+
+  // Takes the scores as far as `stage`. Returns false for a row that is to give zeros.
+  bool score(ScoreStage stage, double* scores) const {
+    const KeyRange visible = a_.visible_keys(batch_, query_);
+    for (size_t key = 0; key < a_.keys; ++key) {
+      const bool is_hidden =
+          stage >= ScoreStage::Masked && (key < visible.begin || key >= visible.end);
+      scores[key] = is_hidden ? -INFINITY : score_of(key, stage);
+    }
+    if (stage != ScoreStage::Weights || !a_.is_guarded(softmax_of_doubles(scores, a_.keys))) {
+      return true;
+    }
+    std::fill_n(scores, a_.keys, 0.0);
+    return false;
+  }
+
+  // For doubles only.
+  void sum_values(double* weights) const {
+    double* result = a_.result.at<double>(batch_, head_, query_);
+    std::fill_n(result, a_.value_depth, 0.0);
+    if (!score(ScoreStage::Weights, weights)) return;
+    const KeyRange visible = a_.visible_keys(batch_, query_);
+    for (size_t key = visible.begin; key < visible.end; ++key) {
+      const double* value = a_.value.at<double>(batch_, head_ / a_.group, key);
+      for (size_t i = 0; i < a_.value_depth; ++i) result[i] += weights[key] * value[i];
+    }
+  }
+
+ private:
+  template <class T>
+  double product_with(size_t key_index) const {
+    const T* query = a_.query.at<T>(batch_, head_, query_);
+    const T* key = a_.key.at<T>(batch_, head_ / a_.group, key_index);
+    double sum = 0;
+    for (size_t i = 0; i < a_.depth; ++i) sum += double{query[i]} * key[i];
+    return sum;
+  }
+
+  double score_of(size_t key, ScoreStage stage) const {
+    double score = type_ == DType::Float32 ? product_with<float>(key) : product_with<double>(key);
+    score *= a_.scale;
+    if (stage >= ScoreStage::Capped && a_.softcap > 0) {
+      score = a_.softcap * std::tanh(score / a_.softcap);
+    }
+    for (const auto& [mask, is_boolean, fill] : a_.masks) {
+      if (stage < ScoreStage::Masked || !mask.data) continue;
+      const size_t index =
+          batch_ * mask.batch + head_ * mask.head + query_ * mask.row + key * mask.column;
+      const double element = load_double(is_boolean ? DType::Bool : type_, mask.data, index);
+      if (!is_boolean) {
+        score += element;
+      } else if (element == 0) {
+        score = fill;
+      }
+    }
+    return score;
+  }
+
+  const Attention& a_;
+  DType type_;
+  size_t batch_;
+  size_t head_;
+  size_t query_;
+};
+
+}  // namespace
+
+double softmax_of_doubles(double* scores, size_t count) {
+  double peak = -DBL_MAX;
+  for (size_t i = 0; i < count; ++i) peak = std::max(peak, scores[i]);
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    scores[i] = std::exp(scores[i] - peak);
+    sum += scores[i];
+  }
+  for (size_t i = 0; i < count; ++i) scores[i] /= sum;
+  return sum;
+}
+
+void attend(const Attention& a, DType type, Tensor* scores, ScoreStage stage,
+            Workspace& workspace) {
+  if (type == DType::Float32) attend(a, workspace);
+  const bool wants_result = type == DType::Float64 && a.value_depth > 0;
+  const bool wants_scores = scores && scores->size() > 0;
+  if (!wants_result && !wants_scores) return;
+  const Buffer scratch = workspace.borrow(uint64_t{a.keys} * sizeof(double));
+  double* row = scratch.data<double>();
+  for (size_t index = 0; index < a.batches * a.heads * a.queries; ++index) {
+    const size_t matrix = index / a.queries;
+    const Scorer scorer(a, type, matrix / a.heads, matrix % a.heads, index % a.queries);
+    if (wants_result) scorer.sum_values(row);
+    if (!wants_scores) continue;
+    scorer.score(stage, row);
+    convert_elements(DType::Float64, row, scores->type(),
+                     scores->raw() + index * a.keys * size_of(scores->type()), a.keys);
+  }
+}
+
+}  // namespace onnxlet

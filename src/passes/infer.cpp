@@ -34,10 +34,10 @@ constexpr Rule kRules[] = {
     {"Identity Dropout Softmax LogSoftmax BatchNormalization LayerNormalization CumSum Trilu LRN "
      "InstanceNormalization GroupNormalization ScatterND ScatterElements RotaryEmbedding",
      TypeRule::First, dims::of_input},
-    {"RMSNormalization", TypeRule::Second, dims::of_input},
+    {"RMSNormalization SimplifiedLayerNormalization", TypeRule::Second, dims::of_input},
     {kReductions, TypeRule::First, dims::of_reduction, true},
     {"Squeeze GlobalAveragePool GlobalMaxPool", TypeRule::First, dims::of_reduction, true},
-    {"MaxPool AveragePool DepthToSpace SpaceToDepth", TypeRule::First, dims::of_window},
+    {"MaxPool AveragePool LpPool DepthToSpace SpaceToDepth", TypeRule::First, dims::of_window},
     {kComparisons, TypeRule::Bool, dims::of_broadcast},
     {"IsNaN IsInf", TypeRule::Bool, dims::of_input},
     {"Where", TypeRule::Second, dims::of_broadcast},

@@ -57,9 +57,17 @@ bool has_one_output(const Node& node) {
   return node.output() != nullptr;
 }
 
+bool is_read_at_most(const Edge* edge, size_t times) {
+  return edge->output_uses == 0 && edge->readers.size() <= times;
+}
+
 bool is_float(const Edge* edge) { return edge && edge->type == DType::Float32; }
 
 bool is_constant(const Edge* edge) { return edge && edge->constant; }
+
+bool is_vector(const Edge* edge, int64_t size) {
+  return is_float(edge) && rank_of(edge) == 1 && size > 0 && dim_of(edge, 0) == size;
+}
 
 int rank_of(const Edge* edge) {
   return edge && edge->dims ? static_cast<int>(edge->dims->size()) : -1;
@@ -149,6 +157,11 @@ Shape all_axes(size_t rank) {
   return axes;
 }
 
+Shape swapped(Shape shape, size_t axis) {
+  std::swap(shape[axis], shape[axis + 1]);
+  return shape;
+}
+
 Shape inverse(const Shape& permutation) {
   Shape result = permutation;
   for (size_t i = 0; i < permutation.size(); ++i) result[permutation[i]] = static_cast<int64_t>(i);
@@ -162,6 +175,19 @@ WithConstant with_constant(Node* node) {
   if (is_constant(x) && is_one_of(node, "Mul Add")) std::swap(x, constant);
   if (!is_float(x) || !is_float(constant) || is_constant(x) || !is_constant(constant)) return {};
   return {node, x, constant};
+}
+
+bool acts_on_channels(const WithConstant& step) {
+  if (!step || rank_of(step.constant) > std::max(rank_of(step.x), 1)) return false;
+  const int64_t count = count_of(step.constant);
+  if (count != 1 && (count != dim_of(step.constant, -1) || count != dim_of(step.x, -1)))
+    return false;
+  if (!step.constant->known()) return true;
+  // Among the terms of a sum, infinities of both signs would give NaN.
+  for (const float value : step.constant->known()->elements<float>()) {
+    if (!std::isfinite(step.node->is("Div") ? 1 / value : value)) return false;
+  }
+  return true;
 }
 
 std::optional<double> factor_of(const WithConstant& step) {

@@ -25,8 +25,13 @@ Edge* other_input(const Node& node, const Edge* edge);
 // Whether the node has a first output, and all others are left out.
 bool has_one_output(const Node& node);
 
+// An output of the graph counts as too many.
+bool is_read_at_most(const Edge* edge, size_t times);
+
 bool is_float(const Edge* edge);
 bool is_constant(const Edge* edge);
+// Whether the edge is float32 and has one dimension, of this known size.
+bool is_vector(const Edge* edge, int64_t size);
 
 // Each of these is negative where it is not known. An axis may count from the end.
 int rank_of(const Edge* edge);
@@ -56,6 +61,8 @@ bool contains(Ints values, int64_t value);
 std::optional<Shape> permutation_of(const Edge* edge);
 // 0, 1, 2...
 Shape all_axes(size_t rank);
+// With `axis` and the next one exchanged.
+Shape swapped(Shape shape, size_t axis);
 Shape inverse(const Shape& permutation);
 
 // x * constant, x / constant, x + constant or x - constant, in float32.
@@ -68,6 +75,9 @@ struct WithConstant {
   Edge* constant = nullptr;
 };
 WithConstant with_constant(Node* node);
+
+// Whether the constant is finite, and one number or one for each position along x's last axis.
+bool acts_on_channels(const WithConstant& step);
 
 // The factor of a node that multiplies or divides by a finite scalar other than zero.
 std::optional<double> factor_of(const WithConstant& step);

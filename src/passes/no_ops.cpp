@@ -10,13 +10,14 @@ bool is_filled_with(const std::optional<Shape>& list, int64_t value) {
   return list && *list == Shape::filled(list->size(), value);
 }
 
-// Whether Expand has nothing to repeat, and nothing to refuse either.
-bool expands_nothing(const Node& node) {
-  const std::optional<Shape> sizes = values_of(node.input(1));
-  if (!sizes) return false;
+// Whether the Expand asks for nothing but what `edge` has, so that it refuses nothing either.
+bool expands_to(const Node& expand, const Edge* edge) {
+  const std::optional<Shape> sizes = values_of(expand.input(1));
+  if (!sizes || rank_of(expand.input(1)) != 1 || static_cast<int>(sizes->size()) > rank_of(edge))
+    return false;
   auto axis = -static_cast<int64_t>(sizes->size());
   for (const int64_t size : *sizes) {
-    if (size != 1 && size != dim_of(node.input(0), axis)) return false;
+    if (size != 1 && size != dim_of(edge, axis)) return false;
     ++axis;
   }
   return true;
@@ -29,7 +30,7 @@ bool moves_nothing(const Node& node) {
     const std::optional<Shape> pads = list_of(node, "pads", 1);
     return is_filled_with(pads, 0) && pads->size() == 2 * rank_of(node.output());
   }
-  if (node.is("Expand")) return expands_nothing(node);
+  if (node.is("Expand")) return expands_to(node, node.input(0));
   if (node.is("Transpose"))
     return permutation_of(node.output()) == all_axes(rank_of(node.output()));
   return is_one_of(&node, "Reshape Flatten") || (node.is("Concat") && node.inputs().size() == 1);
@@ -64,6 +65,21 @@ bool remove_no_op(Rewriter& rewriter, Node& node) {
   const bool is_same = node.is("Cast") ? is_in(x->type, kNumbers | kBool)
                                        : x->dims && x->dims == y->dims && moves_nothing(node);
   return is_same && rewriter.replace(node, x);
+}
+
+// An operand that is expanded to the shape of another would be broadcast to it anyway.
+bool skip_expansion(Rewriter& rewriter, Node& node) {
+  if (!is_one_of(&node, "Add Sub Mul Div And Or Where")) return false;
+  for (size_t i = 0; i < node.inputs().size(); ++i) {
+    const Node* expand = made_by(node.input(i), "Expand");
+    for (const Edge* other : node.inputs()) {
+      if (!expand || other == node.input(i) || !expands_to(*expand, other)) continue;
+      rewriter.set_input(node, i, expand->input(0));
+      rewriter.revisit();
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace onnxlet

@@ -71,10 +71,6 @@ Edge* emit_norm(Rewriter& rewriter, const char* op, Edge* x, const Deviation& de
   return is_last ? y : rewriter.transposed(y, inverse(order));
 }
 
-bool is_read_at_most(const Edge* edge, size_t times) {
-  return edge->output_uses == 0 && edge->readers.size() <= times;
-}
-
 // x / deviation, or x * (1 / deviation).
 Edge* quotient_norm(Rewriter& rewriter, const Edge* x, const Edge* denominator) {
   Deviation deviation(denominator);

@@ -11,6 +11,8 @@ constexpr Rule kSimplify[] = {
     merge_duplicate,
     fold_shape_values,
     fix_reshape_target,
+    skip_expansion,
+    merge_transposes,
     fuse_reshaped_transpose,
     slice_gather_indices,
     fuse_flattened_gemm,
@@ -18,7 +20,16 @@ constexpr Rule kSimplify[] = {
     recognise_norm,
 };
 
-constexpr Rule kFloatForms[] = {split_batch_norm};
+constexpr Rule kFloatForms[] = {split_batch_norm, absorb_conv_padding, recognise_attention};
+
+constexpr Rule kLayout[] = {
+    remove_no_op, merge_duplicate, merge_transposes, make_channels_last, sink_transpose,
+};
+
+constexpr Rule kFusions[] = {
+    absorb_conv_padding,   absorb_conv_input, absorb_matmul_input, absorb_attention_transposes,
+    turn_gemm_into_matmul, fold_affine,       fuse_residual,       fuse_activation,
+};
 
 }  // namespace
 
@@ -28,6 +39,9 @@ void optimize(Graph& graph, Folding& folding) {
   // Rules for quantized operators go here, while weights are still behind their DequantizeLinear.
   folding.dequantizes = true;
   rewriter.sweep(graph, kFloatForms);
+  rewriter.sweep(graph, kLayout, mark_convolution_inputs);
+  rewriter.sweep(graph, kFusions);
+  graph.for_each_graph([](Graph& level) { form_chains(level); });
 }
 
 }  // namespace onnxlet

@@ -8,26 +8,6 @@ namespace {
 // A channel shuffle's indices are made at load.
 constexpr int64_t kMostShuffledChannels = 1 << 16;
 
-// The output's dimensions, with the symbols of the target even where inference must doubt them
-// because the tensor could be empty. Empty for anything but a Reshape whose ranks are known.
-Shape target_of(const Node* reshape) {
-  if (!is_one_of(reshape, "Reshape") || rank_of(reshape->input(0)) < 0 ||
-      rank_of(reshape->output()) < 0) {
-    return {};
-  }
-  Shape dims = dims_of(reshape->output());
-  const Shape values = values_of(reshape->input(1)).value_or(Shape());
-  for (size_t axis = 0; axis < values.size(); ++axis) {
-    if (is_symbol(values[axis])) dims[axis] = values[axis];
-  }
-  return dims;
-}
-
-Shape swapped(Shape shape, size_t axis) {
-  std::swap(shape[axis], shape[axis + 1]);
-  return shape;
-}
-
 // The axis that `split` has in two parts and is otherwise `whole`, or -1.
 int split_axis(const Shape& whole, const Shape& split, const Shape& order) {
   for (size_t axis = 0; axis < whole.size() && split.size() == whole.size() + 1; ++axis) {

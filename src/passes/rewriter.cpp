@@ -93,6 +93,21 @@ Edge* Rewriter::emit(std::string_view op, std::initializer_list<Edge*> inputs) {
   return add(op, inputs).output();
 }
 
+Node& Rewriter::copy(const Node& node) {
+  Node& added = graph_->add_node(node, node.op, {}, 0);
+  added.opset = node.opset;
+  added.attributes = node.attributes;
+  for (Edge* input : node.inputs()) added.set_input(added.inputs().size(), input);
+  for (const Edge* output : node.outputs) {
+    if (output) {
+      graph_->add_output(added);
+    } else {
+      added.outputs.push_back(nullptr);
+    }
+  }
+  return added;
+}
+
 Edge* Rewriter::ints(Ints values) { return graph_->add_constant(Tensor::from_ints(values)); }
 
 Edge* Rewriter::scalar(double value) {
@@ -102,6 +117,12 @@ Edge* Rewriter::scalar(double value) {
 Edge* Rewriter::reshaped(Edge* edge, const Shape& shape) {
   if (rank_of(edge) >= 0 && dims_of(edge) == shape) return edge;
   return emit("Reshape", {edge, ints(shape)});
+}
+
+Edge* Rewriter::along(Edge* constant, const Edge* other, int axis) {
+  Shape shape = Shape::filled(rank_of(other) - axis, 1);
+  shape[0] = count_of(constant);
+  return reshaped(constant, shape);
 }
 
 Edge* Rewriter::transposed(Edge* edge, const Shape& permutation) {

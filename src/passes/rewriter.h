@@ -31,9 +31,13 @@ class Rewriter {
   // A node with one output, named after the one that is being visited.
   Node& add(std::string_view op, std::initializer_list<Edge*> inputs);
   Edge* emit(std::string_view op, std::initializer_list<Edge*> inputs);
+  // The same operator, attributes and inputs, with new outputs.
+  Node& copy(const Node& node);
   Edge* ints(Ints values);
   Edge* scalar(double value);
   Edge* reshaped(Edge* edge, const Shape& shape);
+  // The elements of a constant, shaped to broadcast along one axis of `other`.
+  Edge* along(Edge* constant, const Edge* other, int axis);
   // Merges with a Transpose that makes the edge, and adds no node for the identity.
   Edge* transposed(Edge* edge, const Shape& permutation);
 

@@ -10,6 +10,7 @@ namespace onnxlet {
 
 // no_ops.cpp
 bool remove_no_op(Rewriter& rewriter, Node& node);
+bool skip_expansion(Rewriter& rewriter, Node& node);
 
 // duplicates.cpp
 bool merge_duplicate(Rewriter& rewriter, Node& node);
@@ -31,5 +32,32 @@ std::optional<Activation> activation_done_by(const Node& node);
 // norms.cpp
 bool recognise_norm(Rewriter& rewriter, Node& node);
 bool split_batch_norm(Rewriter& rewriter, Node& node);
+
+// attention.cpp
+bool recognise_attention(Rewriter& rewriter, Node& node);
+bool absorb_attention_transposes(Rewriter& rewriter, Node& node);
+
+// layout.cpp
+void mark_convolution_inputs(Graph& graph);
+bool make_channels_last(Rewriter& rewriter, Node& node);
+
+// transposes.cpp
+bool merge_transposes(Rewriter& rewriter, Node& node);
+bool sink_transpose(Rewriter& rewriter, Node& node);
+
+// product_inputs.cpp
+bool absorb_conv_padding(Rewriter& rewriter, Node& node);
+bool absorb_conv_input(Rewriter& rewriter, Node& node);
+bool absorb_matmul_input(Rewriter& rewriter, Node& node);
+
+// epilogues.cpp
+bool turn_gemm_into_matmul(Rewriter& rewriter, Node& node);
+bool fold_affine(Rewriter& rewriter, Node& node);
+bool fuse_residual(Rewriter& rewriter, Node& node);
+bool fuse_activation(Rewriter& rewriter, Node& node);
+
+// chains.cpp
+// Not a rule: it works from the outputs back, and leaves the graph tidy.
+void form_chains(Graph& graph);
 
 }  // namespace onnxlet

@@ -13,6 +13,20 @@ constexpr int kMostSteps = 96;
 
 std::optional<Shape> trace(const Edge* edge, int& steps);
 
+// Where(Equal(x, a), b, x), with which PyTorch turns the -1 of `expand` into 1.
+void trace_replacement(const Node& where, Shape& values, int& steps) {
+  const Node* test = made_by(where.input(0), "Equal");
+  if (!test || test->input(0) != where.input(2)) return;
+  const std::optional<Shape> x = trace(where.input(2), steps);
+  const std::optional<Shape> sought = trace(test->input(1), steps);
+  const std::optional<Shape> put = trace(where.input(1), steps);
+  if (!x || !sought || !put || sought->size() != x->size() || put->size() != x->size()) return;
+  for (size_t i = 0; i < x->size(); ++i) {
+    if ((*x)[i] == kAnyInteger || (*sought)[i] != -1) return;
+    values.push_back((*x)[i] == -1 ? (*put)[i] : (*x)[i]);
+  }
+}
+
 // Leaves `values` at another length than the node's output where it cannot tell.
 void trace_node(const Node& node, Shape& values, int& steps) {
   if (node.is("Shape")) {
@@ -22,6 +36,7 @@ void trace_node(const Node& node, Shape& values, int& steps) {
     values = dims.slice(first, last);
     return;
   }
+  if (is_one_of(&node, "Where")) return trace_replacement(node, values, steps);
   if (!is_one_of(&node, "Gather Slice Concat Unsqueeze Squeeze Reshape Cast")) return;
   const std::optional<Shape> x = trace(node.input(0), steps);
   if (!x) return;
@@ -86,6 +101,36 @@ Interval clamped_interval(int64_t start, int64_t end, int64_t size) {
 Interval shape_interval(const Node& node, size_t rank) {
   const auto size = static_cast<int64_t>(rank);
   return clamped_interval(node.integer("start", 0), node.integer("end", size), size);
+}
+
+Shape target_of(const Node* reshape) {
+  if (!is_one_of(reshape, "Reshape") || rank_of(reshape->input(0)) < 0 ||
+      rank_of(reshape->output()) < 0) {
+    return {};
+  }
+  Shape dims = dims_of(reshape->output());
+  const Shape values = values_of(reshape->input(1)).value_or(Shape());
+  for (size_t axis = 0; axis < values.size(); ++axis) {
+    if (is_symbol(values[axis])) dims[axis] = values[axis];
+  }
+  return dims;
+}
+
+std::optional<Shape> constant_target(const Node& reshape, const Shape& from, Shape to) {
+  size_t open = 0;
+  bool copies_symbol = false;
+  for (size_t axis = 0; axis < to.size(); ++axis) {
+    if (to[axis] == 0) return {};
+    if (to[axis] > 0) continue;
+    const bool is_copy = axis < from.size() && from[axis] == to[axis];
+    copies_symbol |= is_copy;
+    open += !is_copy;
+    to[axis] = is_copy ? 0 : -1;
+  }
+  // Beside a size that is 0 in some run, -1 is an error. It may only stay one.
+  const bool had_open = contains(values_of(reshape.input(1)).value_or(Shape()), -1);
+  if (open > 1 || (open == 1 && copies_symbol && !(reshape.is("Reshape") && had_open))) return {};
+  return to;
 }
 
 }  // namespace onnxlet

@@ -1,0 +1,162 @@
+// Attention, spelled out as two MatMuls around a Softmax. ops/fused_attention.cpp has the operator.
+#include <cmath>
+
+#include "passes/rules.h"
+
+namespace onnxlet {
+namespace {
+
+constexpr char kAttention[] = "onnxlet.Attention";
+
+// The way back from the Softmax to the product of queries and keys.
+struct Scores {
+  struct Mask {
+    Edge* edge = nullptr;
+    bool is_negated = false;
+  };
+
+  const Node* product = nullptr;
+  double scale = 1;
+  double softcap = 0;
+  Mask masks[2];  // the last applied comes first
+  size_t mask_count = 0;
+  std::optional<float> fill;
+};
+
+std::optional<Scores> scores_behind(Edge* edge, Scores found) {
+  if (const Node* masking = made_only_by(edge, "Add Where")) {
+    if (found.mask_count == std::size(found.masks)) return {};
+    const size_t first = masking->is("Where") ? 1 : 0;
+    for (size_t side = 0; side < 2; ++side) {
+      Edge* scores = masking->input(first + side);
+      Edge* other = masking->input(first + 1 - side);
+      Scores masked = found;
+      if (masking->is("Where")) {
+        masked.fill = scalar_beside(other, scores);
+        if (!masked.fill || (found.fill && found.fill != masked.fill)) continue;
+        other = masking->input(0);
+      }
+      if (other->type != (masking->is("Where") ? DType::Bool : DType::Float32)) continue;
+      masked.masks[masked.mask_count++] = {other, masking->is("Where") && side == 1};
+      if (const std::optional<Scores> whole = scores_behind(scores, masked)) return whole;
+    }
+    return {};
+  }
+  edge = without_factors(edge, found.scale);
+  if (const Node* tanh = made_only_by(edge, "Tanh"); tanh && found.scale > 0) {
+    // The operator's softcap is c * tanh(x / c).
+    found.softcap = found.scale;
+    edge = without_factors(tanh->input(0), found.scale);
+  }
+  found.product = made_only_by(edge, "MatMul");
+  return found.product ? std::optional(found) : std::nullopt;
+}
+
+// The p of Where(IsNaN(p), 0, p).
+Edge* guarded_against_nan(const Edge* edge) {
+  const Node* where = made_only_by(edge, "Where");
+  const Node* test = where ? made_only_by(where->input(0), "IsNaN") : nullptr;
+  Edge* p = test ? test->input(0) : nullptr;
+  const bool matches = p && p == where->input(2) && scalar_beside(where->input(1), p) == 0;
+  return matches && is_read_at_most(p, 2) ? p : nullptr;
+}
+
+// Like without_factors, where a Transpose may come after the factors.
+Edge* unscaled(Rewriter& rewriter, Edge* edge, double& scale) {
+  edge = without_factors(edge, scale);
+  const std::optional<Shape> order = permutation_of(edge);
+  if (!order || !edge->sole_reader()) return edge;
+  Edge* source = edge->producer->input(0);
+  Edge* bare = without_factors(source, scale);
+  return bare == source ? edge : rewriter.transposed(bare, *order);
+}
+
+// The [batch, heads, keys, depth] whose heads are each repeated to make this edge.
+Edge* repeated_heads(const Edge* edge) {
+  const Node* reshape = made_by(edge, "Reshape");
+  const Node* expand = reshape ? made_by(reshape->input(0), "Expand") : nullptr;
+  const Node* unsqueeze = expand ? made_by(expand->input(0), "Unsqueeze") : nullptr;
+  if (!unsqueeze || rank_of(unsqueeze->input(0)) != 4 || rank_of(expand->output()) != 5 ||
+      list_of(*unsqueeze, "axes", 1) != Shape{2}) {
+    return nullptr;
+  }
+  Shape dims = dims_of(expand->output());
+  const int64_t repeats = dims[2];
+  dims.erase(2);
+  if (repeats <= 0 || dims[1] <= 0 || dims != dims_of(unsqueeze->input(0))) return nullptr;
+  dims[1] *= repeats;
+  return target_of(reshape) == dims ? unsqueeze->input(0) : nullptr;
+}
+
+bool is_float_matrix(const Edge* edge) {
+  return is_float(edge) && rank_of(edge) >= 2 && !is_constant(edge);
+}
+
+}  // namespace
+
+bool recognise_attention(Rewriter& rewriter, Node& node) {
+  if (!node.is("MatMul")) return false;
+  const Edge* guarded = guarded_against_nan(node.input(0));
+  const Node* softmax =
+      guarded ? made_by(guarded, "Softmax") : made_only_by(node.input(0), "Softmax");
+  if (!softmax) return false;
+  const int64_t axis = softmax->integer("axis", softmax->opset < 13 ? 1 : -1);
+  if (axis != -1 && axis != rank_of(softmax->input(0)) - 1) return false;
+  std::optional<Scores> scores = scores_behind(softmax->input(0), {});
+  Edge* value = node.input(1);
+  if (!scores || !is_float_matrix(scores->product->input(0)) ||
+      !is_float_matrix(scores->product->input(1)) || !is_float_matrix(value)) {
+    return false;
+  }
+  Edge* query = unscaled(rewriter, scores->product->input(0), scores->scale);
+  Edge* key = unscaled(rewriter, scores->product->input(1), scores->scale);
+  if (!std::isnormal(static_cast<float>(scores->scale))) return false;
+
+  const Shape keys_last = {0, 1, 3, 2};
+  const Node* transpose = made_by(key, "Transpose");
+  const bool is_turned = transpose && Shape(transpose->integers("perm")) == keys_last;
+  const Edge* all_keys = is_turned ? transpose->input(0) : nullptr;
+  Edge* shared_key = repeated_heads(all_keys);
+  Edge* shared_value = repeated_heads(value);
+  const int64_t heads = dim_of(query, -3);
+  const bool is_grouped = shared_key && shared_value && heads == dim_of(all_keys, 1) &&
+                          heads == dim_of(value, 1) &&
+                          dim_of(shared_key, 1) == dim_of(shared_value, 1);
+  if (is_grouped) {
+    key = rewriter.transposed(shared_key, keys_last);
+    value = shared_value;
+  }
+
+  Edge* masks[2] = {};
+  for (size_t i = 0; i < scores->mask_count; ++i) {
+    const auto [mask, is_negated] = scores->masks[scores->mask_count - 1 - i];
+    masks[i] = is_negated ? rewriter.emit("Not", {mask}) : mask;
+  }
+  Node& attention = rewriter.add(kAttention, {query, key, value, masks[0], masks[1]});
+  attention.set_real("$scale", static_cast<float>(scores->scale))
+      .set_real("$softcap", static_cast<float>(scores->softcap))
+      .set_real("$fill", scores->fill.value_or(0))
+      .set_integer("$nan_as_zero", guarded != nullptr)
+      .set_integer("$grouped", is_grouped);
+  return rewriter.replace(node, attention.output());
+}
+
+bool absorb_attention_transposes(Rewriter& rewriter, Node& node) {
+  if (node.is(kAttention)) {
+    constexpr const char* kOrders[] = {"$q_order", "$k_order", "$v_order"};
+    for (size_t i = 0; i < std::size(kOrders); ++i) {
+      const std::optional<Shape> order = permutation_of(node.input(i));
+      if (!order) continue;
+      node.set_integers(kOrders[i], *order);
+      rewriter.set_input(node, i, node.input(i)->producer->input(0));
+    }
+    return true;
+  }
+  const std::optional<Shape> order = permutation_of(node.output());
+  Node* attention = order ? made_only_by(node.input(0), kAttention) : nullptr;
+  if (!attention || attention->find("$y_order")) return false;
+  attention->set_integers("$y_order", *order);
+  return rewriter.absorb(*attention, node);
+}
+
+}  // namespace onnxlet

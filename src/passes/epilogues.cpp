@@ -1,0 +1,133 @@
+// What follows a convolution, a matrix product or a normalization goes into it: a scale into the
+// weights, a shift into the bias, and a residual and an activation into the epilogue.
+#include "ops/activation_attribute.h"
+#include "passes/rules.h"
+
+namespace onnxlet {
+namespace {
+
+enum Input : uint8_t { kWeights = 1, kBias, kResidual };
+
+// The node that makes an edge for its one reader, if its epilogue is still open to an activation.
+Node* open_product(const Edge* edge) {
+  Node* node = made_only_by(edge, "Conv ConvTranspose MatMul");
+  if (!node || !is_float(edge) || node->find("$activation")) return nullptr;
+  const bool has_channels_last = node->is("MatMul") ? rank_of(node->input(kWeights)) >= 2
+                                                    : node->find("$channels_last") != nullptr;
+  return has_channels_last ? node : nullptr;
+}
+
+// The same for a normalization that has a scale for each position along the last axis.
+Node* open_norm(const Edge* edge) {
+  Node* node = made_only_by(
+      edge,
+      "LayerNormalization RMSNormalization SimplifiedLayerNormalization InstanceNormalization "
+      "GroupNormalization");
+  if (!node || !has_one_output(*node) || !is_float(node->input(kWeights))) return nullptr;
+  const int64_t axis = node->integer("axis", -1);
+  const bool has_channels_last = !is_one_of(node, "InstanceNormalization GroupNormalization")
+                                     ? axis == -1 || axis == rank_of(edge) - 1
+                                     : node->find("$channels_last") != nullptr;
+  return has_channels_last && is_vector(node->input(kWeights), dim_of(edge, -1)) ? node : nullptr;
+}
+
+// The axis of the weights that runs over all output channels, or -1.
+int output_axis(const Node& node) {
+  const Edge* weights = node.input(kWeights);
+  if (node.is("MatMul")) return rank_of(weights) - 1 - node.integer("$transpose_b", 0);
+  if (!node.is("ConvTranspose")) return 0;
+  if (node.integer("group", 1) == 1) return 1;
+  return node.integer("group", 1) == dim_of(weights, 0) && dim_of(weights, 1) == 1 ? 0 : -1;
+}
+
+bool scale_weights(Rewriter& rewriter, Node& node, const WithConstant& step) {
+  if (node.input(kResidual)) return false;
+  const std::optional<double> factor = factor_of(step);
+  if (node.is("MatMul") && factor) {
+    node.set_real("$scale", static_cast<float>(node.real("$scale", 1) * *factor));
+    return true;
+  }
+  Edge* weights = node.input(kWeights);
+  const int axis = count_of(step.constant) == 1 ? 0 : output_axis(node);
+  if (!is_constant(weights) || !is_float(weights) || axis < 0) return false;
+  Edge* factors = rewriter.along(step.constant, weights, axis);
+  rewriter.set_input(node, kWeights, rewriter.emit(step.node->op, {weights, factors}));
+  return true;
+}
+
+// Whether adding `residual` to `y` is likely to broadcast neither.
+bool looks_alike(const Edge* residual, const Edge* y) {
+  if (rank_of(y) < 0 || rank_of(residual) != rank_of(y)) return false;
+  for (int axis = 0; axis < rank_of(y); ++axis) {
+    if ((dim_of(y, axis) == 1) != (dim_of(residual, axis) == 1)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool fold_affine(Rewriter& rewriter, Node& node) {
+  const WithConstant step = with_constant(&node);
+  if (!acts_on_channels(step)) return false;
+  Node* producer = open_product(step.x);
+  if (!producer) producer = open_norm(step.x);
+  const int64_t channels = dim_of(step.x, -1);
+  if (!producer || channels <= 0) return false;
+  Edge* bias = producer->input(kBias);
+  if (bias && !(is_constant(bias) && is_vector(bias, channels))) return false;
+  if (step.scales() ? !scale_weights(rewriter, *producer, step)
+                    : is_one_of(producer, "RMSNormalization SimplifiedLayerNormalization")) {
+    return false;
+  }
+  if (bias || !step.scales()) {
+    Edge* values = rewriter.reshaped(step.constant, {count_of(step.constant)});
+    if (!bias)
+      bias = rewriter.emit("Expand", {rewriter.scalar(-0.0), rewriter.ints(Shape{channels})});
+    rewriter.set_input(*producer, kBias, rewriter.emit(node.op, {bias, values}));
+  }
+  return rewriter.absorb(*producer, node);
+}
+
+bool fuse_residual(Rewriter& rewriter, Node& node) {
+  if (!is_one_of(&node, "Add Sum") || node.inputs().size() != 2) return false;
+  for (size_t side = 0; side < 2; ++side) {
+    Node* product = open_product(node.input(side));
+    Edge* residual = node.input(1 - side);
+    if (!product || product->input(kResidual) || !is_float(residual) ||
+        !looks_alike(residual, product->output())) {
+      continue;
+    }
+    rewriter.set_input(*product, kResidual, residual);
+    return rewriter.absorb(*product, node);
+  }
+  return false;
+}
+
+bool fuse_activation(Rewriter& rewriter, Node& node) {
+  const std::optional<Activation> activation = activation_done_by(node);
+  Node* product = activation ? open_product(node.input(0)) : nullptr;
+  if (!product) return false;
+  set_activation(*product, *activation);
+  return rewriter.absorb(*product, node);
+}
+
+// MatMul has the epilogue.
+bool turn_gemm_into_matmul(Rewriter& rewriter, Node& node) {
+  if (!node.is("Gemm") || node.opset < 7 || node.integer("transA", 0) != 0) return false;
+  Edge* a = node.input(0);
+  Edge* b = node.input(1);
+  Edge* c = node.input(2);
+  const int64_t columns = dim_of(node.output(), 1);
+  if (!is_float(b) || rank_of(a) != 2 || rank_of(b) != 2) return false;
+  if (c) {
+    const bool is_row = is_constant(c) && dims_of(c) == Shape{1, columns};
+    if (node.real("beta", 1) != 1 || !(is_row || is_vector(c, columns))) return false;
+    c = rewriter.reshaped(c, {columns});
+  }
+  Node& product = rewriter.add("MatMul", {a, b, c});
+  if (node.integer("transB", 0) != 0) product.set_integer("$transpose_b", 1);
+  if (node.real("alpha", 1) != 1) product.set_real("$scale", node.real("alpha", 1));
+  return rewriter.replace(node, product.output());
+}
+
+}  // namespace onnxlet

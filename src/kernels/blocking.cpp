@@ -9,8 +9,6 @@ namespace {
 // that cache keeps up, so sums are never split.
 constexpr size_t kCachedFloats = 48 * 1024;
 
-// Multiply-adds that repay handing a task to another thread.
-constexpr uint64_t kLeastTaskWork = 200'000;
 constexpr size_t kTasksPerThread = 8;
 
 // Where part `index` of `parts` begins. All but the last are whole steps.

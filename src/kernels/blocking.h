@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace onnxlet {
+
+// Multiply-adds that repay handing a task to another thread.
+inline constexpr uint64_t kLeastTaskWork = 200'000;
 
 struct Block {
   size_t row;

@@ -8,9 +8,6 @@ namespace {
 
 using namespace simd;
 
-// Up to this many rows, reading B where it lies is quicker than packing it.
-constexpr size_t kMostUnpackedRows = 2;
-
 // Packs the whole groups of four rows of a panel whose columns are dense. Returns the rows done.
 size_t pack_transposed(const float* b, size_t depth, size_t stride, float* target) {
   const size_t whole = depth / 4 * 4;
@@ -24,6 +21,23 @@ size_t pack_transposed(const float* b, size_t depth, size_t stride, float* targe
   }
   return whole;
 }
+
+void multiply_block(const Block& block, Rows<const float> a, const Panels& b, Rows<float> c,
+                    const Epilogue& epilogue) {
+  constexpr size_t kBatch = 16 * kTileRows;
+  const float* starts[kBatch + kTileRows];
+  const Panels part = columns_of(b, block.column, block.columns);
+  for (size_t row = block.row, end = row + block.rows; row < end;) {
+    const size_t count = end - row <= std::size(starts) ? end - row : kBatch;
+    for (size_t i = 0; i < count; ++i) starts[i] = a.data + (row + i) * a.stride;
+    multiply_runs(count, {starts, 1, b.depth}, part,
+                  {c.data + row * c.stride + block.column, c.stride},
+                  epilogue_at(epilogue, row, block.column));
+    row += count;
+  }
+}
+
+}  // namespace
 
 void pack_panel(const StridedMatrix& b, size_t column, float* target) {
   const float* source = b.data + column * b.column_stride;
@@ -45,23 +59,6 @@ void pack_panel(const StridedMatrix& b, size_t column, float* target) {
     for (size_t j = 0; j < width; ++j) row[j] = source[k * b.depth_stride + j * b.column_stride];
   }
 }
-
-void multiply_block(const Block& block, Rows<const float> a, const Panels& b, Rows<float> c,
-                    const Epilogue& epilogue) {
-  constexpr size_t kBatch = 16 * kTileRows;
-  const float* starts[kBatch + kTileRows];
-  const Panels part = columns_of(b, block.column, block.columns);
-  for (size_t row = block.row, end = row + block.rows; row < end;) {
-    const size_t count = end - row <= std::size(starts) ? end - row : kBatch;
-    for (size_t i = 0; i < count; ++i) starts[i] = a.data + (row + i) * a.stride;
-    multiply_runs(count, {starts, 1, b.depth}, part,
-                  {c.data + row * c.stride + block.column, c.stride},
-                  epilogue_at(epilogue, row, block.column));
-    row += count;
-  }
-}
-
-}  // namespace
 
 uint64_t packed_size(size_t depth, size_t columns) {
   return uint64_t{depth} * round_up(columns, kPanelWidth);

@@ -68,6 +68,9 @@ void gemm(size_t rows, Rows<const float> a, const Panels& b, Rows<float> c,
 void gemm(size_t rows, Rows<const float> a, const Panels& b, Rows<float> c,
           const Epilogue& epilogue, Workspace& workspace);
 
+// Up to this many rows, reading B where it lies is quicker than packing it.
+inline constexpr size_t kMostUnpackedRows = 2;
+
 // For a B that is used once. It is packed into packed_size floats of `scratch`, or read where it
 // lies if A has too few rows to repay that. Tasks may call this too.
 void gemm(size_t rows, Rows<const float> a, const StridedMatrix& b, Rows<float> c,

@@ -8,13 +8,6 @@ namespace {
 
 using namespace simd;
 
-#define UNROLLED _Pragma("GCC unroll 16")
-#define ROLLED _Pragma("GCC unroll 1")
-
-bool is_clamp(const Activation& activation) {
-  return activation.kind == Activation::Kind::Relu || activation.kind == Activation::Kind::Clip;
-}
-
 ONNXLET_INLINE f32x4 load_up_to_four(const float* source, size_t count) {
   if (count >= 4) return load(source);
   return f32x4{source[0], source[count / 2], source[count - 1], 0};
@@ -26,7 +19,7 @@ ONNXLET_INLINE f32x4 load_up_to_four(const float* source, size_t count) {
   const Epilogue here = epilogue_at(epilogue, row, column);
   const Activation& activation = epilogue.activation;
   ROLLED for (size_t i = 0; i < count; i += 4) {
-    f32x4 y = load(sums + i) * here.scale;
+    f32x4 y = load_up_to_four(sums + i, count - i) * here.scale;
     if (here.bias) y += load_up_to_four(here.bias + i, count - i);
     if (here.residual.data) y += load_up_to_four(here.residual.data + i, count - i);
     if (activation.kind == Activation::Kind::Relu) y = at_least(y, splat(0.0F));
@@ -51,7 +44,7 @@ void multiply_strip(const Runs& a, const Panels& b, const Rows<float>& c,
     size_t run = 0;
     do {
       const float* rows[kRows];
-      UNROLLED for (size_t i = 0; i < kRows; ++i) rows[i] = a.starts[i * a.count + run];
+      UNROLLED for (size_t i = 0; i < kRows; ++i) rows[i] = a.starts[i * a.count + run] + a.offset;
       const float* end = weights + a.length * kPanelWidth;
       ROLLED do {
         const f32x4 left = load(weights);
@@ -120,7 +113,7 @@ constexpr size_t kRowWidth = kRowPanels * kPanelWidth;
   }
   f32x4 sums[kRowPanels][2] = {};
   for (size_t run = 0; run < a.count; ++run) {
-    ROLLED for (const float* x = a.starts[run], *end = x + a.length; x != end; ++x) {
+    ROLLED for (const float* x = a.starts[run] + a.offset, *end = x + a.length; x != end; ++x) {
       const f32x4 factor = splat(*x);
       UNROLLED for (size_t i = 0; i < kRowPanels; ++i) {
         sums[i][0] = madd(factor, load(panels[i]), sums[i][0]);
@@ -182,6 +175,17 @@ void multiply_runs(size_t rows, Runs a, const Panels& b, Rows<float> c, const Ep
     c.data += count * c.stride;
     here = epilogue_at(here, count, 0);
   }
+}
+
+void apply_epilogue(const Epilogue& epilogue, size_t rows, size_t columns, Rows<float> c) {
+  if (epilogue.scale != 1 || epilogue.bias || epilogue.residual.data ||
+      is_clamp(epilogue.activation)) {
+    ROLLED for (size_t row = 0; row < rows; ++row) {
+      float* sums = c.data + row * c.stride;
+      finish_row(sums, columns, sums, row, 0, epilogue);
+    }
+  }
+  activate_rows(epilogue.activation, rows, columns, c);
 }
 
 void multiply_unpacked(const float* a, const StridedMatrix& b, float* c, const Epilogue& epilogue) {

@@ -6,6 +6,9 @@
 #include "kernels/gemm.h"
 #include "kernels/simd.h"
 
+#define UNROLLED _Pragma("GCC unroll 64")
+#define ROLLED _Pragma("GCC unroll 1")
+
 namespace onnxlet {
 
 // B is packed as panels of this many columns, each in row-major order. Zeros fill up the last.
@@ -18,11 +21,15 @@ inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 5;
 constexpr size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
 constexpr size_t round_up(size_t count, size_t step) { return divide_up(count, step) * step; }
 
+// Packs the panel that starts at this column.
+void pack_panel(const StridedMatrix& b, size_t column, float* target);
+
 // The rows of A, each made of `count` runs of `length` floats that may lie anywhere.
 struct Runs {
   const float* const* starts;  // row by row
   size_t count;
   size_t length;
+  size_t offset = 0;  // is added to each start
 };
 
 // C = epilogue(A B) without any blocking: B should fit the cache. Each sum is taken in the order of
@@ -31,6 +38,25 @@ void multiply_runs(size_t rows, Runs a, const Panels& b, Rows<float> c, const Ep
 
 // The same for a single row, and a B that is not packed. Its rows are dense, or its columns.
 void multiply_unpacked(const float* a, const StridedMatrix& b, float* c, const Epilogue& epilogue);
+
+// C = epilogue(C)
+void apply_epilogue(const Epilogue& epilogue, size_t rows, size_t columns, Rows<float> c);
+
+// Kernels apply these activations in registers, and the others while the outputs are in cache.
+inline bool is_clamp(const Activation& activation) {
+  return activation.kind == Activation::Kind::Relu || activation.kind == Activation::Kind::Clip;
+}
+
+struct Bounds {
+  float low = -INFINITY;
+  float high = INFINITY;
+};
+
+// What an activation clamps to.
+inline Bounds bounds_of(const Activation& activation) {
+  if (activation.kind == Activation::Kind::Clip) return {activation.alpha, activation.beta};
+  return activation.kind == Activation::Kind::Relu ? Bounds{0} : Bounds{};
+}
 
 // The epilogue of the part of C that starts at this place.
 inline Epilogue epilogue_at(Epilogue epilogue, size_t row, size_t column) {

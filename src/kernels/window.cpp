@@ -13,9 +13,7 @@ WindowAxis::Taps WindowAxis::taps_inside(int32_t index) const {
 }
 
 bool Window::is_pointwise() const {
-  return std::all_of(axes, axes + rank, [](const WindowAxis& axis) {
-    return axis.kernel == 1 && axis.stride == 1 && axis.pad_begin == 0 && axis.input == axis.output;
-  });
+  return std::all_of(axes, axes + rank, [](const WindowAxis& axis) { return axis.is_pointwise(); });
 }
 
 size_t Window::product(int32_t WindowAxis::* field) const {

@@ -26,6 +26,11 @@ struct WindowAxis {
     return index * stride + tap * dilation - pad_begin;
   }
 
+  bool is_inside(int32_t place) const { return place >= 0 && place < input; }
+  bool is_pointwise() const {
+    return kernel == 1 && stride == 1 && pad_begin == 0 && input == output;
+  }
+
   // The taps of one output that read the input and not its padding. There may be none.
   struct Taps {
     int32_t first;

@@ -1,0 +1,60 @@
+#include "kernels/filter.h"
+
+#include "kernels/microkernel.h"
+
+namespace onnxlet {
+namespace {
+
+uint64_t packed_floats(const FilterShape& shape) {
+  if (shape.is_depthwise()) return uint64_t{round_up(shape.groups, 4)} * shape.taps();
+  return shape.groups * packed_size(shape.taps() * shape.inputs, shape.outputs);
+}
+
+const float* tap_of(const FilterShape& shape, const StridedFilter& weights, size_t tap) {
+  const float* place = weights.data;
+  ROLLED for (size_t axis = kFilterAxes; axis-- > 0; tap /= shape.kernel[axis]) {
+    place += static_cast<ptrdiff_t>(tap % shape.kernel[axis]) * weights.tap_strides[axis];
+  }
+  return place;
+}
+
+void pack_depthwise(const FilterShape& shape, const StridedFilter& weights, float* target) {
+  for (size_t tap = 0; tap < shape.taps(); ++tap) {
+    const float* source = tap_of(shape, weights, tap);
+    ROLLED for (size_t i = 0; i < round_up(shape.groups, 4); ++i) {
+      const size_t channel = std::min(i - i % 4, shape.groups - 4) + i % 4;
+      target[(i / 4 * shape.taps() + tap) * 4 + i % 4] = source[channel * weights.group_stride];
+    }
+  }
+}
+
+void pack_groups(const FilterShape& shape, const StridedFilter& weights, float* target) {
+  for (size_t group = 0; group < shape.groups; ++group) {
+    for (size_t column = 0; column < shape.outputs; column += kPanelWidth) {
+      for (size_t tap = 0; tap < shape.taps(); ++tap, target += shape.inputs * kPanelWidth) {
+        pack_panel({tap_of(shape, weights, tap) + group * weights.group_stride, shape.inputs,
+                    shape.outputs, weights.input_stride, weights.output_stride},
+                   column, target);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Filter::Filter(const FilterShape& shape, const StridedFilter& weights)
+    : shape_(shape), buffer_(packed_floats(shape) * sizeof(float)) {
+  if (shape.is_depthwise()) {
+    pack_depthwise(shape, weights, buffer_.data<float>());
+  } else {
+    pack_groups(shape, weights, buffer_.data<float>());
+  }
+}
+
+Panels Filter::panels(size_t group) const {
+  const size_t depth = shape_.taps() * shape_.inputs;
+  const auto size = static_cast<size_t>(packed_size(depth, shape_.outputs));
+  return {buffer_.data<float>() + group * size, depth, shape_.outputs};
+}
+
+}  // namespace onnxlet

@@ -1,0 +1,37 @@
+#include "ops/fused_tail.h"
+
+#include "ops/elementwise.h"
+
+namespace onnxlet {
+
+void FusedTail::declare(ReshapeCall& call, const Shape& product) {
+  product_ = product;
+  call.require_same_type(0, 1);
+  call.declare(0, call.type(0),
+               call.has(kResidual) ? broadcast(product, call.shape(kResidual)) : product);
+}
+
+void FusedTail::run(RunCall& call, Product product, const Tensor* addend) const {
+  Tensor& y = call.output();
+  const Tensor* residual = call.has(kResidual) ? &call.input(kResidual) : nullptr;
+  if (!addend && (!residual || (residual->size() == y.size() && product_ == y.shape()))) {
+    product(y, residual ? residual->data<float>() : nullptr, activation_);
+    return;
+  }
+  Tensor sum = residual ? call.temporary(y.type(), product_) : y;
+  product(sum, nullptr, {});
+  if (addend) combine(call, BinaryKind::Add, sum, *addend, sum);
+  if (residual) combine(call, BinaryKind::Add, sum, *residual, y);
+  if (activation_.kind != Activation::Kind::None) {
+    activate(activation_, y.data<float>(), y.data<float>(), y.size());
+  }
+}
+
+Activation named_activation(NodeReader& node, float alpha, float beta) {
+  using enum Activation::Kind;
+  constexpr Activation::Kind kKinds[] = {None, Relu, Clip, LeakyRelu, HardSigmoid, Sigmoid, Tanh};
+  return {kKinds[node.choice("activation", "|Relu|Clip|LeakyRelu|HardSigmoid|Sigmoid|Tanh")], alpha,
+          beta};
+}
+
+}  // namespace onnxlet

@@ -5,7 +5,6 @@ project(onnxlet CXX)
 set(ONNXLET_PROTOBUF_SOURCE "" CACHE PATH "The source of protobuf 3.21.12")
 set(ONNXLET_SCHEMA "" CACHE FILEPATH "onnx-ml.proto")
 set(ONNXLET_GTEST_SOURCE "" CACHE PATH "The source of GoogleTest; without it, no kernel tests")
-option(ONNXLET_THREADS "Build with shared memory and a thread pool" OFF)
 option(ONNXLET_QUICK "Link without optimizing, and keep function names" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,10 +20,7 @@ if(EMSCRIPTEN)
   add_compile_options(-Oz -msimd128 -fwasm-exceptions)
   add_link_options(-fwasm-exceptions)
 else()
-  add_compile_options(-O1)
-endif()
-if(ONNXLET_THREADS)
-  add_compile_options(-pthread)
+  add_compile_options(-O1 -pthread)
   add_link_options(-pthread)
 endif()
 
@@ -34,7 +30,6 @@ function(onnxlet_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PUBLIC src)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-sign-compare)
-  target_compile_definitions(${name} PUBLIC ONNXLET_THREADS=$<BOOL:${ONNXLET_THREADS}>)
   # Parsing these takes most of a file's time. ccache cannot reuse what is built on them.
   if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
     target_precompile_headers(${name} PRIVATE
@@ -75,6 +70,8 @@ foreach(level IN LISTS ONNXLET_LEVELS)
 endforeach()
 
 if(EMSCRIPTEN)
+  # Tasks neither allocate nor throw, so the pool is the only code that needs atomics.
+  set_source_files_properties(src/core/thread_pool.cpp PROPERTIES COMPILE_OPTIONS -matomics)
   target_compile_options(kernels-relaxed PRIVATE -mrelaxed-simd)
   # Kernels are vectorised and unrolled by hand; the compiler's attempts only add bytes.
   foreach(level IN LISTS ONNXLET_LEVELS)

@@ -1,7 +1,8 @@
-// What a session runs on: the runtime of this thread, or that of a worker.
+// What a model is loaded into and runs on: the runtime of this thread, or that of a worker.
 import type { Port } from "./descriptions.js";
 import { OnnxletError } from "./error.js";
 import type { Feed } from "./feeds.js";
+import type { Source } from "./load/source.js";
 import type { NodeProfile } from "./session-types.js";
 import type { Value } from "./values.js";
 
@@ -34,6 +35,33 @@ export interface Backend {
   runSync(job: Job): Results;
   /** Runs that are under way fail. */
   release(): void;
+}
+
+/** As LoadOptions in src/runtime/loader.h. */
+export interface LoadSettings {
+  optimize: boolean;
+  int8Activations: boolean;
+  dimensions: [name: string, size: number][];
+}
+
+/** The bytes of a tensor. `file` is empty for the model's own. */
+export interface Read {
+  file: string;
+  offset: number;
+  length: number;
+  tensor: string;
+}
+
+export interface Loader {
+  /** What the reads may come to. */
+  readonly storedBytes: number;
+  /** Works until it needs bytes, or to the end. */
+  advance(): Read | undefined | Promise<Read | undefined>;
+  /** Gives it the part of the last read that starts `at` bytes into the tensor. */
+  fill(at: number, length: number, source: Source, offset: number): void | Promise<void>;
+  finish(): Promise<Backend>;
+  /** To be called once, whether it has finished or not. */
+  drop(): void;
 }
 
 export function releasedError(): OnnxletError {

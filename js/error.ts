@@ -22,6 +22,10 @@ export function invalidInput(message: string): OnnxletError {
   return new OnnxletError("INVALID_INPUT", message);
 }
 
+export function loadFailed(message: string, cause?: unknown): OnnxletError {
+  return new OnnxletError("LOAD_FAILED", message, cause ? { cause } : undefined);
+}
+
 /** A name for a message, with its control characters escaped. */
 export function quoted(name: string): string {
   return JSON.stringify(name.length > 300 ? `${name.slice(0, 300)}...` : name);

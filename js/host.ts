@@ -1,21 +1,39 @@
 // What differs between Node, pages and worklets. Each entry point installs its own.
 import type { Source } from "./load/source.js";
+import type { Seat } from "./workers/thread.js";
 
 /** The wasm files are named onnxlet-BUILD.wasm. */
-export type Build = "simd" | "relaxed" | "simd-threads" | "relaxed-threads";
+export type Build = `${"simd" | "relaxed"}${"" | "-threads"}`;
+
+export interface Thread {
+  terminate(): unknown;
+}
 
 export interface Host {
-  /** The one build that the entry point holds, if it cannot choose. */
-  only?: { build: Build; compile(): Promise<WebAssembly.Module> };
   /** Where one of the package's wasm files is. */
-  locate?(build: Build): string | URL;
+  locate?(build: Build): URL;
+  /** The one build that the entry point holds in itself. */
+  embedded?(): BufferSource;
   /** Absent where there is no file system. */
   files?: {
-    open(path: string): Promise<Source>;
-    read(path: string): Promise<BufferSource>;
     /** The path that an address stands for, or undefined if it is to be fetched. */
     pathOf(address: string | URL): string | undefined;
+    read(path: string): BufferSource;
+    open(path: string): Source;
+    /** The path of `name` in the folder of `model`, or undefined if a link leads out of it. */
+    beside(model: string, name: string): string | undefined;
   };
+  /** Absent where the entry point has no threads. */
+  threads?: {
+    /** Undefined if memory cannot be shared. */
+    cores(): Promise<number | undefined>;
+    /** Whether the calling thread may sleep while it waits for the others. */
+    mayBlock: boolean;
+    /** Resolves once the thread will run without this one's event loop. */
+    start(seat: Seat): Promise<Thread>;
+  };
+  /** Starts workers/proxy.ts. Absent where the entry point cannot. */
+  startProxy?(): Promise<Worker>;
   /** Lets timers and events run. */
   pause(): Promise<void>;
 }

@@ -1,11 +1,19 @@
 // For this project's tests and tools, under Symbol.for("onnxlet.internals") of `env`. Not public.
 import { ELEMENT_TYPES } from "./element-types.js";
-import { currentRuntime } from "./runtime.js";
+import { currentEngine } from "./engine.js";
+import { runtimeOf } from "./runtime.js";
+
+const currentRuntime = async () => runtimeOf(await currentEngine());
 
 export const internals = {
   /** What the allocator has handed out, in the instance that a new session would use. */
   async bytesInUse(): Promise<number> {
     return (await currentRuntime()).wire.bytesInUse;
+  },
+
+  /** The size of that instance's memory. */
+  async memoryBytes(): Promise<number> {
+    return (await currentRuntime()).wire.heap.length;
   },
 
   /** The rows of ops/table.h. A `last` of 255 is open, and `traits` has the bits of Traits. */

@@ -14,7 +14,7 @@ function readResults(runtime: Runtime, { fetches }: Job): Results {
   return { values, nodes: readProfile(runtime.wire) };
 }
 
-function disposeConsumed({ feeds }: Job): void {
+export function disposeConsumed({ feeds }: Job): void {
   for (const feed of feeds) {
     if (feed && "resident" in feed && feed.isConsumed) feed.resident.dispose();
   }

@@ -1,30 +1,76 @@
 // An instance of the wasm module, which sessions share and the last of them lets go.
 import createGlue, { type Glue } from "onnxlet:glue";
-import { compiledModule, startError } from "./module.js";
+import { type Engine, needsSharedMemory, startError } from "./engine.js";
+import { warnOnce } from "./env.js";
+import { messageOf, OnnxletError } from "./error.js";
+import { host, type Thread } from "./host.js";
 import { Wire } from "./wire.js";
 
 /** As INITIAL_MEMORY and MAXIMUM_MEMORY in wasm/CMakeLists.txt, in pages of 64 KB. */
-const PAGES = { initial: 64, maximum: 65536 };
+const INITIAL_PAGES = 64;
+const MAXIMUM_PAGES = 65536;
+const LEAST_MAXIMUM_PAGES = 4096;
+
+// A thread holds the memory and not the Runtime, so it does not keep itself alive.
+const orphans = new FinalizationRegistry<Thread>((thread) => thread.terminate());
 
 export class Runtime {
   readonly wire: Wire;
+  readonly #engine: Engine;
+  readonly #memory: WebAssembly.Memory;
+  #threads: Promise<void> | undefined;
 
-  constructor(wire: Wire) {
-    this.wire = wire;
+  constructor(engine: Engine, memory: WebAssembly.Memory, glue: Glue) {
+    this.wire = new Wire(glue, memory, engine.threads, host.threads?.mayBlock ?? false);
+    this.#engine = engine;
+    this.#memory = memory;
+  }
+
+  /** It never fails: the calling thread takes the tasks of one that does not come. */
+  startThreads(): Promise<void> {
+    this.#threads ??= this.#seatThreads().catch((error) =>
+      warnOnce(`running on one thread, since another cannot start: ${messageOf(error)}`),
+    );
+    return this.#threads;
+  }
+
+  async #seatThreads(): Promise<void> {
+    const { threads } = host;
+    if (!threads || this.#engine.threads === 1) return;
+    const wire = this.wire.begin().call("seatThreads");
+    const common = { module: this.#engine.module, memory: this.#memory, pool: wire.number() };
+    const seats = wire.list(() => wire.number());
+    await Promise.all(
+      seats.map(async (stackTop, i) =>
+        orphans.register(this, await threads.start({ ...common, index: i + 1, stackTop })),
+      ),
+    );
   }
 }
 
-async function instantiate(module: WebAssembly.Module): Promise<Runtime> {
+/** Phones refuse to set 4 GB of addresses aside, so this settles for less. */
+function createMemory(shared: boolean, maximum = MAXIMUM_PAGES): WebAssembly.Memory {
   try {
-    const wasmMemory = new WebAssembly.Memory(PAGES);
+    return new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum, shared });
+  } catch (cause) {
+    if (maximum > LEAST_MAXIMUM_PAGES) return createMemory(shared, maximum / 2);
+    const advice = shared ? "set env.wasm.numThreads to 1" : "close other pages or programs";
+    const message = `the engine gives no memory (${messageOf(cause)}); ${advice}`;
+    throw new OnnxletError("OUT_OF_MEMORY", message, { cause });
+  }
+}
+
+async function instantiate(engine: Engine): Promise<Runtime> {
+  const wasmMemory = createMemory(needsSharedMemory(engine.module));
+  try {
     const glue = await new Promise<Glue>((resolve, reject) => {
       createGlue({
         wasmMemory,
         instantiateWasm: (imports, receive) =>
-          WebAssembly.instantiate(module, imports).then(receive).catch(reject),
+          WebAssembly.instantiate(engine.module, imports).then(receive).catch(reject),
       }).then(resolve, reject);
     });
-    return new Runtime(new Wire(glue, wasmMemory, 1));
+    return new Runtime(engine, wasmMemory, glue);
   } catch (cause) {
     throw startError(cause);
   }
@@ -32,19 +78,19 @@ async function instantiate(module: WebAssembly.Module): Promise<Runtime> {
 
 // Only its users hold an instance, so the collector frees its memory after the last of them.
 // Until then a new session takes it up again.
-const instances = new WeakMap<WebAssembly.Module, WeakRef<Runtime> | Promise<Runtime>>();
+const instances = new WeakMap<Engine, WeakRef<Runtime> | Promise<Runtime>>();
 
-export async function currentRuntime(): Promise<Runtime> {
-  const module = await compiledModule();
-  const known = instances.get(module);
-  const runtime = known instanceof WeakRef ? known.deref() : known;
-  if (runtime) return runtime;
-  const starting = instantiate(module);
-  instances.set(module, starting);
+export async function runtimeOf(engine: Engine): Promise<Runtime> {
+  const known = instances.get(engine);
+  if (known instanceof Promise) return known;
+  const runtime = known?.deref();
+  if (runtime && !runtime.wire.hasTrapped) return runtime;
+  const starting = instantiate(engine);
+  instances.set(engine, starting);
   try {
-    instances.set(module, new WeakRef(await starting));
+    instances.set(engine, new WeakRef(await starting));
   } catch {
-    instances.delete(module);
+    instances.delete(engine);
   }
   return starting;
 }

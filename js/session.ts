@@ -1,10 +1,10 @@
 import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
 import { metadataOf } from "./descriptions.js";
 import { asyncDispose, dispose } from "./dispose.js";
-import { classOf, invalidInput, listed, quoted } from "./error.js";
+import { invalidInput, listed, quoted } from "./error.js";
 import { type Feed, orderFeeds } from "./feeds.js";
 import { inspect, load } from "./load/load.js";
-import { createArguments } from "./load/options.js";
+import { checkWatchOptions, createArguments } from "./load/options.js";
 import type {
   Feeds,
   Fetches,
@@ -122,10 +122,7 @@ export class InferenceSession implements Session {
     if (!backend) throw releasedError();
     const names = second && this.#fetchedNames(second);
     const options: RunOptions = (names || !second ? third : second) ?? {};
-    if (typeof options !== "object") {
-      throw invalidInput(`found ${classOf(options)} where a list of outputs or options belong`);
-    }
-    options.signal?.throwIfAborted();
+    checkWatchOptions(options).signal?.throwIfAborted();
     const feeds = orderFeeds(given, backend.inputs, this.#inputs);
     const fetches = names || options.resident ? this.#fetches(names, options) : this.#fetchAll;
     if (options.consume) this.#markConsumed(feeds, options.consume);

@@ -1,7 +1,9 @@
 import { dispose } from "./dispose.js";
-import { type Data, sizeOf, type TypeName } from "./element-types.js";
+import { type Data, type NumericData, sizeOf, type TypeName } from "./element-types.js";
 import { OnnxletError } from "./error.js";
+import { fromImage, type Picture, toDataUrl, toImageData } from "./image.js";
 import { checkDims, elementType, inferType, toData } from "./tensor-data.js";
+import type { TensorFromUrlOptions, TensorToImageDataOptions } from "./tensor-types.js";
 
 /** Elements that stay in the runtime. */
 export interface Resident {
@@ -45,6 +47,10 @@ export class Tensor {
     this.location = "cpu";
   }
 
+  static async fromImage(picture: Picture, options: TensorFromUrlOptions = {}): Promise<Tensor> {
+    return new Tensor(...(await fromImage(picture, options)));
+  }
+
   static fromPinnedBuffer(type: TypeName, buffer: Data, dims?: readonly number[]): Tensor {
     return new Tensor(type, buffer, dims);
   }
@@ -59,6 +65,14 @@ export class Tensor {
 
   reshape(dims: readonly number[]): Tensor {
     return new Tensor(this.type, this.data, dims);
+  }
+
+  toImageData(options: TensorToImageDataOptions = {}): ImageData {
+    return toImageData(this.data as NumericData, this.dims, options);
+  }
+
+  toDataURL(options?: TensorToImageDataOptions): string {
+    return toDataUrl(this.toImageData(options));
   }
 
   dispose(): void {

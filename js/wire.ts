@@ -19,6 +19,8 @@ const wordsFor = (bytes: number): number => Math.floor(bytes / 8) + 1;
 
 /** Write a request, make a call, and read its reply before the next call or drop. */
 export class Wire {
+  /** A trap is a bug of ours, and leaves the instance unfit for new sessions. */
+  hasTrapped = false;
   readonly #glue: Glue;
   readonly #memory: WebAssembly.Memory;
   readonly #bridge: number;
@@ -30,10 +32,10 @@ export class Wire {
   #written = 0;
   #next = 0;
 
-  constructor(glue: Glue, memory: WebAssembly.Memory, threads: number) {
+  constructor(glue: Glue, memory: WebAssembly.Memory, threads: number, mayBlock: boolean) {
     this.#glue = glue;
     this.#memory = memory;
-    this.#bridge = glue.openBridge(threads);
+    this.#bridge = glue.openBridge(threads, +mayBlock);
     this.#resize(INBOX_BYTES);
   }
 
@@ -88,12 +90,19 @@ export class Wire {
   }
 
   call(name: keyof Calls): this {
-    this.#receive(this.#glue[name](this.#bridge));
+    let reply: number;
+    try {
+      reply = this.#glue[name](this.#bridge);
+    } catch (trap) {
+      this.hasTrapped = true;
+      throw trap;
+    }
+    this.#receive(reply);
     return this;
   }
 
   drop(name: keyof Drops, object: number): void {
-    this.#glue[name](this.#bridge, object);
+    if (!this.hasTrapped) this.#glue[name](this.#bridge, object);
   }
 
   number(): number {

@@ -1,10 +1,12 @@
 // Builds the package into dist/.
-//   --quick         for development: no threads, no link-time optimization, and function names
+//   --quick         for development: no link-time optimization or declarations, and function names
 //   --kernel-tests  also the GoogleTest programs, in build/unshared/
 //   --target NAME   just this CMake target
-import { copyFileSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { writeTypes } from "./package/types.js";
+import { LEVELS, writeWasmFiles } from "./package/wasm.js";
 import { cmakeBuild } from "./setup/cmake.js";
 import { installPackages } from "./setup/packages.js";
 import { root } from "./setup/shell.js";
@@ -17,7 +19,7 @@ const { values: options } = parseArgs({
     target: { type: "string", multiple: true },
   },
 });
-const builds = ["onnxlet-simd", "onnxlet-relaxed"];
+const builds = LEVELS.map((level) => `onnxlet-${level}`);
 
 installPackages();
 const folder = cmakeBuild("unshared", {
@@ -30,10 +32,9 @@ const folder = cmakeBuild("unshared", {
 
 if (!options.target) {
   mkdirSync(join(root, "dist"), { recursive: true });
-  for (const name of builds) {
-    copyFileSync(join(folder, "wasm", `${name}.wasm`), join(root, "dist", `${name}.wasm`));
-  }
+  writeWasmFiles(join(folder, "wasm"));
   // Imported late, since it needs the packages.
   const { bundleScripts } = await import("./package/scripts.js");
   await bundleScripts({ glue: join(folder, "wasm", `${builds[0]}.cjs`), quick: options.quick });
+  if (!options.quick) writeTypes();
 }

@@ -4,7 +4,11 @@ target_compile_options(bindings PRIVATE -Wall -Wextra -Wno-sign-compare)
 
 # js/runtime.ts brings the module and its memory, so that one glue script serves every build and
 # every host. -lexports.js keeps the names of imports and exports the same in all of them.
+# The memory is shared, without Emscripten's pthreads: only one thread ever calls the C library's
+# stateful parts, which the linker cannot know. tools/package/wasm.js derives the unshared builds.
 set(link_options
+    -Wl,--shared-memory,--no-check-features
+    -sEXPORTED_FUNCTIONS=__emscripten_stack_restore,_work_in_pool,_abandon_task
     -lembind
     -lexports.js
     -sMODULARIZE

@@ -27,7 +27,7 @@ Address address_of(const void* pointer) { return reinterpret_cast<Address>(point
 
 // What one instance of the module has once.
 struct Bridge {
-  explicit Bridge(size_t thread_count) : threads(thread_count) {}
+  Bridge(size_t thread_count, bool may_block) : threads(thread_count, may_block) {}
 
   template <class T>
   T* object() {
@@ -42,6 +42,7 @@ struct Bridge {
   }
 
   ThreadPool threads;
+  Buffer stacks;  // of the threads after the first
   Request request;
   Reply reply;
   Error error{};
@@ -81,18 +82,19 @@ void start_load(Bridge& bridge) {
 
 void advance_load(Bridge& bridge) {
   Reply& reply = bridge.reply;
-  Loader& loader = *bridge.object<Loader>();
-  const Read* read = loader.advance();
-  reply.number(read == nullptr);
-  if (read) {
-    reply.text(read->location.file);
-    reply.number(static_cast<double>(read->location.offset));
-    reply.address(read->target.data());
-    reply.number(read->target.size());
-    reply.text(read->tensor_name);
-    return;
-  }
-  std::unique_ptr<Session> session = loader.take_session();
+  const Read* read = bridge.object<Loader>()->advance();
+  reply.number(read != nullptr);
+  if (!read) return;
+  reply.address(read->target.data());
+  reply.number(read->target.size());
+  reply.text(read->location.file);
+  reply.number(static_cast<double>(read->location.offset));
+  reply.text(read->tensor_name);
+}
+
+void finish_load(Bridge& bridge) {
+  Reply& reply = bridge.reply;
+  std::unique_ptr<Session> session = bridge.object<Loader>()->take_session();
   write_ports(reply, session->inputs());
   write_ports(reply, session->outputs());
   bridge.hand_out(std::move(session));
@@ -144,6 +146,16 @@ void advance_job(Bridge& bridge) {
   const bool is_done = job.run.advance(static_cast<double>(bridge.request.integer()));
   bridge.reply.number(is_done);
   if (is_done) write_results(bridge.reply, job);
+}
+
+// Replies with what js/workers/thread.ts needs: the pool, and the top of each thread's stack.
+void seat_threads(Bridge& bridge) {
+  constexpr size_t kStackBytes = 1 << 20;
+  const size_t count = bridge.threads.size() - 1;
+  bridge.stacks = Buffer(count * kStackBytes);
+  bridge.reply.address(&bridge.threads);
+  bridge.reply.number(count);
+  for (size_t i = 1; i <= count; ++i) bridge.reply.address(bridge.stacks.data() + i * kStackBytes);
 }
 
 void copy_value(Bridge& bridge) { write_value(bridge.reply, *bridge.object<Value>()); }
@@ -202,11 +214,17 @@ void drop(Address address, Address object) {
   delete pointer<T>(object);
 }
 
-Address open_bridge(size_t threads) { return address_of(new Bridge(threads)); }
+Address open_bridge(size_t threads, size_t may_block) {
+  return address_of(new Bridge(threads, may_block != 0));
+}
 
 size_t bytes_in_use() { return mallinfo().uordblks; }
 
 }  // namespace
+
+// The pool's threads have no glue script, and so call plain exports.
+extern "C" void work_in_pool(ThreadPool* pool, size_t thread) { pool->work(thread); }
+extern "C" void abandon_task(ThreadPool* pool) { pool->abandon_task(); }
 
 EMSCRIPTEN_BINDINGS(onnxlet) {
   using emscripten::function;
@@ -215,8 +233,10 @@ EMSCRIPTEN_BINDINGS(onnxlet) {
   function("stage", &stage);
   function("bytesInUse", &bytes_in_use);
 
+  function("seatThreads", &serve<seat_threads>);
   function("startLoad", &serve<start_load>);
   function("advanceLoad", &serve<advance_load>);
+  function("finishLoad", &serve<finish_load>);
   function("inspect", &serve<inspect>);
   function("runToEnd", &serve<run>);
   function("startJob", &serve<start_job>);

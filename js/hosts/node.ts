@@ -1,31 +1,22 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+// Node, Bun and Deno. Modules that not every run needs are imported late, for a quick start.
+import { warnOnce } from "../env.js";
 import type { Host } from "../host.js";
-import type { Source } from "../load/source.js";
+import { files } from "./node-files.js";
 
-// Reads are synchronous, so that they can go straight into a memory that an await might move.
-async function open(path: string): Promise<Source> {
-  const file = openSync(path, "r");
-  return {
-    size: fstatSync(file).size,
-    read(offset, length, target) {
-      for (let done = 0; done < length; ) {
-        const count = readSync(file, target(), done, length - done, offset + done);
-        if (count === 0) throw new Error("the file has shrunk");
-        done += count;
-      }
-    },
-    close: () => closeSync(file),
-  };
-}
-
-function pathOf(address: string | URL): string | undefined {
-  const text = String(address);
-  if (/^file:/i.test(text)) return fileURLToPath(text);
-  return /^(https?|blob|data):/i.test(text) ? undefined : text;
-}
+/** workers/node-thread.ts, bundled. As text it survives whatever bundles this file. */
+declare const NODE_THREAD_SCRIPT: string;
 
 export const nodeHost: Host = {
-  files: { open, pathOf, read: async (path) => readFileSync(path) },
+  files,
+  threads: {
+    cores: async () => (await import("node:os")).availableParallelism(),
+    mayBlock: true,
+    async start(workerData) {
+      const { Worker } = await import("node:worker_threads");
+      const worker = new Worker(NODE_THREAD_SCRIPT, { eval: true, execArgv: [], workerData });
+      worker.on("error", (error) => warnOnce(`a thread has stopped: ${error.message}`)).unref();
+      return worker;
+    },
+  },
   pause: () => new Promise((resolve) => setImmediate(resolve)),
 };

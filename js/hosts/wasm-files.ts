@@ -1,8 +1,13 @@
 import type { Build } from "../host.js";
 
-/** Each address is spelled out, since that is how bundlers find the files. */
+// Each address is spelled out, since that is how bundlers find the files.
+const ADDRESSES: Record<Build, () => URL> = {
+  simd: () => new URL("./onnxlet-simd.wasm", import.meta.url),
+  relaxed: () => new URL("./onnxlet-relaxed.wasm", import.meta.url),
+  "simd-threads": () => new URL("./onnxlet-simd-threads.wasm", import.meta.url),
+  "relaxed-threads": () => new URL("./onnxlet-relaxed-threads.wasm", import.meta.url),
+};
+
 export function locate(build: Build): URL {
-  return build === "simd"
-    ? new URL("./onnxlet-simd.wasm", import.meta.url)
-    : new URL("./onnxlet-relaxed.wasm", import.meta.url);
+  return ADDRESSES[build]();
 }

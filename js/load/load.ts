@@ -1,35 +1,102 @@
-import type { Backend } from "../backend.js";
-import { readModel, readPorts } from "../descriptions.js";
-import { Handle } from "../handle.js";
-import { host } from "../host.js";
-import { LocalBackend } from "../local-backend.js";
-import { currentRuntime } from "../runtime.js";
-import type { ModelInfo, ModelSource, SessionOptions } from "../session-types.js";
+// Leads a model from its source into the runtime, one tensor at a time.
+import type { Backend, Loader, LoadSettings } from "../backend.js";
+import { readModel } from "../descriptions.js";
+import { currentEngine, type Engine } from "../engine.js";
+import { OnnxletError } from "../error.js";
+import { startLocalLoad } from "../local-loader.js";
+import { startProxyLoad, wantsProxy } from "../proxy.js";
+import { runtimeOf } from "../runtime.js";
+import type { InspectOptions, ModelInfo, ModelSource, SessionOptions } from "../session-types.js";
+import { ModelFiles } from "./external-data.js";
+import { type OpenFile, open } from "./open.js";
+import { checkWatchOptions } from "./options.js";
+import { skim } from "./skim.js";
+import { Watch } from "./watch.js";
+import { diagnose } from "./wrong-file.js";
 
-async function bytesOf(model: ModelSource): Promise<ArrayBufferView> {
-  const bytes = typeof model === "string" ? await host.files?.read(model) : model;
-  return ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes as ArrayBuffer);
-}
+/** Bounds the time between reports, and the copies that a Blob or a worker needs. */
+const PIECE_BYTES = 1 << 22;
 
-export async function load(model: ModelSource, options: SessionOptions): Promise<Backend> {
-  const [runtime, bytes] = await Promise.all([currentRuntime(), bytesOf(model)]);
-  const wire = runtime.wire.begin();
-  wire.putNumber(options.graphOptimizationLevel !== "disabled");
-  wire.putNumber(Boolean(options.int8Activations)).putNumber(0).putBytes(bytes).call("startLoad");
-  wire.number();
-  const loader = wire.number();
+/** Opens the model and compiles the wasm side by side, and closes the model after `use`. */
+async function withModel<T>(
+  model: ModelSource,
+  watch: Watch,
+  use: (file: OpenFile, engine: Promise<Engine>) => Promise<T>,
+): Promise<T> {
+  const engine = watch.until(currentEngine());
+  // Its failure is seen where it is awaited, unless the model fails first.
+  engine.catch(() => {});
+  const file = await open(model, "the model", watch);
   try {
-    if (!wire.begin().putNumber(loader).call("advanceLoad").flag()) {
-      throw new Error("external data cannot be read yet");
-    }
-    const [inputs, outputs] = [readPorts(wire), readPorts(wire)];
-    return new LocalBackend(inputs, outputs, new Handle(runtime, "dropSession", wire.number()));
+    return await use(file, engine);
   } finally {
-    wire.drop("dropLoader", loader);
+    file.close?.();
   }
 }
 
-export async function inspect(model: ModelSource): Promise<ModelInfo> {
-  const [{ wire }, bytes] = await Promise.all([currentRuntime(), bytesOf(model)]);
-  return readModel(wire.begin().putBytes(bytes).call("inspect"));
+/** Hands the skimmed model to `parser`, and says what the file is if either refuses it. */
+async function parse<T>(file: OpenFile, watch: Watch, parser: (bytes: Uint8Array) => Promise<T>) {
+  try {
+    return await parser(await skim(file, watch));
+  } catch (error) {
+    throw await diagnose(file, error);
+  }
+}
+
+function settingsOf(options: SessionOptions): LoadSettings {
+  return {
+    optimize: options.graphOptimizationLevel !== "disabled",
+    int8Activations: Boolean(options.int8Activations),
+    dimensions: Object.entries(options.freeDimensionOverrides ?? {}),
+  };
+}
+
+async function readWeights(loader: Loader, files: ModelFiles, watch: Watch): Promise<void> {
+  const total = loader.storedBytes;
+  let loaded = 0;
+  watch.report("load", loaded, total);
+  for (let read = await loader.advance(); read; read = await loader.advance()) {
+    const file = await files.fileFor(read);
+    for (let done = 0; done < read.length; done += PIECE_BYTES) {
+      const length = Math.min(PIECE_BYTES, read.length - done);
+      await loader.fill(done, length, file, read.offset + done);
+      loaded += length;
+      if (loaded < total) watch.report("load", loaded, total);
+      await watch.pace();
+    }
+  }
+  if (total > 0) watch.report("load", total, total);
+  await watch.pace();
+}
+
+export async function load(model: ModelSource, options: SessionOptions): Promise<Backend> {
+  const watch = new Watch(options);
+  const start = wantsProxy() ? startProxyLoad : startLocalLoad;
+  return withModel(model, watch, async (file, engine) => {
+    const settings = settingsOf(options);
+    const loader = await parse(file, watch, async (bytes) => start(await engine, bytes, settings));
+    const files = new ModelFiles(file, options.externalData ?? [], watch);
+    try {
+      await readWeights(loader, files, watch);
+      return await loader.finish();
+    } catch (error) {
+      if (!(error instanceof OnnxletError) || error.code !== "OUT_OF_MEMORY") throw error;
+      const weights = `${Math.ceil(loader.storedBytes / 2 ** 20)} MB of weights`;
+      const message = `${file.name}, with ${weights}, is too large: ${error.message}`;
+      throw new OnnxletError(error.code, message, { cause: error });
+    } finally {
+      loader.drop();
+      files.close();
+    }
+  });
+}
+
+export async function inspect(model: ModelSource, options?: InspectOptions): Promise<ModelInfo> {
+  const watch = new Watch(checkWatchOptions(options ?? {}));
+  return withModel(model, watch, (file, engine) =>
+    parse(file, watch, async (bytes) => {
+      const { wire } = await runtimeOf(await engine);
+      return readModel(wire.begin().putBytes(bytes).call("inspect"));
+    }),
+  );
 }

@@ -1,16 +1,32 @@
 // Checks the arguments of InferenceSession.create.
 import { classOf, invalidInput, listed, OnnxletError, quoted } from "../error.js";
-import type { ModelSource, SessionOptions } from "../session-types.js";
+import type { InspectOptions, ModelSource, SessionOptions } from "../session-types.js";
 
 const LEVELS = ["disabled", "basic", "extended", "layout", "all"];
 
-function checkOptions(options: SessionOptions): SessionOptions {
+export function checkWatchOptions<T extends InspectOptions>(options: T): T {
   if (typeof options !== "object") {
     throw invalidInput(`found ${classOf(options)} where an object of options belongs`);
   }
+  const { signal, onProgress } = options;
+  if (signal && typeof signal.throwIfAborted !== "function") {
+    throw invalidInput("signal must be an AbortSignal, such as controller.signal");
+  }
+  if (onProgress && typeof onProgress !== "function") {
+    throw invalidInput("onProgress must be a function");
+  }
+  return options;
+}
+
+function checkOptions(options: SessionOptions): SessionOptions {
+  checkWatchOptions(options);
   const { executionProviders, externalData, graphOptimizationLevel: level } = options;
   for (const [name, list] of Object.entries({ executionProviders, externalData })) {
     if (list && !Array.isArray(list)) throw invalidInput(`${name} must be an array`);
+  }
+  for (const entry of externalData ?? []) {
+    if (typeof entry === "string" || (typeof entry?.path === "string" && entry.data)) continue;
+    throw invalidInput("each entry of externalData must be an address, or { path, data }");
   }
   const providers = (executionProviders ?? []).map((each) =>
     String(typeof each === "object" ? each?.name : each),

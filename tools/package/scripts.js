@@ -1,10 +1,52 @@
 // Bundles js/ into the scripts of dist/.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "../setup/shell.js";
 
+/** @import { BuildOptions } from "esbuild" */
+
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const dist = (/** @type {string} */ file) => join(root, "dist", file);
+const source = (/** @type {string} */ file) => join(root, "js", file);
+
+/** @type {BuildOptions} */
+const NODE = { platform: "node" };
+/** @type {BuildOptions} */
+const COMMONJS = { platform: "node", format: "cjs", supported: { "dynamic-import": false } };
+
+/**
+ * For a format without import.meta.
+ * @param {string} expression
+ * @returns {BuildOptions}
+ */
+function scriptUrlFrom(expression) {
+  return {
+    define: { "import.meta.url": "onnxletUrl" },
+    banner: { js: `"use strict";var onnxletUrl=${expression};` },
+  };
+}
+
+/**
+ * A thread's script, as a string literal.
+ * @param {string} file
+ * @param {BuildOptions} [options]
+ */
+async function scriptLiteral(file, options) {
+  const common = { bundle: true, minify: true, target: "es2022" };
+  const built = await build({ entryPoints: [source(file)], ...common, ...options, write: false });
+  return JSON.stringify(built.outputFiles[0].text);
+}
+
+/**
+ * Writes the wasm in Base64 as a module, which the inline entry points hold or import.
+ * @returns {string} Its path.
+ */
+function writeEmbedded() {
+  const base64 = readFileSync(dist("onnxlet-simd.wasm"), "base64").replace(/=+$/, "");
+  writeFileSync(dist("embedded.cjs"), `module.exports = "${base64}";\n`);
+  return dist("embedded.cjs");
+}
 
 /**
  * @param {object} how
@@ -12,31 +54,48 @@ const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
  * @param {boolean} how.quick
  */
 export async function bundleScripts({ glue, quick }) {
+  const constants = {
+    VERSION: JSON.stringify(version),
+    WEB_THREAD_SCRIPT: await scriptLiteral("workers/web-thread.ts"),
+    NODE_THREAD_SCRIPT: await scriptLiteral("workers/node-thread.ts", COMMONJS),
+  };
   /**
-   * @param {string} entry
    * @param {string} file
-   * @param {import("esbuild").BuildOptions} [options]
+   * @param {string} entry
+   * @param {BuildOptions} [options]
    */
-  const bundle = (entry, file, options = {}) =>
+  const bundle = (file, entry, options = {}) =>
     build({
-      entryPoints: [join(root, "js", "entries", entry)],
-      outfile: join(root, "dist", file),
+      entryPoints: [source(entry)],
+      outfile: dist(file),
       bundle: true,
       format: "esm",
       target: "es2022",
       minify: !quick,
-      alias: { "onnxlet:glue": glue },
+      inject: [source("hosts/clock.ts")],
       ...options,
-      define: { VERSION: JSON.stringify(version), ...options.define },
+      alias: { "onnxlet:glue": glue, ...options.alias },
+      define: { ...constants, ...options.define },
     });
+  const holdsWasm = { alias: { "onnxlet:embedded": writeEmbedded() } };
+  const importsWasm = { alias: { "onnxlet:embedded": "./embedded.cjs" }, external: ["*/embedded.cjs"] };
   await Promise.all([
-    bundle("web.ts", "index.js"),
-    bundle("node.ts", "node.js", { platform: "node" }),
-    bundle("node.ts", "node.cjs", {
-      platform: "node",
-      format: "cjs",
-      define: { "import.meta.url": "scriptUrl" },
-      banner: { js: '"use strict";var scriptUrl=require("node:url").pathToFileURL(__filename);' },
+    bundle("index.js", "entries/web.ts"),
+    bundle("onnxlet.min.js", "entries/global.ts", {
+      format: "iife",
+      ...scriptUrlFrom("self.document?.currentScript?.src||location.href"),
     }),
+    bundle("onnxlet-thread.js", "workers/web-thread.ts"),
+    bundle("onnxlet-proxy.js", "workers/proxy.ts"),
+    bundle("node.js", "entries/node.ts", NODE),
+    bundle("node.cjs", "entries/node.ts", {
+      ...COMMONJS,
+      ...scriptUrlFrom('require("node:url").pathToFileURL(__filename)'),
+    }),
+    bundle("static.js", "entries/static.ts"),
+    bundle("static.cjs", "entries/static.ts", COMMONJS),
+    bundle("inline.js", "entries/inline.ts", holdsWasm),
+    bundle("node-inline.js", "entries/node-inline.ts", { ...NODE, ...importsWasm }),
+    bundle("node-inline.cjs", "entries/node-inline.ts", { ...COMMONJS, ...importsWasm }),
   ]);
 }

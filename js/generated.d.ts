@@ -1,12 +1,16 @@
-// The script that Emscripten writes for wasm/bindings.cpp. tools/build.js gives it this name.
+// Modules that the build makes. tools/package/scripts.js gives them these names.
+
+// The script that Emscripten writes for wasm/bindings.cpp.
 declare module "onnxlet:glue" {
   /** Takes the bridge's address, and returns that of a reply. */
   type Call = (bridge: number) => number;
   type Drop = (bridge: number, object: number) => void;
 
   export interface Calls {
+    seatThreads: Call;
     startLoad: Call;
     advanceLoad: Call;
+    finishLoad: Call;
     inspect: Call;
     runToEnd: Call;
     startJob: Call;
@@ -23,7 +27,7 @@ declare module "onnxlet:glue" {
   }
 
   export interface Glue extends Calls, Drops {
-    openBridge(threads: number): number;
+    openBridge(threads: number, mayBlock: number): number;
     resizeInbox(bridge: number, bytes: number): number;
     stage(bridge: number, session: number, bytes: number): number;
     bytesInUse(): number;
@@ -39,4 +43,10 @@ declare module "onnxlet:glue" {
       receive: (instance: WebAssembly.Instance) => void,
     ): void;
   }): Promise<Glue>;
+}
+
+declare module "onnxlet:embedded" {
+  /** onnxlet-simd.wasm in Base64, without padding. */
+  const base64: string;
+  export default base64;
 }

@@ -1,0 +1,142 @@
+// Picks one of the wasm builds and a number of threads, and compiles each build once.
+import { env, warnOnce } from "./env.js";
+import { classOf, invalidInput, loadFailed, messageOf, OnnxletError } from "./error.js";
+import { type Build, host } from "./host.js";
+
+/** What an instance is made from. Equal settings give the same object. */
+export interface Engine {
+  module: WebAssembly.Module;
+  threads: number;
+}
+
+const MAX_DEFAULT_THREADS = 4;
+const MAX_THREADS = 64;
+
+/** Whether the engine takes a function (v128) -> v128 that applies this swizzle to its argument. */
+function hasSwizzle(...opcode: number[]): boolean {
+  const body = [0, 0x20, 0, 0x20, 0, 0xfd, ...opcode, 0x0b];
+  const head = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, 1, 6, 1, 0x60, 1, 0x7b, 1, 0x7b, 3, 2, 1, 0];
+  return WebAssembly.validate(Uint8Array.of(...head, 10, body.length + 2, 1, body.length, ...body));
+}
+
+let hasRelaxedSimd: boolean | undefined;
+
+function chooseSimd(): "simd" | "relaxed" {
+  if (typeof WebAssembly !== "object" || (hasRelaxedSimd === undefined && !hasSwizzle(0x0e))) {
+    throw new OnnxletError(
+      "UNSUPPORTED",
+      "this engine has no WebAssembly SIMD; use Chrome 95, Firefox 100, Safari 16.4, Node 20 or later",
+    );
+  }
+  hasRelaxedSimd ??= hasSwizzle(0x80, 0x02);
+  const { simd } = env.wasm;
+  if (simd === "relaxed" && !hasRelaxedSimd) {
+    throw new OnnxletError(
+      "UNSUPPORTED",
+      'env.wasm.simd is "relaxed", and this engine has no relaxed SIMD; leave it unset',
+    );
+  }
+  return hasRelaxedSimd && simd !== "fixed" && simd !== false ? "relaxed" : "simd";
+}
+
+function askedThreads(): number | undefined {
+  const { numThreads = 0 } = env.wasm;
+  return numThreads >= 1 ? Math.min(Math.floor(numThreads), MAX_THREADS) : undefined;
+}
+
+function oneThread(reason: string): 1 {
+  const asked = askedThreads() ?? 1;
+  if (asked > 1) warnOnce(`running on one thread, though env.wasm.numThreads asks for more: ${reason}`);
+  return 1;
+}
+
+async function chooseThreads(): Promise<number> {
+  const asked = askedThreads();
+  if (asked === 1) return 1;
+  if (!host.threads) return oneThread("this entry point has no threads");
+  const cores = await host.threads.cores();
+  if (cores) return asked ?? Math.min(Math.ceil(cores / 2), MAX_DEFAULT_THREADS);
+  return oneThread(
+    "the page is not cross-origin isolated. Serve it with Cross-Origin-Opener-Policy: " +
+      "same-origin and Cross-Origin-Embedder-Policy: require-corp",
+  );
+}
+
+/** tools/package/wasm.js marks these builds. */
+export function needsSharedMemory(module: WebAssembly.Module): boolean {
+  return WebAssembly.Module.customSections(module, "threads").length > 0;
+}
+
+async function compileFrom(address: string | URL): Promise<WebAssembly.Module> {
+  const path = host.files?.pathOf(address);
+  if (host.files && path !== undefined) return WebAssembly.compile(host.files.read(path));
+  const response = await fetch(address);
+  const type = response.headers.get("content-type") ?? "";
+  if (!response.ok) throw new Error(`the server answered HTTP ${response.status}`);
+  if (type.startsWith("text/html")) throw new Error("the server answered with a page of HTML");
+  // Engines stream only what is served as wasm.
+  if (type === "application/wasm") return WebAssembly.compileStreaming(response);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** Says what to change when the wasm file at `address` cannot be fetched, compiled or started. */
+export function startError(cause: unknown, address?: string | URL): OnnxletError {
+  const reason = messageOf(cause).replace(/.*found 3c (21|68).*/s, "it is a page of HTML");
+  let advice =
+    "Serve the .wasm files of onnxlet/dist and set env.wasm.url to their folder, " +
+    'or import "onnxlet/inline", which holds its own';
+  if (/Content.Security|CSP|unsafe-eval/i.test(reason)) {
+    advice = "Add 'wasm-unsafe-eval' to script-src in the page's Content-Security-Policy";
+  } else if (/disallowed by embedder/.test(reason)) {
+    advice = 'Import "onnxlet/onnxlet-simd.wasm" as a module, and set env.wasm.module to it';
+  }
+  return loadFailed(`cannot start ${address ?? "onnxlet's wasm"}: ${reason}. ${advice}`, cause);
+}
+
+function addressOf(build: Build): string | URL | undefined {
+  const { url } = env.wasm;
+  if (!url) return host.locate?.(build);
+  return String(url).endsWith("/") ? `${url}onnxlet-${build}.wasm` : url;
+}
+
+async function compile(address: string | URL | undefined): Promise<WebAssembly.Module> {
+  if (address) return compileFrom(address);
+  if (host.embedded) return WebAssembly.compile(host.embedded());
+  throw new Error("this entry point needs env.wasm.module or env.wasm.url");
+}
+
+const modules = new Map<string, Promise<WebAssembly.Module>>();
+
+/** A failure is not remembered, so it can be tried again. */
+async function compiled(build: Build): Promise<WebAssembly.Module> {
+  let address: string | URL | undefined;
+  try {
+    address = addressOf(build);
+    const module = modules.get(String(address)) ?? compile(address);
+    modules.set(String(address), module);
+    return await module;
+  } catch (cause) {
+    modules.delete(String(address));
+    throw startError(cause, address);
+  }
+}
+
+const engines = new WeakMap<WebAssembly.Module, Engine[]>();
+
+/** What `env.wasm` asks for, as far as the host allows. */
+export async function currentEngine(): Promise<Engine> {
+  const given = env.wasm.module;
+  if (given && classOf(given) !== "WebAssembly.Module") {
+    throw invalidInput(`env.wasm.module is ${classOf(given)}; give it WebAssembly.compile's result`);
+  }
+  const simd = chooseSimd();
+  let threads = await chooseThreads();
+  const module = given ?? (await compiled(threads > 1 ? `${simd}-threads` : simd));
+  if (threads > 1 && !needsSharedMemory(module)) {
+    threads = oneThread('the wasm file is not one of those that end in "-threads.wasm"');
+  }
+  const byThreads = engines.get(module) ?? [];
+  engines.set(module, byThreads);
+  byThreads[threads] ??= { module, threads };
+  return byThreads[threads];
+}

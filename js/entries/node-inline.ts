@@ -1,0 +1,11 @@
+// Node, Bun and Deno, on one thread, with the wasm in a script.
+import { host } from "../host.js";
+import { embedded } from "../hosts/embedded.js";
+import { nodeHost } from "../hosts/node.js";
+import { sharedApi } from "./shared.js";
+
+Object.assign(host, nodeHost, { embedded, threads: undefined });
+
+const api = sharedApi("onnxlet/inline");
+export const { InferenceSession, OnnxletError, Tensor, env, inspect } = api;
+export default api;

@@ -1,0 +1,64 @@
+// Pages and their workers.
+import type { Host } from "../host.js";
+
+/** workers/web-thread.ts, bundled. */
+declare const WEB_THREAD_SCRIPT: string;
+
+/** Resolves when the worker first speaks. */
+function started(worker: Worker, greeting?: unknown): Promise<Worker> {
+  return new Promise((resolve, reject) => {
+    worker.onmessage = () => resolve(worker);
+    worker.onerror = (event) => {
+      event.preventDefault();
+      worker.terminate();
+      reject(new Error(event.message || "its script is missing, or the page's CSP forbids it"));
+    };
+    if (greeting) worker.postMessage(greeting);
+  });
+}
+
+/**
+ * Starts a worker from its file. A file on another origin cannot be one, so then it starts from
+ * `script`, through a blob: address.
+ */
+export async function startWorker(
+  fromFile: () => Worker,
+  script: () => string,
+  greeting?: unknown,
+): Promise<Worker> {
+  try {
+    return await started(fromFile(), greeting);
+  } catch {
+    const address = URL.createObjectURL(new Blob([script()], { type: "text/javascript" }));
+    try {
+      return await started(new Worker(address, { type: "module" }), greeting);
+    } finally {
+      URL.revokeObjectURL(address);
+    }
+  }
+}
+
+export const webHost: Host = {
+  threads: {
+    cores: async () =>
+      globalThis.crossOriginIsolated && typeof Worker === "function"
+        ? navigator.hardwareConcurrency
+        : undefined,
+    mayBlock: typeof document === "undefined",
+    // Bundlers find a worker's file by this very spelling.
+    start: (seat) =>
+      startWorker(
+        () => new Worker(new URL("./onnxlet-thread.js", import.meta.url), { type: "module" }),
+        () => WEB_THREAD_SCRIPT,
+        seat,
+      ),
+  },
+  // Unlike a timer, a message is not delayed, even in a hidden tab.
+  pause: () =>
+    new Promise((resolve) => {
+      if (typeof MessageChannel !== "function") return resolve();
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve(port1.close());
+      port2.postMessage(0);
+    }),
+};

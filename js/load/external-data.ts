@@ -1,0 +1,109 @@
+// Finds the files that a model's tensors name: among the caller's, or else beside the model.
+import type { Read } from "../backend.js";
+import { loadFailed, OnnxletError, quoted } from "../error.js";
+import { host } from "../host.js";
+import type { ExternalDataFileType, ModelSource } from "../session-types.js";
+import { type OpenFile, open, reading } from "./open.js";
+import type { Watch } from "./watch.js";
+import { refuseStandIn } from "./wrong-file.js";
+
+const ROLE = "the external data";
+/** Tensors may share their bytes, but a small file must not stand for gigabytes of weights. */
+const MAX_REREADS = 8;
+const FREE_REREAD_BYTES = 2 ** 28;
+
+/** The path with "/" between its parts, and "." and ".." resolved as far as they can be. */
+function normalised(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split(/[\\/]/)) {
+    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
+    else if (part !== "." && part !== "") parts.push(part);
+  }
+  return (/^[\\/]/.test(path) ? "/" : "") + parts.join("/");
+}
+
+function howToGive(name: string): string {
+  return `give it as externalData: [{ path: ${quoted(name)}, data }]`;
+}
+
+function outsideError(name: string): OnnxletError {
+  return new OnnxletError(
+    "INVALID_MODEL",
+    `${ROLE} ${quoted(name)} is outside the model's folder; if you trust it, ${howToGive(name)}`,
+  );
+}
+
+export class ModelFiles {
+  readonly #model: OpenFile;
+  readonly #given: readonly ExternalDataFileType[];
+  readonly #watch: Watch;
+  readonly #opened = new Map<string, OpenFile>();
+  #allowance: number;
+
+  constructor(model: OpenFile, given: readonly ExternalDataFileType[], watch: Watch) {
+    this.#model = model;
+    this.#given = given;
+    this.#watch = watch;
+    this.#allowance = FREE_REREAD_BYTES + MAX_REREADS * model.size;
+  }
+
+  /** The file that holds all the bytes of this read. */
+  async fileFor({ file: name, offset, length, tensor }: Read): Promise<OpenFile> {
+    const file = name ? await this.#open(normalised(name)) : this.#model;
+    if (offset + length > file.size) {
+      throw new OnnxletError(
+        "INVALID_MODEL",
+        `${file.name} is too short: it has ${file.size} bytes, and tensor ${quoted(tensor)} ` +
+          `ends at ${offset + length}. It is truncated or another model's; download it again`,
+      );
+    }
+    this.#allowance -= length;
+    if (this.#allowance >= 0) return file;
+    const message = `a model's tensors may cover its files at most ${MAX_REREADS} times over`;
+    throw new OnnxletError("LIMIT", message);
+  }
+
+  close(): void {
+    for (const file of this.#opened.values()) file.close?.();
+  }
+
+  async #open(name: string): Promise<OpenFile> {
+    const known = this.#opened.get(name);
+    if (known) return known;
+    const source = this.#amongGiven(name) ?? (await this.#besideModel(name));
+    const file = await open(source, ROLE, this.#watch);
+    this.#opened.set(name, file);
+    this.#allowance += MAX_REREADS * file.size;
+    await refuseStandIn(file);
+    return file;
+  }
+
+  /** An entry that is just an address stands for the name that it ends in. */
+  #amongGiven(name: string): ModelSource | undefined {
+    for (const entry of this.#given) {
+      if (typeof entry !== "string") {
+        if (normalised(entry.path) === name) return entry.data;
+      } else if (`/${normalised(entry.replace(/\?.*/s, ""))}`.endsWith(`/${name}`)) {
+        return entry;
+      }
+    }
+  }
+
+  async #besideModel(name: string): Promise<string> {
+    if (/^(\/|[a-z]:|\.\.(\/|$))/i.test(name)) throw outsideError(name);
+    const { path, url } = this.#model;
+    if (path !== undefined) {
+      const found = await reading(`${ROLE} ${quoted(name)}`, () => host.files?.beside(path, name));
+      if (!found) throw outsideError(name);
+      return found;
+    }
+    if (url && !/^(blob|data):/i.test(url)) {
+      const folder = url.replace(/[?#].*/s, "").replace(/[^/]*$/, "");
+      return folder + name.split("/").map(encodeURIComponent).join("/");
+    }
+    throw loadFailed(
+      `the model keeps weights in ${ROLE} ${quoted(name)}, and has no folder to look in; ` +
+        `load it by path or URL, or ${howToGive(name)}`,
+    );
+  }
+}

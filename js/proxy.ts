@@ -1,0 +1,190 @@
+// env.wasm.proxy: loads and runs models in workers/proxy.ts. Files are still read on this thread.
+import {
+  type Backend,
+  Fetch,
+  type Job,
+  type Loader,
+  type LoadSettings,
+  type Results,
+  releasedError,
+} from "./backend.js";
+import type { Port } from "./descriptions.js";
+import type { Engine } from "./engine.js";
+import { env, warnOnce } from "./env.js";
+import { loadFailed, messageOf, OnnxletError } from "./error.js";
+import type { Feed } from "./feeds.js";
+import { host } from "./host.js";
+import { readBytes } from "./load/source.js";
+import { Watch } from "./load/watch.js";
+import { disposeConsumed } from "./local-backend.js";
+import { startLocalLoad } from "./local-loader.js";
+import { Tensor } from "./tensor.js";
+import { buffersIn } from "./transfer.js";
+import { settle, type Value } from "./values.js";
+import type { Reply, Request, Service } from "./workers/proxy.js";
+
+let lastId = 0;
+const connections = new Map<Engine, Connection>();
+
+/** A worker, which ends with the last loader or session that it holds. */
+class Connection {
+  readonly worker: Promise<Worker>;
+  readonly #engine: Engine;
+  readonly #held = new Set<number>();
+  readonly #waiting = new Map<number, (reply: Omit<Reply, "call">) => void>();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    this.worker = this.#start();
+  }
+
+  /** Keeps the worker for the object of this number. */
+  hold(id: number): number {
+    this.#held.add(id);
+    return id;
+  }
+
+  drop(id: number): void {
+    if (!this.#held.delete(id)) return;
+    if (this.#held.size > 0) this.call("drop", id).catch(() => {});
+    else this.#close(releasedError());
+  }
+
+  /** Arrays among the arguments are handed over. */
+  async call<Method extends keyof Service>(
+    method: Method,
+    ...args: Parameters<Service[Method]>
+  ): Promise<Awaited<ReturnType<Service[Method]>>> {
+    const worker = await this.worker;
+    if (connections.get(this.#engine) !== this) throw releasedError();
+    const call = ++lastId;
+    worker.postMessage({ call, method, args } satisfies Request, buffersIn(args));
+    const { result, error, code } = await new Promise<Omit<Reply, "call">>((resolve) => {
+      this.#waiting.set(call, resolve);
+    });
+    this.#waiting.delete(call);
+    if (error) throw code ? new OnnxletError(code, error.message) : error;
+    return result as never;
+  }
+
+  async #start(): Promise<Worker> {
+    if (!host.startProxy) throw new Error("this entry point has none");
+    const worker = await host.startProxy();
+    worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#waiting.get(data.call)?.(data);
+    worker.onerror = ({ message }) => this.#close(loadFailed(`the worker has failed: ${message}`));
+    const args: Parameters<Service["configure"]> = [this.#engine, env.logLevel];
+    worker.postMessage({ call: 0, method: "configure", args } satisfies Request);
+    return worker;
+  }
+
+  #close(error: OnnxletError): void {
+    if (connections.get(this.#engine) === this) connections.delete(this.#engine);
+    for (const answer of this.#waiting.values()) answer({ error });
+    this.worker.then((worker) => worker.terminate()).catch(() => {});
+  }
+}
+
+/** A copy that owns its arrays, and no more of their buffers. */
+function detachable(feed: Feed): Feed {
+  if (Array.isArray(feed)) return feed.map(detachable);
+  if (!feed || !("data" in feed)) return feed;
+  return { type: feed.type, dims: [...feed.dims], data: feed.data.slice() };
+}
+
+/** A clone has lost its class. */
+function revive(value: Value): Value {
+  if (Array.isArray(value)) return value.map(revive);
+  return value && "dims" in value ? new Tensor(value.type, value.data, value.dims) : value;
+}
+
+const forgotten = new FinalizationRegistry<[Connection, number]>(([connection, id]) =>
+  connection.drop(id),
+);
+
+class ProxyBackend implements Backend {
+  readonly inputs: Port[];
+  readonly outputs: Port[];
+  readonly #connection: Connection;
+  readonly #id: number;
+  #isReleased = false;
+
+  constructor(connection: Connection, id: number, ports: Pick<Backend, "inputs" | "outputs">) {
+    this.inputs = ports.inputs;
+    this.outputs = ports.outputs;
+    this.#connection = connection;
+    this.#id = id;
+    forgotten.register(this, [connection, id]);
+  }
+
+  async run(given: Job, signal?: AbortSignal): Promise<Results> {
+    const job: Job = {
+      feeds: given.feeds.map((feed) => detachable(settle(feed))),
+      fetches: given.fetches.map((fetch) => (fetch === Fetch.Resident ? Fetch.Copy : fetch)),
+      isProfiled: given.isProfiled,
+    };
+    disposeConsumed(given);
+    const run = signal && ++lastId;
+    try {
+      const running = this.#connection.call("run", this.#id, job, run);
+      const { values, nodes } = await new Watch({ signal }).until(running);
+      // Reading a field here also keeps this object from being collected during the run.
+      if (this.#isReleased) throw releasedError();
+      return { values: values.map(revive), nodes };
+    } finally {
+      if (run && signal.aborted) this.#connection.call("cancel", run).catch(() => {});
+    }
+  }
+
+  runSync(): never {
+    const message = "runSync cannot wait for a worker; use run, or turn env.wasm.proxy off";
+    throw new OnnxletError("UNSUPPORTED", message);
+  }
+
+  release(): void {
+    this.#isReleased = true;
+    this.#connection.drop(this.#id);
+  }
+}
+
+function proxyLoader(connection: Connection, id: number, storedBytes: number): Loader {
+  return {
+    storedBytes,
+    advance: () => connection.call("advance", id),
+    fill: async (at, length, source, offset) =>
+      connection.call("fill", id, at, await readBytes(source, offset, length)),
+    async finish() {
+      const session = ++lastId;
+      const ports = await connection.call("finish", id, session);
+      return new ProxyBackend(connection, connection.hold(session), ports);
+    },
+    drop: () => connection.drop(id),
+  };
+}
+
+/** As in onnxruntime-web, only a page has a proxy. */
+export function wantsProxy(): boolean {
+  return Boolean(env.wasm.proxy) && typeof document !== "undefined";
+}
+
+export async function startProxyLoad(
+  engine: Engine,
+  model: Uint8Array,
+  settings: LoadSettings,
+): Promise<Loader> {
+  const connection = connections.get(engine) ?? new Connection(engine);
+  connections.set(engine, connection);
+  const id = connection.hold(++lastId);
+  try {
+    await connection.worker;
+  } catch (error) {
+    connection.drop(id);
+    warnOnce(`ignoring env.wasm.proxy, since its worker cannot start: ${messageOf(error)}`);
+    return startLocalLoad(engine, model, settings);
+  }
+  try {
+    return proxyLoader(connection, id, await connection.call("startLoad", id, model, settings));
+  } catch (error) {
+    connection.drop(id);
+    throw error;
+  }
+}

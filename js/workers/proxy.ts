@@ -1,0 +1,80 @@
+// The worker behind env.wasm.proxy. It holds loaders and sessions for ../proxy.ts, by number.
+import type { Backend, Job, Loader, LoadSettings } from "../backend.js";
+import type { Engine } from "../engine.js";
+import { type Env, env } from "../env.js";
+import { OnnxletError } from "../error.js";
+import { host } from "../host.js";
+import { webHost } from "../hosts/web.js";
+import { memorySource } from "../load/source.js";
+import { startLocalLoad } from "../local-loader.js";
+import { buffersIn } from "../transfer.js";
+
+Object.assign(host, webHost);
+
+let engine: Engine;
+const loaders: Record<number, Loader> = {};
+const backends: Record<number, Backend> = {};
+const runs: Record<number, AbortController> = {};
+
+const service = {
+  configure(given: Engine, logLevel: Env["logLevel"]) {
+    engine = given;
+    env.logLevel = logLevel;
+  },
+
+  async startLoad(id: number, model: Uint8Array, settings: LoadSettings) {
+    loaders[id] = await startLocalLoad(engine, model, settings);
+    return loaders[id].storedBytes;
+  },
+
+  advance: (id: number) => loaders[id].advance(),
+
+  fill: (id: number, at: number, bytes: Uint8Array) =>
+    loaders[id].fill(at, bytes.length, memorySource([bytes]), 0),
+
+  async finish(id: number, session: number) {
+    backends[session] = await loaders[id].finish();
+    const { inputs, outputs } = backends[session];
+    return { inputs, outputs };
+  },
+
+  /** `run` names a run that may be cancelled. */
+  async run(id: number, job: Job, run?: number) {
+    if (run === undefined) return backends[id].runSync(job);
+    runs[run] = new AbortController();
+    try {
+      return await backends[id].run(job, runs[run].signal);
+    } finally {
+      delete runs[run];
+    }
+  },
+
+  cancel: (run: number) => runs[run]?.abort(),
+
+  drop(id: number) {
+    loaders[id]?.drop();
+    backends[id]?.release();
+    delete loaders[id];
+    delete backends[id];
+  },
+};
+
+export type Service = typeof service;
+export type Request = { call: number; method: keyof Service; args: unknown[] };
+/** A clone of an error loses its class and its code, so the code goes apart. */
+export type Reply = { call: number; result?: unknown; error?: Error; code?: OnnxletError["code"] };
+
+function reply(message: Reply): void {
+  self.postMessage(message, { transfer: buffersIn(message.result) });
+}
+
+self.onmessage = async ({ data: { call, method, args } }: MessageEvent<Request>) => {
+  try {
+    reply({ call, result: await Reflect.apply(service[method], service, args) });
+  } catch (error) {
+    const code = error instanceof OnnxletError ? error.code : undefined;
+    reply({ call, error: new Error(String((error as Error).message)), code });
+  }
+};
+
+self.postMessage("ready");

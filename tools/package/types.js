@@ -1,0 +1,17 @@
+// Writes the declarations of dist/. They are CommonJS, and the ES modules' re-export them, so that
+// both forms have the same types.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root, setUp } from "../setup/shell.js";
+
+export function writeTypes() {
+  setUp(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc"), "-p", "js"]);
+  writeFileSync(join(root, "dist", "types", "package.json"), '{ "type": "commonjs" }\n');
+  const declarations = `import * as api from "./types/index.js";
+export * from "./types/index.js";
+export default api;
+`;
+  for (const file of ["index.d.ts", "index.d.cts"]) {
+    writeFileSync(join(root, "dist", file), declarations);
+  }
+}

@@ -46,7 +46,8 @@ function askedThreads(): number | undefined {
 
 function oneThread(reason: string): 1 {
   const asked = askedThreads() ?? 1;
-  if (asked > 1) warnOnce(`running on one thread, though env.wasm.numThreads asks for more: ${reason}`);
+  if (asked > 1)
+    warnOnce(`running on one thread, though env.wasm.numThreads asks for more: ${reason}`);
   return 1;
 }
 
@@ -127,7 +128,9 @@ const engines = new WeakMap<WebAssembly.Module, Engine[]>();
 export async function currentEngine(): Promise<Engine> {
   const given = env.wasm.module;
   if (given && classOf(given) !== "WebAssembly.Module") {
-    throw invalidInput(`env.wasm.module is ${classOf(given)}; give it WebAssembly.compile's result`);
+    throw invalidInput(
+      `env.wasm.module is ${classOf(given)}; give it WebAssembly.compile's result`,
+    );
   }
   const simd = chooseSimd();
   let threads = await chooseThreads();

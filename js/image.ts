@@ -76,7 +76,8 @@ export async function fromImage(
   const scaling = dataType === "uint8" ? { norm: { mean: 1 } } : options;
   for (const channel of channelsOf(format, layout, [channels, pixels], scaling)) {
     const { inPixel, start, step, bias, mean } = channel;
-    for (let i = 0; i < pixels; i++) data[start + i * step] = (bytes[i * 4 + inPixel] + bias) / mean;
+    for (let i = 0; i < pixels; i++)
+      data[start + i * step] = (bytes[i * 4 + inPixel] + bias) / mean;
   }
   return [data, layout === "NHWC" ? [1, height, width, channels] : [1, channels, height, width]];
 }

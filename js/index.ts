@@ -44,8 +44,17 @@ export declare namespace Tensor {
   type ElementType = ElementTypeMap[Type];
   type CpuPinnedDataTypes = Exclude<Type, "string">;
   type DataLocation = tensors.DataLocation;
+  /** These are for code that has a path for GPU tensors, which is never taken. */
+  type TextureType = unknown;
+  type GpuBufferType = unknown;
+  type MLTensorType = unknown;
+  type TextureDataTypes = "float32";
+  type GpuBufferDataTypes = CpuPinnedDataTypes;
+  type MLTensorDataTypes = CpuPinnedDataTypes;
 }
 export type OnnxValue = Tensor;
+export type FileType = string | Blob | Uint8Array | ArrayBufferLike;
+export type OnnxModelOptions = Pick<sessions.SessionOptions, "externalData">;
 export type OnnxValueDataLocation = tensors.DataLocation;
 
 export interface InferenceSession extends sessions.Session {}
@@ -61,6 +70,11 @@ export declare namespace InferenceSession {
   type ExecutionProviderOption = sessions.ExecutionProviderOption;
   type ExecutionProviderConfig = NonNullable<SessionOptions["executionProviders"]>[number];
   type ExecutionProviderName = string;
+  type CpuExecutionProviderOption = sessions.ProviderNamed<"cpu">;
+  type WebAssemblyExecutionProviderOption = sessions.ProviderNamed<"wasm">;
+  type WebGLExecutionProviderOption = sessions.ProviderNamed<"webgl">;
+  type WebGpuExecutionProviderOption = sessions.ProviderNamed<"webgpu">;
+  type WebNNExecutionProviderOption = sessions.ProviderNamed<"webnn">;
   type ValueMetadata = sessions.ValueMetadata;
   type TensorValueMetadata = sessions.TensorValueMetadata;
   type NonTensorValueMetadata = sessions.NonTensorValueMetadata;

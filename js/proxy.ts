@@ -8,6 +8,7 @@ import {
   type Results,
   releasedError,
 } from "./backend.js";
+import { buffersIn } from "./bytes.js";
 import type { Port } from "./descriptions.js";
 import type { Engine } from "./engine.js";
 import { env, warnOnce } from "./env.js";
@@ -19,7 +20,6 @@ import { Watch } from "./load/watch.js";
 import { disposeConsumed } from "./local-backend.js";
 import { startLocalLoad } from "./local-loader.js";
 import { Tensor } from "./tensor.js";
-import { buffersIn } from "./transfer.js";
 import { settle, type Value } from "./values.js";
 import type { Reply, Request, Service } from "./workers/proxy.js";
 

@@ -28,6 +28,7 @@ export interface InspectOptions {
 export interface ExecutionProviderOption {
   readonly name: string;
 }
+export type ProviderNamed<Name> = { readonly name: Name; readonly [setting: string]: unknown };
 
 /** onnxruntime's options that have no meaning here. */
 interface IgnoredSessionOptions {
@@ -50,11 +51,7 @@ interface IgnoredSessionOptions {
 
 export interface SessionOptions extends InspectOptions, IgnoredSessionOptions {
   /** If given, it must have "wasm" or "cpu". */
-  executionProviders?: readonly (
-    | string
-    | ExecutionProviderOption
-    | (ExecutionProviderOption & Record<string, unknown>)
-  )[];
+  executionProviders?: readonly (string | ExecutionProviderOption | ProviderNamed<string>)[];
   /** Files of weights that are not beside the model. */
   externalData?: readonly ExternalDataFileType[];
   /** Sizes for the symbolic dimensions of inputs. */

@@ -1,4 +1,5 @@
 import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
+import { bytesOf } from "./bytes.js";
 import { metadataOf } from "./descriptions.js";
 import { asyncDispose, dispose } from "./dispose.js";
 import { invalidInput, listed, quoted } from "./error.js";
@@ -16,6 +17,7 @@ import type {
   Session,
   ValueMetadata,
 } from "./session-types.js";
+import type { Tensor } from "./tensor.js";
 
 function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
   const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({
@@ -40,6 +42,20 @@ function positionsOf(names: unknown, known: Map<string, number>, option: string)
     const choices = listed([...known.keys()]);
     throw invalidInput(`${option} has ${quoted(String(name))}, which is not among ${choices}`);
   });
+}
+
+/** The tensors that a caller has set aside for outputs. */
+type Targets = Map<string, Tensor | null> | undefined;
+
+function deliver(name: string, output: Tensor, target: Tensor): Tensor {
+  const [found, given] = [output, target].map((each) => `${each?.type} [${each?.dims}]`);
+  if (found !== given || output.data.length !== target.data?.length) {
+    throw invalidInput(`output ${quoted(name)} is ${found}, and its tensor in fetches ${given}`);
+  }
+  const [from, to] = [output.data, target.data];
+  if (Array.isArray(from) || Array.isArray(to)) Object.assign(to, from);
+  else bytesOf(to).set(bytesOf(from));
+  return target;
 }
 
 function mentions(feed: Feed, tensor: object): boolean {
@@ -76,13 +92,13 @@ export class InferenceSession implements Session {
   }
 
   async run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Promise<Outputs> {
-    const [backend, job, { signal }] = this.#prepare(feeds, second, third);
-    return this.#byName(job, await backend.run(job, signal));
+    const [backend, job, { signal }, targets] = this.#prepare(feeds, second, third);
+    return this.#byName(job, await backend.run(job, signal), targets);
   }
 
   runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
-    const [backend, job] = this.#prepare(feeds, second, third);
-    return this.#byName(job, backend.runSync(job));
+    const [backend, job, , targets] = this.#prepare(feeds, second, third);
+    return this.#byName(job, backend.runSync(job), targets);
   }
 
   async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
@@ -117,7 +133,7 @@ export class InferenceSession implements Session {
     return Object.entries(second).some(isFetch) ? Object.keys(second) : undefined;
   }
 
-  #prepare(given: Feeds, second?: object, third?: RunOptions): [Backend, Job, RunOptions] {
+  #prepare(given: Feeds, second?: object, third?: RunOptions): [Backend, Job, RunOptions, Targets] {
     const backend = this.#backend;
     if (!backend) throw releasedError();
     const names = second && this.#fetchedNames(second);
@@ -126,7 +142,8 @@ export class InferenceSession implements Session {
     const feeds = orderFeeds(given, backend.inputs, this.#inputs);
     const fetches = names || options.resident ? this.#fetches(names, options) : this.#fetchAll;
     if (options.consume) this.#markConsumed(feeds, options.consume);
-    return [backend, { feeds, fetches, isProfiled: false }, options];
+    const targets = names && names !== second ? new Map(Object.entries(second)) : undefined;
+    return [backend, { feeds, fetches, isProfiled: false }, options, targets];
   }
 
   #fetches(names: unknown[] | undefined, { resident = [] }: RunOptions): Fetch[] {
@@ -149,10 +166,12 @@ export class InferenceSession implements Session {
     }
   }
 
-  #byName({ fetches }: Job, { values }: Results): Outputs {
+  #byName({ fetches }: Job, { values }: Results, targets?: Targets): Outputs {
     const entries: [string, unknown][] = [];
     for (const [name, position] of this.#outputs) {
-      if (fetches[position] !== Fetch.Skip) entries.push([name, values[position]]);
+      if (fetches[position] === Fetch.Skip) continue;
+      const [value, target] = [values[position], targets?.get(name)];
+      entries.push([name, target ? deliver(name, value as Tensor, target) : value]);
     }
     // Unlike assignment, this takes "__proto__" as a name like any other.
     return Object.fromEntries(entries) as Outputs;

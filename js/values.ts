@@ -1,13 +1,7 @@
 // Values on the wire. wasm/values.h is the other end.
-import {
-  type Data,
-  dataLength,
-  type ElementType,
-  type NumericData,
-  sizeOf,
-  typeByCode,
-} from "./element-types.js";
-import { OnnxletError } from "./error.js";
+
+import { allocate } from "./bytes.js";
+import { type Data, dataLength, type ElementType, sizeOf, typeByCode } from "./element-types.js";
 import type { Feed, TensorFeed } from "./feeds.js";
 import { Handle } from "./handle.js";
 import type { Runtime } from "./runtime.js";
@@ -86,15 +80,9 @@ export function putFeed(wire: Wire, feed: Feed, session: number): void {
 function readData(wire: Wire, type: ElementType, size: number): Data {
   if (type.name === "string") return wire.list(() => wire.text(), size);
   const address = wire.number();
-  const bytes = dataLength(type, size) * type.array.BYTES_PER_ELEMENT;
-  let data: NumericData;
-  try {
-    data = new type.array(wire.heap.slice(address, address + bytes).buffer);
-  } catch (cause) {
-    const message = `JavaScript has no memory left for an output of ${bytes} bytes`;
-    throw new OnnxletError("OUT_OF_MEMORY", message, { cause });
-  }
-  return data;
+  const bytes = allocate(dataLength(type, size) * type.array.BYTES_PER_ELEMENT);
+  bytes.set(wire.heap.subarray(address, address + bytes.length));
+  return new type.array(bytes.buffer);
 }
 
 function readTensor(wire: Wire): Tensor {

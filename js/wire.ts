@@ -1,6 +1,7 @@
 // The messages to and from the runtime: flat lists of doubles, with bytes in between. wasm/wire.h
 // is the other end. Addresses reach 4 GB, so they never meet a bit operator.
 import type { Calls, Drops, Glue } from "onnxlet:glue";
+import { bytesOf } from "./bytes.js";
 import { type ErrorCode, OnnxletError } from "./error.js";
 
 /** In the order of onnxlet::Code. */
@@ -85,7 +86,7 @@ export class Wire {
       this.putNumber(0).putNumber(length);
       address = this.#claim(wordsFor(length)) * 8;
     }
-    if (length > 0) this.#bytes.set(new Uint8Array(view.buffer, view.byteOffset, length), address);
+    if (length > 0) this.#bytes.set(bytesOf(view), address);
     return this;
   }
 

@@ -1,4 +1,5 @@
 // Makes a source of whatever a caller gives as a file.
+import { bytesOf } from "../bytes.js";
 import { classOf, invalidInput, loadFailed, messageOf, OnnxletError, quoted } from "../error.js";
 import { host } from "../host.js";
 import type { ModelSource } from "../session-types.js";
@@ -12,12 +13,6 @@ export interface OpenFile extends Source {
   /** Where it came from, if that is known. */
   readonly path?: string;
   readonly url?: string;
-}
-
-function bytesOf(given: ArrayBufferLike | ArrayBufferView): Uint8Array {
-  return ArrayBuffer.isView(given)
-    ? new Uint8Array(given.buffer, given.byteOffset, given.byteLength)
-    : new Uint8Array(given);
 }
 
 /** Calls `action`, and reports a failure as one to read the file of this name. */

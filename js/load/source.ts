@@ -1,5 +1,5 @@
 // A file that stays outside the runtime's memory, and is read piece by piece.
-import { OnnxletError } from "../error.js";
+import { allocate } from "../bytes.js";
 
 export interface Source {
   readonly size: number;
@@ -9,15 +9,6 @@ export interface Source {
    */
   read(offset: number, length: number, target: () => Uint8Array): void | Promise<void>;
   close?(): void;
-}
-
-export function allocate(length: number): Uint8Array<ArrayBuffer> {
-  try {
-    return new Uint8Array(length);
-  } catch (cause) {
-    const message = `JavaScript has no memory left for ${length} bytes`;
-    throw new OnnxletError("OUT_OF_MEMORY", message, { cause });
-  }
 }
 
 /** Up to `length` bytes: fewer at the end of the file. */

@@ -1,5 +1,6 @@
 // The worker behind env.wasm.proxy. It holds loaders and sessions for ../proxy.ts, by number.
 import type { Backend, Job, Loader, LoadSettings } from "../backend.js";
+import { buffersIn } from "../bytes.js";
 import type { Engine } from "../engine.js";
 import { type Env, env } from "../env.js";
 import { OnnxletError } from "../error.js";
@@ -7,7 +8,6 @@ import { host } from "../host.js";
 import { webHost } from "../hosts/web.js";
 import { memorySource } from "../load/source.js";
 import { startLocalLoad } from "../local-loader.js";
-import { buffersIn } from "../transfer.js";
 
 Object.assign(host, webHost);
 

@@ -78,7 +78,10 @@ export async function bundleScripts({ glue, quick }) {
       define: { ...constants, ...options.define },
     });
   const holdsWasm = { alias: { "onnxlet:embedded": writeEmbedded() } };
-  const importsWasm = { alias: { "onnxlet:embedded": "./embedded.cjs" }, external: ["*/embedded.cjs"] };
+  const importsWasm = {
+    alias: { "onnxlet:embedded": "./embedded.cjs" },
+    external: ["*/embedded.cjs"],
+  };
   await Promise.all([
     bundle("index.js", "entries/web.ts"),
     bundle("onnxlet.min.js", "entries/global.ts", {

@@ -1,0 +1,24 @@
+// Plain bytes in JavaScript's own memory.
+import { OnnxletError } from "./error.js";
+
+export function allocate(length: number): Uint8Array<ArrayBuffer> {
+  try {
+    return new Uint8Array(length);
+  } catch (cause) {
+    const message = `JavaScript has no memory left for ${length} bytes`;
+    throw new OnnxletError("OUT_OF_MEMORY", message, { cause });
+  }
+}
+
+/** A view, not a copy. */
+export function bytesOf(given: ArrayBufferLike | ArrayBufferView): Uint8Array {
+  return ArrayBuffer.isView(given)
+    ? new Uint8Array(given.buffer, given.byteOffset, given.byteLength)
+    : new Uint8Array(given);
+}
+
+/** The buffers of the typed arrays in a message, which can be handed over in place of a copy. */
+export function buffersIn(message: unknown): ArrayBuffer[] {
+  if (ArrayBuffer.isView(message)) return [message.buffer as ArrayBuffer];
+  return typeof message === "object" && message ? Object.values(message).flatMap(buffersIn) : [];
+}

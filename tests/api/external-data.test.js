@@ -1,0 +1,90 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { assertTensor, external, model, node, rejectsWith, runOnce } from "../support/index.js";
+import { weighted } from "./models.js";
+import { folderWith, serverWith } from "./surroundings.js";
+
+const SIZE = 2000;
+const { data, feeds, y } = weighted(SIZE);
+const modelOf = (location, place) => weighted(SIZE, { location, ...place }).bytes;
+const check = async (source, options) => assertTensor((await runOnce(source, feeds, options)).y, y);
+
+test("external data is found beside a path and beside a URL, however it is spelled", async (t) => {
+  for (const location of ["w/a #1%.bin", "w\\a #1%.bin", "./w/../w/a #1%.bin"]) {
+    const files = { "/m/model.onnx": modelOf(location), "/m/w/a #1%.bin": data };
+    await check(join(folderWith(t, files), "m/model.onnx"));
+    const url = `${await serverWith(t, files)}/m/model.onnx?download=a/b`;
+    await check(url);
+    await check(await fetch(url));
+  }
+});
+
+test("the offset and length pick a part of the file", async (t) => {
+  const folder = folderWith(t, {
+    "model.onnx": modelOf("w.bin", { offset: 7, length: data.length }),
+    "w.bin": Buffer.concat([Buffer.alloc(7, 255), data, Buffer.alloc(9, 255)]),
+  });
+  await check(join(folder, "model.onnx"));
+});
+
+test("externalData gives bytes, a Blob or an address", async (t) => {
+  const path = join(folderWith(t, { "w.bin": data }), "w.bin");
+  const url = `${await serverWith(t, { "/w.bin": data })}/w.bin`;
+  const described = [data, data.buffer, new Blob([data]), path, url].map((given) => ({
+    path: "./w.bin",
+    data: given,
+  }));
+  for (const entry of [...described, path, url]) {
+    await check(modelOf("w.bin"), { externalData: [entry] });
+  }
+});
+
+test("the links of the Hugging Face cache are followed", async (t) => {
+  const folder = folderWith(t, { "blobs/1": modelOf("model.onnx_data"), "blobs/2": data });
+  const snapshot = join(folder, "snapshots/main");
+  mkdirSync(snapshot, { recursive: true });
+  symlinkSync("../../blobs/1", join(snapshot, "model.onnx"));
+  symlinkSync("../../blobs/2", join(snapshot, "model.onnx_data"));
+  await check(join(snapshot, "model.onnx"));
+});
+
+test("a location outside the model's folder is refused, unless the caller gives it", async (t) => {
+  const outside = join(folderWith(t, { "w.bin": data }), "w.bin");
+  const locations = ["../w.bin", "..\\w.bin", "a/../../w.bin", outside, "C:\\w.bin"];
+  for (const location of locations) {
+    const files = { "/m/model.onnx": modelOf(location), "/w.bin": data };
+    const path = join(folderWith(t, files), "m/model.onnx");
+    for (const source of [path, `${await serverWith(t, files)}/m/model.onnx`]) {
+      await rejectsWith(check(source), "INVALID_MODEL", /outside the model's folder/);
+    }
+    await check(path, { externalData: [{ path: location, data }] });
+  }
+  const folder = folderWith(t, { "model.onnx": modelOf("link") });
+  symlinkSync(outside, join(folder, "link"));
+  await rejectsWith(check(join(folder, "model.onnx")), "INVALID_MODEL", /outside/);
+});
+
+test("missing, short and stand-in data are named", async (t) => {
+  const bytes = modelOf("w.bin");
+  const beside = (files) => check(join(folderWith(t, { m: bytes, ...files }), "m"));
+  await rejectsWith(check(bytes), "LOAD_FAILED", /"w.bin", and has no folder.*externalData/);
+  await rejectsWith(beside({}), "LOAD_FAILED", /external data.*no file .*w\.bin/);
+  const short = beside({ "w.bin": data.subarray(4) });
+  await rejectsWith(short, "INVALID_MODEL", /too short: it has 7996 bytes.*"w" ends at 8000/);
+  const pointer = beside({ "w.bin": "version https://git-lfs.github.com/spec/v1\n" });
+  await rejectsWith(pointer, "INVALID_MODEL", /Git LFS pointer/);
+});
+
+test("a small file cannot stand for gigabytes of weights", async () => {
+  const w = external({ type: "uint8", dims: [2 ** 20] }, { location: "w.bin" });
+  const names = Array.from({ length: 400 }, (_, i) => `w${i}`);
+  const greedy = model({
+    inputs: { x: "uint8[1]" },
+    initializers: Object.fromEntries(names.map((name) => [name, w])),
+    nodes: [node("Max", ["x", ...names], "y")],
+    outputs: ["y"],
+  });
+  const externalData = [{ path: "w.bin", data: new Uint8Array(2 ** 20) }];
+  await rejectsWith(runOnce(greedy, {}, { externalData }), "LIMIT", /times over/);
+});

@@ -1,0 +1,52 @@
+// Folders, servers and processes that last as long as one test.
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { root } from "../../tools/setup/shell.js";
+
+/** A new folder with these files. */
+export function folderWith(t, files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "onnxlet-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  for (const [name, data] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), data);
+  }
+  return folder;
+}
+
+/** The origin of a server. A route is the bytes to send, or a function of the response. */
+export async function serverWith(t, routes, headers = {}) {
+  const server = createServer(({ url }, response) => {
+    const route = routes[decodeURIComponent(url.replace(/\?.*/, ""))];
+    for (const header of Object.entries(headers)) response.setHeader(...header);
+    if (typeof route === "function") route(response);
+    else if (route) response.end(route);
+    else response.writeHead(404).end();
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  t.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** What Node prints for these arguments. It fails unless the process ends by itself. */
+export function runNode(args, cwd = root) {
+  return promisify(execFile)(process.execPath, args, { cwd, timeout: 300_000 });
+}
+
+/**
+ * Calls `action(onnxlet, argument)` in a fresh process that has `gc`. The function travels as text,
+ * and the argument and result as JSON. Gives the result and the lines of standard error.
+ */
+export async function inFreshProcess(action, argument) {
+  const script = `import * as onnxlet from "onnxlet";
+    onnxlet.env.wasm.simd = process.env.ONNXLET_SIMD;
+    const result = await (${action})(onnxlet, ${JSON.stringify(argument)});
+    console.log(JSON.stringify({ result }));`;
+  const { stdout, stderr } = await runNode(["--expose-gc", "--input-type=module", "-e", script]);
+  return { ...JSON.parse(stdout), warnings: stderr.split("\n").filter(Boolean) };
+}

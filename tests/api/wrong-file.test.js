@@ -1,0 +1,46 @@
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { InferenceSession, inspect } from "onnxlet";
+import { rejectsWith } from "../support/index.js";
+import { arithmetic, weighted } from "./models.js";
+
+const latin1 = (text) => Buffer.from(text, "latin1");
+const PAGE = "<!DOCTYPE html><html><body>Not found</body></html>";
+
+const FILES = [
+  ["nothing", latin1(""), /is empty/],
+  [
+    "a Git LFS pointer",
+    latin1("version https://git-lfs.github.com/spec/v1\noid sha256:0a\nsize 90\n"),
+    /Git LFS pointer.*git lfs pull/,
+  ],
+  ["a page", latin1(PAGE), /HTML page/],
+  ["a page after a BOM and blank lines", Buffer.from(`\ufeff\r\n\n  ${PAGE}`), /HTML page/],
+  ["a page in UTF-16", Buffer.from(`\ufeff${PAGE}`, "utf16le"), /HTML page/],
+  ["a JSON error", latin1('{"error":"Invalid credentials"}'), /JSON.*Invalid credentials/],
+  ["a plain error", latin1("Entry not found"), /text.*Entry not found/],
+  ["gzip", gzipSync(arithmetic), /gzip/],
+  ["a zip archive", latin1("PK\x03\x04\0\0\x08\x08archive/data.pkl"), /zip.*PyTorch/],
+  ["a pickle", latin1("\x80\x02\x8a\x0al\xfc\x9cF"), /pickle.*PyTorch/],
+  ["safetensors", latin1('\x08\0\0\0\0\0\0\0{"a":{}}'), /safetensors/],
+  ["GGUF", latin1("GGUF\x03\0\0\0"), /GGUF/],
+  [".ort", latin1("\x14\0\0\0ORTM\0\0\0\0"), /\.ort format/],
+  ["TFLite", latin1("\x1c\0\0\0TFL3\x14\0 \0"), /TFLite/],
+  ["HDF5", latin1("\x89HDF\r\n\x1a\n\0\0"), /Keras/],
+  ["half a model", weighted(5000).bytes.subarray(0, 9000), /truncated: it has 9000 bytes/],
+  ["noise", Uint8Array.from({ length: 999 }, (_, i) => i * i + 7), /not an ONNX model/],
+];
+
+for (const [name, bytes, message] of FILES) {
+  test(`${name} in place of a model is named`, async () => {
+    await rejectsWith(InferenceSession.create(bytes), "INVALID_MODEL", message);
+    await rejectsWith(inspect(bytes), "INVALID_MODEL", message);
+  });
+}
+
+test("a model that is cut at any byte is called truncated", async () => {
+  for (let length = 1; length < arithmetic.length; length++) {
+    const loading = InferenceSession.create(arithmetic.subarray(0, length));
+    await rejectsWith(loading, "INVALID_MODEL", /truncated/);
+  }
+});

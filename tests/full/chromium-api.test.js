@@ -1,0 +1,144 @@
+// What only a page has: threads under isolation, the proxy, other origins, a CSP and pictures.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { extname, join } from "node:path";
+import { after, test } from "node:test";
+import { root } from "../../tools/setup/shell.js";
+import { arithmetic, counting, parallel, weighted } from "../api/models.js";
+import { serverWith } from "../api/surroundings.js";
+import { launchChromium } from "./browser/chromium.js";
+
+const ISOLATED = {
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Embedder-Policy": "require-corp",
+};
+const CORS = { "Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin" };
+const STRICT = { "Content-Security-Policy": "default-src 'self' 'wasm-unsafe-eval'" };
+const TYPES = { ".js": "text/javascript", ".wasm": "application/wasm" };
+
+const sending = (type, body) => (response) => response.setHeader("Content-Type", type).end(body);
+const external = weighted(2_000_000, { location: "w.bin" });
+const routes = {
+  "/arithmetic": arithmetic,
+  "/counting": counting,
+  "/parallel": parallel,
+  "/weighted": external.bytes,
+  "/w.bin": external.data,
+};
+for (const name of readdirSync(join(root, "dist")).filter((name) => TYPES[extname(name)])) {
+  routes[`/${name}`] = sending(TYPES[extname(name)], readFileSync(join(root, "dist", name)));
+}
+
+const browser = await launchChromium();
+after(() => browser.close());
+
+/** Calls `action` in a page that has the library from a script tag, or else from a module. */
+async function inPage(t, action, { headers, isRemote, isTag, argument } = {}) {
+  const library = isRemote ? await serverWith(t, routes, CORS) : "";
+  const start = `import * as ort from "${library}/index.js"; window.ort = ort;`;
+  const script = isTag ? `src="${library}/onnxlet.min.js"` : 'type="module" src="/start.js"';
+  const site = {
+    ...routes,
+    "/": sending("text/html", `<!doctype html><script ${script}></script>`),
+    "/start.js": sending("text/javascript", start),
+  };
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  const seen = { warnings: [], wasm: [], workers: 0 };
+  page.on("console", (line) => /^onnxlet/.test(line.text()) && seen.warnings.push(line.text()));
+  page.on("request", (request) => /\.wasm$/.test(request.url()) && seen.wasm.push(request.url()));
+  page.on("worker", () => seen.workers++);
+  await page.goto(await serverWith(t, site, headers));
+  return { result: await page.evaluate(action, argument), ...seen };
+}
+
+/** Whether two sessions under these settings give the softmax of equal numbers. */
+async function runParallel(settings) {
+  Object.assign(ort.env.wasm, settings);
+  await ort.InferenceSession.create("/parallel");
+  const session = await ort.InferenceSession.create("/parallel");
+  const { y } = await session.run({ x: new ort.Tensor(new Float32Array(2 ** 21), [2048, 1024]) });
+  return y instanceof ort.Tensor && y.data.every((value) => value === 1 / 1024);
+}
+
+for (const [place, where] of Object.entries({
+  "as a module under a strict CSP": { headers: { ...ISOLATED, ...STRICT } },
+  "as a script tag": { headers: ISOLATED, isTag: true },
+  "as a module from another origin": { headers: ISOLATED, isRemote: true },
+  "as a script tag from another origin": { headers: ISOLATED, isRemote: true, isTag: true },
+})) {
+  for (const proxy of [false, true]) {
+    test(`threads ${proxy ? "and the proxy " : ""}work ${place}, on one wasm file`, async (t) => {
+      const argument = { numThreads: 3, proxy };
+      const { result, warnings, wasm, workers } = await inPage(t, runParallel, { ...where, argument });
+      assert.deepEqual([result, warnings, workers], [true, [], proxy ? 3 : 2]);
+      assert.match(wasm.join(), /^[^,]*relaxed-threads\.wasm$/);
+    });
+  }
+}
+
+test("without isolation there is one thread, and one warning if more were asked for", async (t) => {
+  for (const numThreads of [0, 4]) {
+    const { result, warnings, wasm, workers } = await inPage(t, runParallel, {
+      argument: { numThreads },
+    });
+    assert.deepEqual([result, workers, warnings.length], [true, 0, numThreads ? 1 : 0]);
+    assert.match(wasm.join(), /^[^,]*relaxed\.wasm$/);
+  }
+});
+
+test("where a CSP forbids workers, the page runs the model and says so", async (t) => {
+  const headers = { ...ISOLATED, "Content-Security-Policy": "worker-src 'none'" };
+  const argument = { numThreads: 2, proxy: true };
+  const { result, warnings } = await inPage(t, runParallel, { headers, argument });
+  assert.equal(result, true);
+  assert.match(warnings.join(), /ignoring env.wasm.proxy.*running on one thread/);
+});
+
+test("a CSP without wasm, and a model on an origin without CORS, say what to change", async (t) => {
+  const fail = (url) => ort.InferenceSession.create(url).catch((e) => `${e.code} ${e.message}`);
+  const headers = { "Content-Security-Policy": "default-src 'self'" };
+  const forbidden = await inPage(t, fail, { headers, argument: "/arithmetic" });
+  assert.match(forbidden.result, /^LOAD_FAILED .*Add 'wasm-unsafe-eval'/s);
+  const remote = await inPage(t, fail, { argument: `${await serverWith(t, routes)}/arithmetic` });
+  assert.match(remote.result, /^LOAD_FAILED .*CORS/);
+});
+
+test("the proxy loads external data, overlaps, cancels, fails and releases", async (t) => {
+  const { result } = await inPage(t, async () => {
+    const { env, InferenceSession, OnnxletError, Tensor } = ort;
+    env.wasm.proxy = true;
+    const failure = (promise) => promise.catch((e) => (e instanceof OnnxletError ? e.code : e.name));
+    const heavy = await InferenceSession.create("/weighted");
+    const x = new Tensor("float32", [1]);
+    const { y } = await heavy.run({ x });
+    await heavy.release();
+    const counter = await InferenceSession.create("/counting");
+    const count = (trips, options) => counter.run({ x, trips: new Tensor("int64", [trips]) }, options);
+    const cancelled = failure(count(2n ** 62n, { signal: AbortSignal.timeout(100) }));
+    const sums = (await Promise.all([count(1000), count(2)])).map(({ y }) => y.data[0]);
+    const failures = [
+      await cancelled,
+      await failure(counter.run({ x, trips: x })),
+      await failure(InferenceSession.create(Uint8Array.of(8, 10))),
+    ];
+    const endless = failure(count(2n ** 62n));
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    await counter.release();
+    return [y.data.every((value, i) => value === i + 1), sums, [...failures, await endless]];
+  });
+  const failures = ["TimeoutError", "INVALID_INPUT", "INVALID_MODEL", "RELEASED"];
+  assert.deepEqual(result, [true, [1001, 3], failures]);
+});
+
+test("a picture survives the way through a tensor and a data: URL", async (t) => {
+  const pixels = [0, 51, 255, 255, 200, 100, 7, 255];
+  const roundTrip = async (pixels) => {
+    const first = await ort.Tensor.fromImage(new ImageData(Uint8ClampedArray.from(pixels), 2));
+    const second = await ort.Tensor.fromImage(first.toDataURL());
+    const larger = await ort.Tensor.fromImage(second.toImageData(), { resizedHeight: 5 });
+    return [[...second.toImageData().data], larger.dims];
+  };
+  const { result } = await inPage(t, roundTrip, { argument: pixels });
+  assert.deepEqual(result, [pixels, [1, 3, 5, 2]]);
+});

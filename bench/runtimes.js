@@ -9,7 +9,10 @@ import { readCases, readValues, toFeeds } from "../tools/models/cases.js";
  * @typedef {{ InferenceSession: any, Tensor: new (type: any, data: any, dims: number[]) => any }} Runtime
  */
 
-const MODULES = { onnxlet: "../dist/index.js", "onnxruntime-web": "onnxruntime-web" };
+const MODULES = {
+  onnxlet: typeof process === "undefined" ? "../dist/index.js" : "../dist/node.js",
+  "onnxruntime-web": "onnxruntime-web",
+};
 
 /** @param {RuntimeName} name @param {Job} job @returns {Promise<Runtime>} */
 export async function importRuntime(name, { threads, simd }) {

@@ -61,7 +61,8 @@ ONNXLET_INLINE i8x16 narrow(const i32x4 (&lanes)[4]) {
 
 ONNXLET_INLINE i8x16 clamp_bytes(i8x16 x, i8x16 low, i8x16 high) {
 #ifdef __wasm_simd128__
-  return as<i8x16>(wasm_i8x16_min(wasm_i8x16_max(as<v128_t>(x), as<v128_t>(low)), as<v128_t>(high)));
+  return as<i8x16>(
+      wasm_i8x16_min(wasm_i8x16_max(as<v128_t>(x), as<v128_t>(low)), as<v128_t>(high)));
 #else
   for (int i = 0; i < 16; ++i) x[i] = std::min(std::max(x[i], low[i]), high[i]);
   return x;

@@ -12,7 +12,8 @@ struct Grid {
   bool varies = false;  // from each element to the next; otherwise the first serves all
 };
 
-// Into an integer type of 8 or 16 bits. It rounds to even and saturates; NaN gives the lowest value.
+// Into an integer type of 8 or 16 bits. It rounds to even and saturates; NaN gives the lowest
+// value.
 void quantize(const float* x, size_t count, const Grid& grid, DType type, void* y);
 
 // For integers that have been converted to floats.

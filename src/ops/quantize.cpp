@@ -69,15 +69,16 @@ class Linear : public Op {
                                : call.temporary(DType::Float32, scales.shape());
     if (!call.has(2)) std::fill_n(zeros.raw(), zeros.bytes(), std::byte{});
     const Grid all{scales.data<float>(), zeros.data<float>()};
-    call.workspace().parallel_ranges(call.input(0).size(), kGrain, [&](size_t i, size_t end, size_t) {
-      prepare(i, end - i);
-      while (i < end) {
-        const Run run = run_at(i);
-        const size_t count = std::min(run.count, end - i);
-        visit(i, count, {all.scales + run.entry, all.zeros + run.entry, run.varies});
-        i += count;
-      }
-    });
+    call.workspace().parallel_ranges(
+        call.input(0).size(), kGrain, [&](size_t i, size_t end, size_t) {
+          prepare(i, end - i);
+          while (i < end) {
+            const Run run = run_at(i);
+            const size_t count = std::min(run.count, end - i);
+            visit(i, count, {all.scales + run.entry, all.zeros + run.entry, run.varies});
+            i += count;
+          }
+        });
   }
 
  private:
@@ -115,8 +116,8 @@ class Quantize final : public Linear {
     if (opset >= 19) rounding_.saturate = node.flag("saturate", true);
     if (opset >= 21) type_ = optional_type(node, "output_dtype");
     if (opset >= 23) precision_ = optional_type(node, "precision");
-    require(precision_ == DType::Undefined || is_in(precision_, kFloats),
-            "precision may not be {}", precision_);
+    require(precision_ == DType::Undefined || is_in(precision_, kFloats), "precision may not be {}",
+            precision_);
   }
 
   void reshape(ReshapeCall& call) override {
@@ -135,8 +136,8 @@ class Quantize final : public Linear {
     const float* reals = x.data<float>();
     Tensor& y = call.output();
     const DType type = y.type();
-    const bool has_kernel = is_in(type, kBytes | kShorts) && !is_in(precision, kHalves) &&
-                            precision != DType::Float64;
+    const bool has_kernel =
+        is_in(type, kBytes | kShorts) && !is_in(precision, kHalves) && precision != DType::Float64;
     const auto visit = [&](size_t first, size_t count, const Grid& grid) {
       if (has_kernel) {
         quantize(reals + first, count, grid, type, y.raw() + first * size_of(type));

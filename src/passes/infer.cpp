@@ -26,6 +26,8 @@ constexpr Rule kRules[] = {
     {"Reshape", TypeRule::First, dims::of_reshape, true},
     {"Transpose", TypeRule::First, dims::of_transpose},
     {"MatMul", TypeRule::Shared, dims::of_matmul},
+    {"com.microsoft.MatMulNBits com.microsoft.MatMulBnb4 com.microsoft.GroupQueryAttention",
+     TypeRule::First, dims::of_projection},
     {"Conv ConvTranspose", TypeRule::Shared, dims::of_window},
     {"Slice", TypeRule::First, dims::of_slice, true},
     {kUnaryOps, TypeRule::First, dims::of_input},

@@ -87,6 +87,14 @@ Dims of_matmul(const Node& node, size_t /*output*/) {
   return result;
 }
 
+// Only the last dimension changes. Products with quantized weights have it as an attribute.
+Dims of_projection(const Node& node, size_t /*output*/) {
+  Dims result = input_dims(node);
+  if (!result || result->empty()) return {};
+  result->back() = node.integer(node.integer("transB", 1) != 0 ? "N" : "K", kUnknownDim);
+  return result;
+}
+
 Dims of_gemm(const Node& node, size_t /*output*/) {
   return Shape{dim_of(node.input(0), node.integer("transA", 0) != 0 ? 1 : 0),
                dim_of(node.input(1), node.integer("transB", 0) != 0 ? 0 : 1)};

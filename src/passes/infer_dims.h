@@ -14,6 +14,7 @@ using Dims = std::optional<Shape>;
 Dims of_input(const Node& node, size_t output);
 Dims of_broadcast(const Node& node, size_t output);
 Dims of_matmul(const Node& node, size_t output);
+Dims of_projection(const Node& node, size_t output);
 Dims of_gemm(const Node& node, size_t output);
 Dims of_window(const Node& node, size_t output);
 Dims of_reduction(const Node& node, size_t output);

@@ -1,6 +1,8 @@
 #include "passes/optimize.h"
 
+#include "passes/half_precision.h"
 #include "passes/rules.h"
+#include "passes/tied_weights.h"
 
 namespace onnxlet {
 namespace {
@@ -35,7 +37,10 @@ constexpr Rule kFusions[] = {
 
 void optimize(Graph& graph, Folding& folding) {
   Rewriter rewriter(folding);
+  share_tied_weights(graph);
   rewriter.sweep(graph, kSimplify);
+  // Most rules know only float32.
+  if (widen_halves(graph, folding)) rewriter.sweep(graph, kSimplify);
   // Rules for quantized operators go here, while weights are still behind their DequantizeLinear.
   folding.dequantizes = true;
   rewriter.sweep(graph, kFloatForms);

@@ -1,0 +1,157 @@
+// Results keep their float32 digits from one operator to the next. They are rounded wherever the
+// model can tell: at its own Casts and outputs, and before comparisons, Floor and the like.
+#include "passes/half_precision.h"
+
+#include "passes/match.h"
+
+namespace onnxlet {
+namespace {
+
+// With kUnaryOps, kBroadcastOps and kReductions.
+constexpr char kArithmetic[] =
+    "MatMul Gemm Conv ConvTranspose Einsum Softmax LogSoftmax LayerNormalization RMSNormalization "
+    "SimplifiedLayerNormalization BatchNormalization InstanceNormalization GroupNormalization "
+    "LpNormalization LRN AveragePool MaxPool GlobalAveragePool GlobalMaxPool Resize Upsample "
+    "GridSample CumSum SwiGLU Attention RotaryEmbedding com.microsoft.RotaryEmbedding "
+    "com.microsoft.MultiHeadAttention com.microsoft.FusedMatMul com.microsoft.FusedConv "
+    "com.microsoft.MatMulNBits com.microsoft.MatMulBnb4 onnxlet.GatherNBits "
+    "onnxlet.ProjectedAttention";
+
+// The least change in their input can be a whole step in their result.
+constexpr char kSteps[] = "Floor Ceil Round Sign Mod";
+
+// These follow their inputs, so that embedding tables and key-value caches stay narrow.
+constexpr char kMoves[] =
+    "Reshape Transpose Squeeze Unsqueeze Flatten Concat Split Slice Gather GatherElements GatherND "
+    "Expand Tile Pad Where Trilu DepthToSpace SpaceToDepth Shape Size";
+
+// For any other, inputs of different float types are an error that widening would hide.
+constexpr char kMixers[] = "Resize Upsample Pow BatchNormalization GridSample";
+
+bool is_half(const Edge* edge) { return edge && is_in(edge->type, kHalves); }
+
+bool is_arithmetic(const Node& node) {
+  for (const char* ops : {kUnaryOps, kBroadcastOps, kReductions, kArithmetic}) {
+    // Further outputs are caches, or statistics with a type of their own.
+    if (is_one_of(&node, ops)) return has_one_output(node) && !is_one_of(&node, kSteps);
+  }
+  return false;
+}
+
+bool is_widening_cast(const Node& node) {
+  return node.is("Cast") && node.output() && is_in(node.output()->type, kFloats & ~kHalves);
+}
+
+// Whether all types are known, and the floats among them are one narrow type.
+bool works_on_halves(const Node& node) {
+  TypeSet found = 0;
+  for (const Edge* input : node.inputs()) {
+    if (input) found |= types(input->type);
+  }
+  for (const Edge* output : node.outputs) {
+    if (output && output->type == DType::Undefined) return false;
+  }
+  found &= (is_one_of(&node, kMixers) ? kHalves : kFloats) | types(DType::Undefined);
+  return found == types(DType::Float16) || found == types(DType::Bfloat16);
+}
+
+class Widener {
+ public:
+  explicit Widener(Folding& folding) : folding_(folding) {}
+
+  bool has_widened() const { return has_widened_; }
+
+  // An edge's `scratch` is its place in `twins_`.
+  void widen(Graph& graph) {
+    graph_ = &graph;
+    twins_.assign(graph.edges.size(), {});
+    for (size_t i = 0; i < graph.edges.size(); ++i) graph.edges[i]->scratch = i;
+    for (size_t i = 0, count = graph.nodes.size(); i < count; ++i) {
+      Node& node = *graph.nodes[i];
+      if (works_on_halves(node) && (is_arithmetic(node) || follows_inputs(node))) widen(node);
+    }
+    graph.tidy();
+  }
+
+ private:
+  struct Twin {
+    Edge* wide = nullptr;
+    bool is_origin = false;  // the narrow edge is made from it, and not the other way round
+  };
+
+  struct Weight {
+    std::shared_ptr<Constant> narrow;
+    std::shared_ptr<Constant> wide;
+  };
+
+  bool follows_inputs(const Node& node) const {
+    if (!is_one_of(&node, kMoves) && !is_widening_cast(node)) return false;
+    bool has_wide_input = false;
+    for (const Edge* input : node.inputs()) {
+      if (!is_half(input) || input->known()) continue;
+      if (!twins_[input->scratch].is_origin) return false;
+      has_wide_input = true;
+    }
+    return has_wide_input;
+  }
+
+  void widen(Node& node) {
+    has_widened_ = true;
+    for (size_t i = 0; i < node.inputs().size(); ++i) {
+      Edge* input = node.input(i);
+      if (!is_half(input)) continue;
+      Twin& twin = twins_[input->scratch];
+      if (!twin.wide) twin.wide = widened(node, i);
+      node.set_input(i, twin.wide);
+    }
+    for (Edge*& output : node.outputs) {
+      if (!is_half(output)) continue;
+      // The Cast takes over the old edge. It is dropped unless something still reads that.
+      Edge* narrow = std::exchange(output, graph_->add_edge());
+      output->producer = &node;
+      output->type = DType::Float32;
+      output->dims = narrow->dims;
+      add_cast(node, output, narrow);
+      twins_[narrow->scratch] = {output, true};
+    }
+  }
+
+  // Branches often share their weights, and then share the wide ones too.
+  Edge* widened(Node& reader, size_t index) {
+    Edge* narrow = reader.input(index);
+    for (const Weight& weight : weights_) {
+      if (weight.narrow == narrow->constant) return graph_->add_constant(weight.wide);
+    }
+    Edge* wide = graph_->add_edge();
+    wide->type = DType::Float32;
+    wide->dims = narrow->dims;
+    reader.set_input(index, wide);
+    if (fold_node(*graph_, add_cast(reader, narrow, wide), folding_) && !narrow->known()) {
+      weights_.push_back({narrow->constant, reader.input(index)->constant});
+    }
+    return reader.input(index);
+  }
+
+  Node& add_cast(const Node& origin, Edge* from, Edge* to) {
+    Node& cast = graph_->add_node(origin, "Cast", {from}, 0);
+    cast.outputs.push_back(to);
+    to->producer = &cast;
+    return cast.set_integer("to", static_cast<int64_t>(to->type));
+  }
+
+  Folding& folding_;
+  Graph* graph_ = nullptr;
+  std::vector<Twin> twins_;
+  std::vector<Weight> weights_;
+  bool has_widened_ = false;
+};
+
+}  // namespace
+
+bool widen_halves(Graph& graph, Folding& folding) {
+  Widener widener(folding);
+  graph.for_each_graph([&](Graph& level) { widener.widen(level); });
+  return widener.has_widened();
+}
+
+}  // namespace onnxlet

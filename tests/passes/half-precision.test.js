@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertTensor, EXACT, f32, filled, i64, tensor } from "../support/index.js";
+import { evaluate, fed, op, operatorsOf } from "./expressions.js";
+
+const { Add, Cast, Concat, Div, Equal, Floor, Gather, If, MatMul, Mul, Relu, Reshape, Shape } = op;
+const [FLOAT, INT32, FLOAT16] = [1, 6, 10];
+const half = (values) => tensor("float16", values);
+/** Few enough digits that no sum or product here is rounded. */
+const halves = (...dims) => filled("float16", dims, (index) => (index % 3) - 1);
+
+async function assertOperators(results, expected) {
+  await evaluate(results);
+  assert.equal((await operatorsOf(results)).join(" "), expected);
+}
+
+test("casts stand only at the ends, and fusions apply between them", async () => {
+  for (const type of ["float16", "bfloat16"]) {
+    const values = (...dims) => filled(type, dims, (index) => (index % 3) - 1);
+    const hidden = Relu(Add(MatMul(fed(values(2, 8)), values(8, 70)), values(70)));
+    await assertOperators(MatMul(hidden, values(70, 2)), "Cast MatMul MatMul Cast");
+  }
+});
+
+test("shapes are read and changed without a cast", async () => {
+  const y = Relu(fed(halves(2, 3), ["rows", "columns"]));
+  const operators = await operatorsOf(Add(Reshape(y, Shape(y)), y));
+  assert.equal(operators.filter((name) => name === "Cast").length, 2);
+});
+
+test("an embedding table is gathered from before it is widened", async () => {
+  await assertOperators(Relu(Gather(halves(400, 4), fed(i64([7])))), "Gather Cast Relu Cast");
+});
+
+test("a cache grows in its own type", async () => {
+  const present = Concat(fed(halves(5, 4)), Relu(fed(halves(1, 4))), { axis: 0 });
+  await assertOperators(present, "Cast Relu Cast Concat");
+});
+
+test("a model's own Cast still rounds and overflows", async () => {
+  const narrow = Cast(fed(f32([2049, 1e5, 1e-8])), { to: FLOAT16 });
+  const [y] = await evaluate(Cast(Relu(narrow), { to: FLOAT }));
+  assertTensor(y, f32([2048, Infinity, 0]), EXACT);
+});
+
+test("comparisons, Floor and casts to integers see rounded numbers", async () => {
+  // In float32 the sum is just under 3.
+  const three = Add(fed(half([3])), half([-(2 ** -12)]));
+  const third = Div(fed(half([1])), half([3]));
+  const results = [Floor(three), Cast(three, { to: INT32 }), Equal(third, half([0.333251953125]))];
+  const [floor, whole, isEqual] = await evaluate(results);
+  assertTensor(floor, half([3]));
+  assertTensor(whole, tensor("int32", [3]));
+  assertTensor(isEqual, tensor("bool", [1]));
+});
+
+test("branches take and give halves, and may share a weight", async () => {
+  const [x, weights] = [Relu(fed(halves(2, 30))), halves(30, 30)];
+  const branches = { then_branch: MatMul(x, weights), else_branch: MatMul(Mul(x, x), weights) };
+  for (const condition of [true, false]) {
+    await evaluate(Relu(If(fed(tensor("bool", condition)), branches)));
+  }
+});
+
+test("operands of different float types are still refused", async () => {
+  await assert.rejects(evaluate(Add(fed(half([1])), fed(f32([1])))), /same type/);
+});

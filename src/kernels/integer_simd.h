@@ -7,10 +7,40 @@
 #include "kernels/copy_run.h"
 #include "kernels/simd.h"
 
+#ifndef ROLLED
+#define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
+#endif
+
 namespace onnxlet::simd {
 
 using i8x8 [[gnu::vector_size(8)]] = int8_t;
-using u8x8 [[gnu::vector_size(8)]] = uint8_t;
+
+// Eight int8 values.
+ONNXLET_INLINE i16x8 load_shorts(const void* source) {
+#ifdef __wasm_simd128__
+  return as<i16x8>(wasm_i16x8_load8x8(source));
+#else
+  return __builtin_convertvector(load<i8x8>(source), i16x8);
+#endif
+}
+
+ONNXLET_INLINE i16x8 widen_low(i8x16 x) {
+  return __builtin_convertvector(__builtin_shufflevector(x, x, 0, 1, 2, 3, 4, 5, 6, 7), i16x8);
+}
+
+ONNXLET_INLINE i16x8 widen_high(i8x16 x) {
+  return __builtin_convertvector(__builtin_shufflevector(x, x, 8, 9, 10, 11, 12, 13, 14, 15),
+                                 i16x8);
+}
+
+ONNXLET_INLINE i16x8 interleave_low(i16x8 a, i16x8 b) {
+  return __builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11);
+}
+
+ONNXLET_INLINE i16x8 interleave_high(i16x8 a, i16x8 b) {
+  return __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15);
+}
 
 // Lane i is a[2i] b[2i] + a[2i + 1] b[2i + 1].
 ONNXLET_INLINE u32x4 dot_pairs(i16x8 a, i16x8 b) {
@@ -23,7 +53,26 @@ ONNXLET_INLINE u32x4 dot_pairs(i16x8 a, i16x8 b) {
 #endif
 }
 
-// Adds four products of bytes to each lane. What a top bit in `b` does is up to the engine.
+// The next two leave to the engine whether `b` is signed, and whether a sum of two products
+// saturates at 16 bits. Native builds have them so that sanitizers see their callers.
+#if defined(__wasm_relaxed_simd__) || !defined(__wasm__)
+inline constexpr bool kHasByteDot = true;
+#else
+inline constexpr bool kHasByteDot = false;
+#endif
+
+// Lane i is a[2i] b[2i] + a[2i + 1] b[2i + 1].
+ONNXLET_INLINE i16x8 dot_pairs(i8x16 a, i8x16 b) {
+#ifdef __wasm_relaxed_simd__
+  return as<i16x8>(wasm_i16x8_relaxed_dot_i8x16_i7x16(as<v128_t>(a), as<v128_t>(b)));
+#else
+  i16x8 sums{};
+  for (int i = 0; i < 16; ++i) sums[i / 2] = static_cast<int16_t>(sums[i / 2] + a[i] * b[i]);
+  return sums;
+#endif
+}
+
+// Adds four products to each lane.
 ONNXLET_INLINE u32x4 dot_quads(i8x16 a, i8x16 b, u32x4 sums) {
 #ifdef __wasm_relaxed_simd__
   return as<u32x4>(
@@ -34,7 +83,7 @@ ONNXLET_INLINE u32x4 dot_quads(i8x16 a, i8x16 b, u32x4 sums) {
 #endif
 }
 
-// These two saturate.
+// These saturate.
 ONNXLET_INLINE i16x8 narrow(i32x4 low, i32x4 high) {
 #ifdef __wasm_simd128__
   return as<i16x8>(wasm_i16x8_narrow_i32x4(as<v128_t>(low), as<v128_t>(high)));
@@ -51,6 +100,16 @@ ONNXLET_INLINE i8x16 narrow(i16x8 low, i16x8 high) {
 #else
   i8x16 result{};
   for (int i = 0; i < 16; ++i) result[i] = std::clamp<int>((i < 8 ? low : high)[i % 8], -128, 127);
+  return result;
+#endif
+}
+
+ONNXLET_INLINE u8x16 narrow_unsigned(i16x8 low, i16x8 high) {
+#ifdef __wasm_simd128__
+  return as<u8x16>(wasm_u8x16_narrow_i16x8(as<v128_t>(low), as<v128_t>(high)));
+#else
+  u8x16 result{};
+  for (int i = 0; i < 16; ++i) result[i] = std::clamp<int>((i < 8 ? low : high)[i % 8], 0, 255);
   return result;
 #endif
 }

@@ -1,0 +1,145 @@
+// onnxruntime's quantized operators, lowered. Products become onnxlet.QuantizedMatMul. The others
+// become float operators between DequantizeLinear and QuantizeLinear, which passes fuse as they do
+// in any model.
+#include "ops/integer_product.h"
+
+namespace onnxlet {
+namespace {
+
+using Edges = std::vector<Edge*>;
+
+class Lowering {
+ public:
+  Lowering(NodeReader& node, Graph& graph) : node_(node), graph_(graph) {}
+
+  Edge* operator[](size_t index) const { return node_.input(index); }
+
+  Edge* needed(size_t index) const {
+    require(node_.has_input(index), "input {} is missing", index);
+    return node_.input(index);
+  }
+
+  Node& add(std::string_view op, std::initializer_list<Edge*> inputs, size_t outputs = 1) {
+    return graph_.add_node(node_.node(), op, inputs, outputs);
+  }
+
+  // The operator whose name follows "QLinear".
+  Node& add_float_form(std::initializer_list<Edge*> inputs) {
+    return add(std::string_view(node_.node().op).substr(sizeof "com.microsoft.QLinear" - 1),
+               inputs);
+  }
+
+  // Of the input at `index`, which its scale and its zero point follow.
+  Edge* dequantized(size_t index) {
+    return add("DequantizeLinear", {needed(index), needed(index + 1), node_.input(index + 2)})
+        .output();
+  }
+
+  // With the scale at `index`. Without a zero point the type is that of the first input.
+  Edges quantized(Edge* real, size_t index) {
+    Edge* zero = node_.input(index + 1);
+    if (!zero) zero = add("CastLike", {scalar(0), node_.input(0)}).output();
+    return {add("QuantizeLinear", {real, needed(index), zero}).output()};
+  }
+
+  // The other operator checks them.
+  void pass_attributes(Node& target) {
+    target.attributes = node_.node().attributes;
+    for (const Attribute& attribute : target.attributes) node_.ignore(attribute.name.c_str());
+  }
+
+  Edge* scalar(float value) { return graph_.add_constant(Tensor::scalar(value)); }
+
+ private:
+  NodeReader& node_;
+  Graph& graph_;
+};
+
+constexpr char kProduct[] = "onnxlet.QuantizedMatMul";
+
+Edges lower_to_float(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  return {x.add(kProduct, {x[0], x[1], x[4], x[5], x[2], nullptr, nullptr, x[3], nullptr, x[6]})
+              .output()};
+}
+
+Edges lower_dynamic(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  const Edges& a = x.add("DynamicQuantizeLinear", {x[0]}, 3).outputs;
+  return {x.add(kProduct, {a[0], x[1], a[2], x[3], a[1], nullptr, nullptr, x[2], nullptr, x[4]})
+              .output()};
+}
+
+Edges lower_gemm(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  require(node.has_input(7) == node.has_input(8), "y_scale and y_zero_point go together");
+  // Where it moves nothing, the Transpose still refuses what is not a matrix.
+  const auto matrix = [&](size_t index, const char* attribute) {
+    const int64_t turns = node.flag(attribute) ? 1 : 0;
+    return x.add("Transpose", {x.needed(index)})
+        .set_integers("perm", Shape{turns, 1 - turns})
+        .output();
+  };
+  Edge* a = matrix(0, "transA");
+  Edge* b = matrix(3, "transB");
+  Edge* scale = x.add("Mul", {x.needed(1), x.scalar(node.real("alpha", 1))}).output();
+  return {x.add(kProduct, {a, b, x[2], x[5], scale, x[7], x[8], x.needed(4), x[6]}).output()};
+}
+
+Edges lower_unary(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  Node& real = x.add_float_form({x.dequantized(0)});
+  x.pass_attributes(real);
+  real.opset = 13;
+  if (real.is("Softmax")) {
+    real.opset = node.integer("opset") < 13 ? 11 : 13;
+    real.set_integer("axis", node.integer("axis", -1)).erase("opset");
+  } else if (real.op.ends_with("Pool")) {
+    if (node.flag("channels_last")) real.set_integer("$channels_last", 1);
+    real.erase("channels_last");
+  }
+  return x.quantized(real.output(), 3);
+}
+
+Edges lower_binary(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  return x.quantized(x.add_float_form({x.dequantized(0), x.dequantized(3)}).output(), 6);
+}
+
+Edges lower_where(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  return x.quantized(x.add_float_form({x[0], x.dequantized(1), x.dequantized(4)}).output(), 7);
+}
+
+Edges lower_concat(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  Node& real = x.add_float_form({});
+  x.pass_attributes(real);
+  for (size_t i = 2; i < node.input_count(); i += 3) {
+    x.needed(i + 2);
+    real.set_input(i / 3, x.dequantized(i));
+  }
+  return x.quantized(real.output(), 0);
+}
+
+constexpr OpRow kRows[] = {
+    {"com.microsoft.DynamicQuantizeMatMul", {1}, {3, 5}, types(DType::Float32), lower_dynamic},
+    {"com.microsoft.MatMulIntegerToFloat", {1}, {4, 7}, kBytes, lower_to_float},
+    {"com.microsoft.QGemm", {1}, {2, 9}, kBytes, lower_gemm},
+    {"com.microsoft.QLinearAdd", {1}, {2, 8}, kBytes, lower_binary},
+    {"com.microsoft.QLinearAveragePool", {1}, {2, 5}, kBytes, lower_unary},
+    {"com.microsoft.QLinearConcat", {1}, {5, kOpen}, types(DType::Float32), lower_concat},
+    {"com.microsoft.QLinearGlobalAveragePool", {1}, {5, 5}, kBytes, lower_unary},
+    {"com.microsoft.QLinearLeakyRelu", {1}, {2, 5}, kBytes, lower_unary},
+    {"com.microsoft.QLinearMul", {1}, {2, 8}, kBytes, lower_binary},
+    {"com.microsoft.QLinearReduceMean", {1}, {2, 5}, kBytes, lower_unary},
+    {"com.microsoft.QLinearSigmoid", {1}, {2, 5}, kBytes, lower_unary},
+    {"com.microsoft.QLinearSoftmax", {1}, {2, 5}, kBytes, lower_unary},
+    {"com.microsoft.QLinearWhere", {1}, {9, 9}, kBool, lower_where},
+};
+
+}  // namespace
+
+OpRows contrib_quantized_ops() { return kRows; }
+
+}  // namespace onnxlet

@@ -1,0 +1,150 @@
+// MatMulInteger, QLinearMatMul, and onnxlet.QuantizedMatMul, which integer_product.h describes.
+#include <optional>
+
+#include "ops/integer_product.h"
+
+namespace onnxlet {
+namespace {
+
+class IntegerMatMul final : public IntegerProduct {
+ public:
+  IntegerMatMul(NodeReader& node, const Signature* signature) : IntegerProduct(node, *signature) {
+    const Tensor* b = node.constant(inputs_[kW]);
+    std::string key = "integer B ";
+    if (!b || b->rank() != 2 || !can_pack(node, b->dim(1), key)) return;
+    packed_ = node.pack<IntegerWeights>(inputs_[kW], key, [&](const Tensor& weights) {
+      depth_ = weights.dim(0);
+      columns_ = weights.dim(1);
+      const Tensor* zeros = node.constant(inputs_[kWZero]);
+      IntegerWeights packed(source(weights.type(), weights.raw(), zeros ? zeros->raw() : nullptr,
+                                   zeros && zeros->size() > 1 ? 1 : 0));
+      packed.try_quads();
+      return packed;
+    });
+  }
+
+  void reshape(ReshapeCall& call) override {
+    const DType type = check_types(call);
+    Shape a = call.shape(inputs_[kX]);
+    Shape b = call.shape(inputs_[kW]);
+    require(!a.empty() && !b.empty(), "a scalar cannot be multiplied as a matrix");
+    const bool has_rows = a.size() > 1;
+    const bool has_columns = b.size() > 1;
+    if (!has_rows) a.insert(0, 1);
+    if (!has_columns) b.push_back(1);
+    require(a.back() == b[b.size() - 2], "A has {} columns, but B has {} rows", a.back(),
+            b[b.size() - 2]);
+    depth_ = static_cast<size_t>(a.back());
+    columns_ = static_cast<size_t>(b.back());
+    a.back() = b[b.size() - 2] = 1;
+    product_ = broadcast(a, b);
+    b.back() = 1;
+
+    // Rows are multiplied together as far as only A changes from one to the next.
+    looped_axes_ = 0;
+    for (uint8_t role = 0; role < kRoleCount; ++role) {
+      const Shape strides = strides_of(call, Role{role}, role == kX ? a : b);
+      for (size_t axis = 0; axis + 1 < strides.size(); ++axis) {
+        if (product_[axis] > 1 && (strides[axis] == 0) == (role == kX)) {
+          looped_axes_ = std::max(looped_axes_, axis + 1);
+        }
+      }
+      strides_[role] = strides;
+    }
+
+    Shape y = product_;
+    if (!has_rows) y.erase(y.size() - 2);
+    if (!has_columns) y.erase(y.size() - 1);
+    call.declare(0, type, y);
+  }
+
+  void run(RunCall& call) override {
+    Workspace& workspace = call.workspace();
+    Tensor& y = call.output();
+    const size_t rows = product_.count(looped_axes_, product_.size() - 1);
+    std::optional<IntegerWeights> own;
+    Places last;
+    Buffer scratch;
+    for (size_t index = 0, count = product_.count(0, looped_axes_); index < count; ++index) {
+      const Places places = places_of(index);
+      if (!packed_ && (!own || places[kW].start != last[kW].start ||
+                       places[kWZero].start != last[kWZero].start)) {
+        own.emplace(source(call.type(inputs_[kW]), elements(call, places, kW),
+                           elements(call, places, kWZero), places[kWZero].column_step),
+                    &workspace.pool());
+      }
+      last = places;
+      const IntegerInput a{call.type(inputs_[kX]), elements(call, places, kX), rows, depth_,
+                           static_cast<int32_t>(value(call, places, kXZero, 0))};
+      std::byte* target = y.raw() + index * rows * columns_ * size_of(y.type());
+      kernel_ = integer_gemm(a, packed_ ? *packed_ : *own,
+                             epilogue(call, places, columns_, target, scratch), workspace);
+    }
+    finish(call);
+  }
+
+ private:
+  WeightSource source(DType type, const std::byte* b, const std::byte* zeros,
+                      size_t zero_step) const {
+    return {type, b, columns_, 1, depth_, columns_, zeros, zero_step};
+  }
+
+  // Along the axes of the product. For A they count rows, and for B matrices.
+  Shape strides_of(const ReshapeCall& call, Role role, const Shape& operand) const {
+    if (role == kX || role == kW) return broadcast_strides(operand, product_);
+    Shape shape = call.has(inputs_[role]) ? call.shape(inputs_[role]) : Shape();
+    if (shape.count() == 1) shape = {};
+    if (shape.size() == 1 && !goes_by_column(role)) shape.push_back(1);
+    // Zero points and scales do not change along a sum.
+    Shape most = product_;
+    if (role != kOffset && role != kBias) most[most.size() - (goes_by_column(role) ? 2 : 1)] = 1;
+    bool fits = shape.size() <= most.size();
+    for (size_t i = 1; fits && i <= shape.size(); ++i) {
+      fits = shape[shape.size() - i] == 1 || shape[shape.size() - i] == most[most.size() - i];
+    }
+    require(fits, "{} has shape {}, which does not broadcast to {}", name_of(role), shape, most);
+    return broadcast_strides(shape, most);
+  }
+
+  Places places_of(size_t index) const {
+    Places places;
+    for (size_t role = 0; role < kRoleCount; ++role) {
+      Place& place = places[role];
+      place.column_step = static_cast<size_t>(strides_[role].back());
+      for (size_t axis = looped_axes_, rest = index; axis-- > 0;) {
+        const auto size = static_cast<size_t>(product_[axis]);
+        place.start += rest % size * static_cast<size_t>(strides_[role][axis]);
+        rest /= size;
+      }
+    }
+    places[kX].start *= depth_;
+    places[kW].start *= depth_ * columns_;
+    return places;
+  }
+
+  std::shared_ptr<const IntegerWeights> packed_;
+  size_t depth_ = 0;
+  size_t columns_ = 0;
+  Shape product_;  // with an axis for rows and one for columns
+  size_t looped_axes_ = 0;
+  Shape strides_[kRoleCount];
+};
+
+constexpr auto kMakeWithAllRoles = make<IntegerMatMul, &IntegerProduct::kAllRoles>;
+
+constexpr OpRow kRows[] = {
+    {"MatMulInteger", {10}, {2, 4}, kBytes, kMakeWithAllRoles},
+    {"QLinearMatMul",
+     {10},
+     {8, 8},
+     kBytes,
+     make<IntegerMatMul, &IntegerProduct::kQLinear>,
+     kHalfAsFloat},
+    {"onnxlet.QuantizedMatMul", {1}, {2, 10}, kBytes, kMakeWithAllRoles, kHalfAsFloat},
+};
+
+}  // namespace
+
+OpRows integer_matmul_ops() { return kRows; }
+
+}  // namespace onnxlet

@@ -145,7 +145,8 @@ def empty_tensors(rng):
         for steps, batch, size in [(0, 2, 3), (2, 0, 3), (2, 2, 0)]:
             attrs = _attributes(rng, operator, 14, 4)
             weights = _weights(rng, operator, attrs, size, "float32")
-            yield _case(rng, operator, 14, attrs, weights, steps, batch)
+            fault = None if size else "it leaves the gates of an input of no width unset"
+            yield _case(rng, operator, 14, attrs, weights, steps, batch, onnxruntime_fault=fault)
 
 
 def changing_shapes(rng):

@@ -1,0 +1,106 @@
+import { test } from "node:test";
+import { assertTensor, f32, filled, i64, rejectsWith, runOp, tensor } from "../support/index.js";
+
+const zeros = (...dims) => filled("float32", dims, () => 0);
+const i32 = (values) => tensor("int32", values);
+
+/** Runs an operator on valid inputs and attributes, of which a test changes some. */
+function varying(operator, opset, inputs, attrs = {}) {
+  return (changes, others = {}) =>
+    runOp(operator, {
+      opset,
+      inputs: Array.from(Object.assign([...inputs], changes)),
+      attrs: { ...attrs, ...others },
+    });
+}
+
+const badInput = (run, message) => rejectsWith(run, "INVALID_INPUT", message);
+const badModel = (run, message) => rejectsWith(run, "INVALID_MODEL", message);
+
+test("Attention checks its operands against each other", async () => {
+  const run = varying("Attention", 25, [zeros(1, 4, 2, 8), zeros(1, 2, 3, 8), zeros(1, 2, 3, 5)]);
+  assertTensor(await run({}), zeros(1, 4, 2, 5));
+  await badInput(run({ 0: zeros(1, 3, 2, 8) }), /do not match/);
+  await badInput(run({ 1: zeros(1, 2, 3, 7) }), /do not match/);
+  await badInput(run({ 2: zeros(1, 2, 4, 5) }), /do not match/);
+  await badInput(run({ 3: zeros(2, 4) }), /attn_mask has shape \[2,4\]/);
+  await badInput(run({ 3: zeros(3, 3) }), /broadcast/);
+  await badInput(run({ 4: zeros(1, 2, 1, 8), 5: zeros(1, 2, 2, 5) }), /differ in length/);
+  await badInput(run({ 6: i64([4]) }), /nonpad_kv_seqlen has 4/);
+  await badInput(run({ 0: zeros(1, 2, 8), 1: zeros(1, 2, 8), 2: zeros(1, 2, 8) }), /0 heads/);
+  await badModel(run({ 4: zeros(1, 2, 1, 8) }), /given together/);
+  await badModel(run({}, { qk_matmul_output_mode: 4 }), /qk_matmul_output_mode/);
+  await badModel(run({}, { left_window_size: -2 }), /left_window_size/);
+});
+
+test("Attention takes scores far beyond the range of exp", async () => {
+  for (const queries of [1, 9]) {
+    const query = filled("float32", [1, 1, queries, 1], () => 1e4);
+    const inputs = [query, f32([-5, 7, 7], [1, 1, 3, 1]), f32([100, 2, 4], [1, 1, 3, 1])];
+    const expected = filled("float32", query.dims, () => 3);
+    assertTensor(await runOp("Attention", { inputs }), expected);
+  }
+});
+
+test("a NaN in a query spoils its own row alone", async () => {
+  for (const queries of [2, 9]) {
+    const row = (usual) => filled("float32", [1, 1, queries, 1], (i) => (i === 1 ? NaN : usual));
+    const inputs = [row(0), f32([1, 2], [1, 1, 2, 1]), f32([2, 4], [1, 1, 2, 1])];
+    assertTensor(await runOp("Attention", { inputs }), row(3));
+  }
+});
+
+test("GroupQueryAttention checks the lengths against the cache", async () => {
+  const [token, past] = [zeros(1, 1, 8), zeros(1, 1, 3, 8)];
+  const inputs = [zeros(1, 1, 16), token, token, past, past, i32([3]), i32(4)];
+  const attrs = { num_heads: 2, kv_num_heads: 1 };
+  const run = varying("com.microsoft.GroupQueryAttention", 1, inputs, attrs);
+  assertTensor(await run({}), zeros(1, 1, 16));
+  await badInput(run({ 5: i32([4]) }), /seqlens_k has 4/);
+  await badInput(run({ 5: i32([5]), 6: i32(6) }), /seqlens_k has 5/);
+  await badInput(run({ 5: i32([-2]) }), /seqlens_k has -2/);
+  await badInput(run({ 5: i32([3, 3]) }), /seqlens_k has shape/);
+  await badInput(run({ 7: zeros(3, 4), 8: zeros(3, 4) }, { do_rotary: 1 }), /position 3/);
+  await badInput(run({ 10: zeros(1, 1, 1, 3) }), /attention_bias/);
+  await badModel(run({}, { kv_num_heads: 0 }), /kv_num_heads/);
+  await rejectsWith(run({}, { k_quant_type: "PER_TENSOR" }), "UNSUPPORTED", /k_quant_type/);
+});
+
+test("MultiHeadAttention checks its bias and masks", async () => {
+  const inputs = [zeros(1, 2, 8), zeros(1, 3, 8), zeros(1, 3, 8)];
+  const run = varying("com.microsoft.MultiHeadAttention", 1, inputs, { num_heads: 2 });
+  assertTensor(await run({}), zeros(1, 2, 8));
+  await badInput(run({}, { num_heads: 3 }), /3 heads/);
+  await badInput(run({ 3: zeros(8) }), /input 3 has shape/);
+  await badInput(run({ 4: i32([[1, 1]]) }), /the mask has shape/);
+  await badInput(run({ 5: zeros(1, 1, 2, 2) }), /attention_bias/);
+});
+
+test("RotaryEmbedding refuses positions and widths outside its tables", async () => {
+  const inputs = [zeros(1, 1, 2, 8), zeros(5, 4), zeros(5, 4), i64([[0, 4]])];
+  const run = varying("RotaryEmbedding", 23, inputs);
+  assertTensor(await run({}), inputs[0]);
+  await badInput(run({ 3: i64([[0, 5]]) }), /position 5/);
+  await badInput(run({ 3: i64([[-1, 0]]) }), /position -1/);
+  await badInput(run({ 1: zeros(5, 3), 2: zeros(5, 3) }), /cannot rotate 8/);
+  await badInput(run({}, { rotary_embedding_dim: 3 }), /cannot rotate 3/);
+});
+
+test("LinearAttention takes just the gates of its rule", async () => {
+  const x = zeros(1, 2, 4);
+  const attrs = { q_num_heads: 2, kv_num_heads: 2, update_rule: "gated" };
+  const run = varying("LinearAttention", 27, [x, x, x, null, x], attrs);
+  assertTensor(await run({}), x);
+  await badModel(run({}, { update_rule: "linear" }), /decay/);
+  await badModel(run({}, { update_rule: "gated_delta" }), /beta/);
+  await badInput(run({ 3: zeros(1, 2, 2, 3) }), /input 3 has shape/);
+  await badInput(run({ 4: zeros(1, 2, 3) }), /input 4 has shape/);
+});
+
+test("CausalConvWithState checks its weights and state", async () => {
+  const run = varying("CausalConvWithState", 27, [zeros(1, 2, 5), zeros(2, 1, 3)]);
+  assertTensor(await run({}), zeros(1, 2, 5));
+  await badInput(run({ 1: zeros(3, 1, 3) }), /input 1 has shape/);
+  await badInput(run({ 1: zeros(2, 1, 0) }), /may not be empty/);
+  await badInput(run({ 3: zeros(1, 2, 3) }), /input 3 has shape/);
+});

@@ -1,0 +1,46 @@
+import { test } from "node:test";
+import { assertTensor, f32, filled, rejectsWith, runOp, tensor } from "../support/index.js";
+
+const zeros = (...dims) => filled("float32", dims, () => 0);
+const lengths = (...values) => tensor("int32", values);
+const GATES = { RNN: 1, GRU: 3, LSTM: 4 };
+
+for (const [operator, gates] of Object.entries(GATES)) {
+  // Five steps of two sequences of width 3, and a state of 4.
+  const valid = () => [zeros(5, 2, 3), zeros(1, 4 * gates, 3), zeros(1, 4 * gates, 4)];
+  const run = (changes, attrs = {}) =>
+    runOp(operator, { opset: 14, inputs: Array.from(Object.assign(valid(), changes)), attrs });
+
+  test(`${operator} names the input whose shape is wrong`, async () => {
+    const wrong = [zeros(5, 6), zeros(1, 4 * gates, 2), zeros(2, 4 * gates, 4), zeros(1, 4)];
+    wrong.push(lengths(5), zeros(1, 3, 4));
+    for (const [index, value] of wrong.entries()) {
+      await rejectsWith(run({ [index]: value }), "INVALID_INPUT", RegExp(`input ${index} has`));
+    }
+    await rejectsWith(run({}, { hidden_size: 5 }), "INVALID_INPUT", /hidden_size is 5/);
+  });
+
+  test(`${operator} refuses a length outside the sequence`, async () => {
+    await rejectsWith(run({ 4: lengths(5, 6) }), "INVALID_INPUT", /sequence_lens has 6/);
+    await rejectsWith(run({ 4: lengths(-1, 5) }), "INVALID_INPUT", /sequence_lens has -1/);
+  });
+
+  test(`${operator} refuses attributes that mean nothing`, async () => {
+    await rejectsWith(run({}, { direction: "up" }), "INVALID_MODEL", /direction/);
+    await rejectsWith(run({}, { clip: -1 }), "INVALID_MODEL", /clip/);
+    await rejectsWith(run({}, { activations: Array(5).fill("Tanh") }), "INVALID_MODEL", /are 5/);
+    const activations = Array(Math.max(gates - 1, 1)).fill("Cube");
+    await rejectsWith(run({}, { activations }), "INVALID_MODEL", /"Cube"/);
+  });
+}
+
+test("a reversed sequence starts at its own last step, and its padding gives zeros", async () => {
+  const one = f32([[[1]]]);
+  const [y, last] = await runOp("RNN", {
+    inputs: [f32([1, 2, 4], [3, 1, 1]), one, one, null, lengths(2)],
+    attrs: { direction: "reverse", activations: ["Relu"] },
+    outputs: 2,
+  });
+  assertTensor(y, f32([3, 2, 0], [3, 1, 1, 1]));
+  assertTensor(last, f32([[[3]]]));
+});

@@ -4,8 +4,8 @@
 
 #include "core/error.h"
 #include "kernels/strided_copy.h"
-#include "ops/batched_product.h"
 #include "ops/elementwise.h"
+#include "ops/matmul.h"
 
 namespace onnxlet {
 namespace {
@@ -174,6 +174,16 @@ class Contraction::Evaluation {
     return dense;
   }
 
+  // The same with each group of labels as one axis.
+  Tensor matrices(const Operand& operand, const Shape& batch, const Shape& rows,
+                  const Shape& columns) const {
+    const auto size = [&](const Shape& group) {
+      return static_cast<int64_t>(dims_of(group).count());
+    };
+    return gather(operand, joined(batch, rows, columns))
+        .reshaped({size(batch), size(rows), size(columns)});
+  }
+
   // Sums over the labels that nothing else has, as a product with ones.
   Operand sum_unshared(const Operand& operand) {
     for (size_t label = 0; label < kMostLabels; ++label) {
@@ -198,17 +208,12 @@ class Contraction::Evaluation {
       Shape& group = uses_[label] == 0 ? depth : !in_a ? columns : !in_b ? rows : batch;
       group.push_back(static_cast<int64_t>(label));
     }
-    const Shape transposed = joined(batch, columns, depth);
-    const bool transposes_b = lies_in_order(b, transposed);
-    const Tensor left = gather(a, joined(batch, rows, depth));
-    const Tensor right = gather(b, transposes_b ? transposed : joined(batch, depth, columns));
+    const bool transposes_b = lies_in_order(b, joined(batch, columns, depth));
+    const Tensor right =
+        transposes_b ? matrices(b, batch, columns, depth) : matrices(b, batch, depth, columns);
+    const Tensor result = matmul(call_, matrices(a, batch, rows, depth), right, transposes_b);
     const Shape labels = joined(batch, rows, columns);
-    Tensor result = call_.temporary(left.type(), dims_of(labels));
-    multiply_batches(call_,
-                     {dims_of(batch).count(), dims_of(rows).count(), dims_of(depth).count(),
-                      dims_of(columns).count(), transposes_b},
-                     left, right, result);
-    const Operand product = view(result, labels);
+    const Operand product = view(result.reshaped(dims_of(labels)), labels);
     tally(product, 1);
     return product;
   }

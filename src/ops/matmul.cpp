@@ -3,6 +3,8 @@
 // On float32, passes may fuse y = activation(scale * a b + bias + residual). MatMul takes the bias
 // as input 2, `$scale` and `$transpose_b`; it and Gemm take the residual as input 3 and
 // `$activation`. A bias that is not [N] must broadcast to the product.
+#include "ops/matmul.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -70,8 +72,9 @@ void multiply_plainly(size_t rows, size_t depth, size_t columns, const void* a, 
 
 class MatMul : public Op {
  public:
-  MatMul(NodeReader& node, const Settings& settings)
-      : settings_(settings), tail_(settings.activation) {
+  explicit MatMul(const Settings& settings) : settings_(settings), tail_(settings.activation) {}
+
+  MatMul(NodeReader& node, const Settings& settings) : MatMul(settings) {
     const Tensor* b = node.constant(1);
     if (!b || b->rank() < 2 || b->size() == 0 || b->shape().count(0, b->rank() - 2) != 1 ||
         !is_in(b->type(), kHalves | types(DType::Float32)) || settings.b.batch) {
@@ -296,6 +299,22 @@ constexpr OpRow kRows[] = {
 };
 
 }  // namespace
+
+Tensor matmul(const RunCall& call, const Tensor& a, const Tensor& b, bool transposes_b) {
+  Settings settings;
+  settings.b.matrix = transposes_b;
+  MatMul op(settings);
+  Value values[] = {a, b, {}};
+  Value* const inputs[] = {&values[0], &values[1]};
+  Value* const outputs[] = {&values[2]};
+  Declaration product;
+  ReshapeCall reshaping(inputs, {&product, 1});
+  op.reshape(reshaping);
+  RunCall running(inputs, 0, outputs, call.workspace());
+  running.allocate(0, a.type(), product.placeholder.shape());
+  op.run(running);
+  return running.output();
+}
 
 OpRows matmul_ops() { return kRows; }
 

@@ -80,7 +80,15 @@ def _group_query_case(rng, element_type, queries, offsets, room=0):
     if rng.chance(0.3):
         inputs = [np.concatenate(inputs, -1), None, None]
     inputs += pasts if past > 0 or rng.chance() else [None, None]
-    inputs += [np.int32(offsets) + queries - 1, np.array(total, np.int32), cos, sin, ids, bias, sinks]
+    inputs += [
+        np.int32(offsets) + queries - 1,
+        np.array(total, np.int32),
+        cos,
+        sin,
+        ids,
+        bias,
+        sinks,
+    ]
     return case("com.microsoft.GroupQueryAttention", 1, inputs, attrs, expected=(y, key, value))
 
 
@@ -138,7 +146,12 @@ def _padded_attention(rng, attrs, element_type, query, key, value, has_bias=True
 
 def _multi_head_case(rng, element_type, form):
     attrs = _padded_attributes(rng)
-    heads, batch, queries, depth = attrs["num_heads"], rng.int(1, 2), rng.pick(LENGTHS), rng.int(1, 9)
+    heads, batch, queries, depth = (
+        attrs["num_heads"],
+        rng.int(1, 2),
+        rng.pick(LENGTHS),
+        rng.int(1, 9),
+    )
     is_cross = form in ("cross", "earlier keys")
     keys, value_depth = rng.pick(LENGTHS) if is_cross else queries, depth
     if is_cross:

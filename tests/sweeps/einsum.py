@@ -4,8 +4,29 @@ import numpy as np
 from sweep import case, element_types, in_one_session, opsets
 
 EQUATIONS = [
-    *("ij->ji", "ii->i", "ii", "ij->", "iji->j", "->", "ba", "Ba", "i,i", "i,j", ",ij", "ij,ij->ij"),
-    *("ij,jk", "ij,kj->ik", "ji,jk->ki", "ij,j", "i,ij->j", "ij,kl->il", " b i j , b j k -> b i k "),
+    *(
+        "ij->ji",
+        "ii->i",
+        "ii",
+        "ij->",
+        "iji->j",
+        "->",
+        "ba",
+        "Ba",
+        "i,i",
+        "i,j",
+        ",ij",
+        "ij,ij->ij",
+    ),
+    *(
+        "ij,jk",
+        "ij,kj->ik",
+        "ji,jk->ki",
+        "ij,j",
+        "i,ij->j",
+        "ij,kl->il",
+        " b i j , b j k -> b i k ",
+    ),
     *("bhqd,bhkd->bhqk", "bqhd,bkhd->bhqk", "bhqk,bkhd->bqhd", "bqc,bchw->bqhw", "bhwc,hkc->bhwk"),
     *("ij,jk,kl->il", "bn,anm,bm->ba", "iij,jkk->ik", "i,i,i,i->"),
 ]
@@ -62,4 +83,6 @@ def every_element_type(rng):
 def changing_shapes(rng):
     equation = "bij,bjk->bik"
     ranges = [(2, 4), (1, 1), (17, 22)]
-    yield in_one_session(*(_case(equation, _operands(rng, equation, "float32", *r)) for r in ranges))
+    yield in_one_session(
+        *(_case(equation, _operands(rng, equation, "float32", *r)) for r in ranges)
+    )

@@ -1,0 +1,233 @@
+"""Trees against a recursive walk, linear models against numpy, and SVMs against onnx.reference."""
+
+import operator
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from sweep import case, f32, i64
+
+FEATURES = 4
+TESTS = {"LEQ": "le", "LT": "lt", "GTE": "ge", "GT": "gt", "EQ": "eq", "NEQ": "ne"}
+MODES = [*TESTS, "MEMBER"]
+AGGREGATES = {"AVERAGE": np.mean, "SUM": np.sum, "MIN": np.min, "MAX": np.max}
+TRANSFORMS = {
+    "NONE": lambda scores: scores,
+    "SOFTMAX": lambda scores: np.exp(scores) / np.exp(scores).sum(1, keepdims=True),
+    "LOGISTIC": lambda scores: 1 / (1 + np.exp(-scores)),
+}
+LABELS = {"strings": np.array(["no", "yes", "猫", "other"], object), "ints": i64([3, -1, 2**40, 8])}
+
+
+@dataclass
+class Branch:
+    feature: int
+    mode: str
+    values: list
+    missing_is_true: bool
+    children: list  # If true, and if false. A leaf is a dict of weights by target.
+
+
+def _grow(rng, depth, leaf, modes):
+    mode = rng.pick(modes)
+    values = [rng.int(-2, 2) for _ in range(rng.int(1, 3) if mode == "MEMBER" else 1)]
+    children = [
+        _grow(rng, depth - 1, leaf, modes) if depth > 0 and rng.chance(0.7) else leaf()
+        for _ in range(2)
+    ]
+    # onnxruntime and onnx.reference differ on whether NaN is unequal, unless this flag settles it.
+    return Branch(rng.int(0, FEATURES - 1), mode, values, mode == "NEQ" or rng.chance(), children)
+
+
+def _walk(node, row):
+    if isinstance(node, dict):
+        return node
+    x = row[node.feature]
+    if np.isnan(x):
+        holds = node.missing_is_true
+    else:
+        holds = any(getattr(operator, TESTS.get(node.mode, "eq"))(x, v) for v in node.values)
+    return _walk(node.children[not holds], row)
+
+
+def _scores(trees, x, targets, aggregate="SUM"):
+    scores = np.zeros([len(x), targets])
+    for i, row in enumerate(x):
+        leaves = [_walk(tree, row) for tree in trees]
+        for target in range(targets):
+            votes = [leaf[target] for leaf in leaves if target in leaf] or [0]
+            mean = sum(votes) / len(trees)
+            scores[i, target] = mean if aggregate == "AVERAGE" else AGGREGATES[aggregate](votes)
+    return scores
+
+
+def _features(rng, element_type):
+    """Whole numbers, so that many meet a threshold exactly."""
+    x = rng.tensor([rng.pick([1, 2, 7, 140]), FEATURES], "int64", -3, 3).astype(element_type)
+    return rng.with_specials(x, [np.nan, np.inf, 0.5]) if "float" in element_type else x
+
+
+def _append(attrs, prefix, **values):
+    for name, value in values.items():
+        attrs[f"{prefix}_{name}"].append(value)
+
+
+def _named_nodes(trees, prefix):
+    attrs = defaultdict(list)
+    for tree, root in enumerate(trees):
+        queue = [root]
+        for index, node in enumerate(queue):
+            is_leaf = isinstance(node, dict)
+            _append(
+                attrs,
+                "nodes",
+                treeids=tree,
+                nodeids=index,
+                modes="LEAF" if is_leaf else f"BRANCH_{node.mode}",
+                featureids=0 if is_leaf else node.feature,
+                values=0 if is_leaf else node.values[0],
+                missing_value_tracks_true=0 if is_leaf else int(node.missing_is_true),
+                truenodeids=0 if is_leaf else len(queue),
+                falsenodeids=0 if is_leaf else len(queue) + 1,
+            )
+            for target, weight in node.items() if is_leaf else []:
+                _append(attrs, prefix, treeids=tree, nodeids=index, ids=target, weights=weight)
+            queue += [] if is_leaf else node.children
+    return dict(attrs)
+
+
+def _forest(rng, leaf, modes=tuple(TESTS)):
+    return [_grow(rng, 3, leaf, modes) for _ in range(rng.pick([1, 3, 8, 11]))]
+
+
+def _labels(rng, classes, name_of_ints):
+    kind = rng.pick(list(LABELS))
+    labels = LABELS[kind][:classes]
+    return labels, {f"classlabels_{name_of_ints if kind == 'ints' else kind}": labels}
+
+
+def tree_regressors(rng):
+    for aggregate in AGGREGATES:
+        for element_type in ("float32", "float32", "float64", "int64"):
+            targets = rng.int(1, 3)
+            trees = _forest(rng, lambda n=targets: {i: rng.float(-1, 1) for i in range(n)})
+            x, bases = _features(rng, element_type), rng.tensor([targets])
+            attrs = _named_nodes(trees, "target")
+            attrs |= {"n_targets": targets, "aggregate_function": aggregate, "base_values": bases}
+            expected = f32(_scores(trees, x, targets, aggregate) + bases)
+            opset = rng.pick([1, 3])
+            yield case("ai.onnx.ml.TreeEnsembleRegressor", opset, [x], attrs, expected=expected)
+
+
+def tree_classifiers(rng):
+    for name, transform in TRANSFORMS.items():
+        for element_type in ("float32", "float64", "int32"):
+            classes = rng.int(3, 4)
+            trees = _forest(rng, lambda n=classes: {i: rng.float(-1, 1) for i in range(n)})
+            x = _features(rng, element_type)
+            labels, attrs = _labels(rng, classes, "int64s")
+            attrs |= _named_nodes(trees, "class") | {"post_transform": name}
+            scores = _scores(trees, x, classes)
+            expected = (labels[scores.argmax(1)], f32(transform(scores)))
+            yield case("ai.onnx.ml.TreeEnsembleClassifier", 3, [x], attrs, expected=expected)
+
+
+def binary_tree_classifiers(rng):
+    """Forests give the second class's probability alone, and boosted trees its margin."""
+    for name in ("NONE", "LOGISTIC") * 4:
+        low, high = (0, 1 / 3) if name == "NONE" else (-1, 1)
+        leaf = lambda low=low, high=high: {0: rng.float(low, high)}  # noqa: E731
+        trees = [_grow(rng, 3, leaf, ["LEQ"]) for _ in range(3)]
+        x = _features(rng, "float32")
+        attrs = _named_nodes(trees, "class") | {
+            "post_transform": name,
+            "classlabels_int64s": [0, 1],
+        }
+        base = 0
+        if name == "LOGISTIC":
+            base = rng.float(-1, 1)
+            attrs["base_values"] = [base]
+        second = TRANSFORMS[name](_scores(trees, x, 1) + base)
+        expected = (i64(second[:, 0] > 0.5), f32(np.hstack([1 - second, second])))
+        yield case("ai.onnx.ml.TreeEnsembleClassifier", 1, [x], attrs, expected=expected)
+
+
+def _indexed_nodes(trees, element_type):
+    attrs = defaultdict(list)
+    queue = list(trees)
+    for node in queue:
+        for side, child in zip(("true", "false"), node.children, strict=True):
+            is_leaf = isinstance(child, dict)
+            attrs[f"nodes_{side}leafs"].append(int(is_leaf))
+            attrs[f"nodes_{side}nodeids"].append(len(attrs["leaf_weights"] if is_leaf else queue))
+            if is_leaf:
+                [(target, weight)] = child.items()
+                _append(attrs, "leaf", targetids=target, weights=weight)
+            else:
+                queue.append(child)
+        _append(
+            attrs,
+            "nodes",
+            featureids=node.feature,
+            modes=MODES.index(node.mode),
+            splits=node.values[0],
+            missing_value_tracks_true=int(node.missing_is_true),
+        )
+        if node.mode == "MEMBER":
+            attrs["membership_values"] += [*node.values, np.nan]
+    for name in {"leaf_weights", "nodes_splits", "membership_values"} & set(attrs):
+        attrs[name] = np.array(attrs[name], element_type)
+    modes = np.array(attrs["nodes_modes"], np.uint8)
+    return dict(attrs) | {"nodes_modes": modes, "tree_roots": list(range(len(trees)))}
+
+
+def tree_ensembles(rng):
+    for code, aggregate in enumerate(AGGREGATES):
+        for element_type in ("float16", "float32", "float32", "float64"):
+            targets = rng.int(1, 3)
+            trees = _forest(rng, lambda n=targets: {rng.int(0, n - 1): rng.int(-8, 8) / 4}, MODES)
+            x = _features(rng, element_type)
+            attrs = _indexed_nodes(trees, element_type)
+            attrs |= {"n_targets": targets, "aggregate_function": code}
+            expected = _scores(trees, x, targets, aggregate)
+            yield case("ai.onnx.ml.TreeEnsemble", 5, [x], attrs, expected=expected)
+
+
+def linear_models(rng):
+    for name, transform in TRANSFORMS.items():
+        for element_type in ("float32", "float64", "int32", "int64"):
+            count = rng.int(2, 4)
+            x = rng.tensor([rng.int(1, 5), FEATURES], element_type, -3, 3)
+            weights, intercepts = rng.tensor([count, FEATURES]), rng.tensor([count])
+            scores = x.astype(np.float64) @ weights.T + intercepts
+            attrs = {"coefficients": weights.ravel(), "intercepts": intercepts}
+            attrs["post_transform"] = name
+            y = f32(transform(scores))
+            yield case("ai.onnx.ml.LinearRegressor", 1, [x], attrs | {"targets": count}, expected=y)
+            labels, named = _labels(rng, count, "ints")
+            expected = (labels[scores.argmax(1)], y)
+            yield case("ai.onnx.ml.LinearClassifier", 1, [x], attrs | named, expected=expected)
+
+
+def support_vector_machines(rng):
+    for kernel in ("LINEAR", "POLY", "RBF", "SIGMOID"):
+        for classes, has_probabilities in [(2, True), (3, False), (3, True), (4, False)]:
+            counts = rng.ints(classes, 1, 3)
+            supports, pairs = sum(counts), classes * (classes - 1) // 2
+            x = rng.tensor([rng.int(1, 6), FEATURES])
+            shared = {
+                "kernel_type": kernel,
+                "kernel_params": [rng.float(0.1, 0.5), rng.float(), rng.int(2, 3)],
+                "support_vectors": rng.tensor([supports * FEATURES]),
+            }
+            attrs = {"n_supports": supports, "coefficients": rng.tensor([supports]), "rho": [0.5]}
+            yield case("ai.onnx.ml.SVMRegressor", 1, [x], shared | attrs)
+            attrs = {
+                "classlabels_ints": LABELS["ints"][:classes],
+                "vectors_per_class": counts,
+                "coefficients": rng.tensor([(classes - 1) * supports]),
+                "rho": rng.tensor([pairs]),
+            }
+            if has_probabilities:
+                attrs |= {"prob_a": rng.tensor([pairs], low=-2, high=-1), "prob_b": [0.1] * pairs}
+            yield case("ai.onnx.ml.SVMClassifier", 1, [x], shared | attrs, outputs=2)

@@ -1,4 +1,5 @@
-// Putting numbers of any type in order.
+// Putting numbers of any type in order. The two zeros are equal, and so are all NaNs, which come
+// after infinity.
 #pragma once
 
 #include <cstddef>
@@ -8,13 +9,13 @@
 
 namespace onnxlet {
 
-// Keys that order as the elements do, which lie `stride` apart from element `first`. The two zeros
-// are equal, and so are all NaNs, which come after infinity.
-void order_keys(DType type, const void* elements, size_t first, size_t stride, size_t count,
-                uint64_t* keys);
+// Keys that order as the elements do.
+void order_keys(DType type, const void* elements, size_t count, uint64_t* keys);
 
-// The places of the k largest or smallest keys, best first. Of equal keys the earlier wins.
-// k is from 1 to `count`.
-void best_places(const uint64_t* keys, size_t count, bool largest, size_t k, uint32_t* places);
+// Finds the k largest or smallest of `count` elements that lie `stride` apart from element `first`.
+// Of equal ones the earlier wins. k is from 1 to `count`. `scratch` is a Buffer's memory for
+// 2 * count words; the low halves of its first k get the places, best first.
+void rank_places(DType type, const void* elements, size_t first, size_t stride, size_t count,
+                 bool largest, size_t k, uint64_t* scratch);
 
 }  // namespace onnxlet

@@ -1,7 +1,7 @@
 // NonMaxSuppression.
 #include <algorithm>
 
-#include "core/sort.h"
+#include "kernels/ranking.h"
 #include "ops/indices.h"
 #include "ops/op.h"
 
@@ -50,30 +50,32 @@ class NonMaxSuppression final : public Op {
     const Tensor& all_scores = call.input(1);
     const size_t classes = all_scores.dim(1);
     const size_t count = all_scores.dim(2);
-    const Buffer scratch = call.workspace().borrow(uint64_t{count} * (sizeof(Box) + 4));
-    Box* kept = scratch.data<Box>();
+    const Buffer scratch = call.workspace().borrow(uint64_t{count} * (16 + sizeof(Box) + 8));
+    uint64_t* ranks = scratch.data<uint64_t>();
+    auto* kept = reinterpret_cast<Box*>(ranks + 2 * count);
     auto* candidates = reinterpret_cast<uint32_t*>(kept + count);
+    auto* merits = reinterpret_cast<float*>(candidates + count);
     std::vector<int64_t> selected;
     for (size_t row = 0; row * count < all_scores.size(); ++row) {
       const float* scores = all_scores.data<float>() + row * count;
       const float* boxes = call.input(0).data<float>() + row / classes * count * 4;
       size_t found = 0;
       for (uint32_t i = 0; i < count; ++i) {
-        if (takes_all || scores[i] > least) candidates[found++] = i;
+        if (!takes_all && !(scores[i] > least)) continue;
+        merits[found] = scores[i];
+        candidates[found++] = i;
       }
-      const auto is_better = [&](uint32_t a, uint32_t b) {
-        return scores[candidates[a]] > scores[candidates[b]];
-      };
+      if (found > 0) rank_places(DType::Float32, merits, 0, 1, found, true, found, ranks);
       int64_t kept_count = 0;
-      for (const uint32_t rank : sorted_order(found, is_better)) {
-        if (kept_count >= most) break;
-        const Box box = box_at(boxes + 4 * size_t{candidates[rank]});
+      for (size_t i = 0; i < found && kept_count < most; ++i) {
+        const size_t candidate = candidates[static_cast<uint32_t>(ranks[i])];
+        const Box box = box_at(boxes + 4 * candidate);
         if (std::any_of(kept, kept + kept_count,
                         [&](const Box& other) { return overlap(box, other, threshold); })) {
           continue;
         }
         kept[kept_count++] = box;
-        for (const size_t index : {row / classes, row % classes, size_t{candidates[rank]}}) {
+        for (const size_t index : {row / classes, row % classes, candidate}) {
           selected.push_back(static_cast<int64_t>(index));
         }
       }

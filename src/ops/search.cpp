@@ -43,17 +43,16 @@ class TopK final : public Op {
     int64_t* indices = call.output_count() > 1 ? call.output(1).data<int64_t>() : nullptr;
     const size_t lines = input.size() / length;
     const Buffer scratch =
-        workspace.borrow((uint64_t{length} + k) * 8 * (lines > 1 ? workspace.threads() : 1));
+        workspace.borrow(uint64_t{length} * 16 * (lines > 1 ? workspace.threads() : 1));
     const auto task = [&](size_t begin, size_t end, size_t thread) {
-      uint64_t* keys = scratch.data<uint64_t>() + (lines > 1 ? thread : 0) * (length + k);
-      auto* best = reinterpret_cast<uint32_t*>(keys + length);
+      uint64_t* best = scratch.data<uint64_t>() + (lines > 1 ? thread : 0) * 2 * length;
       for (size_t line = begin; line < end; ++line) {
         const size_t first = line / inner * length * inner + line % inner;
-        order_keys(input.type(), input.raw(), first, inner, length, keys);
-        best_places(keys, length, takes_largest_, k, best);
+        rank_places(input.type(), input.raw(), first, inner, length, takes_largest_, k, best);
         for (size_t i = 0, to = line / inner * k * inner + line % inner; i < k; ++i, to += inner) {
-          picks[to] = static_cast<int32_t>(first + best[i] * inner);
-          if (indices) indices[to] = best[i];
+          const auto place = static_cast<uint32_t>(best[i]);
+          picks[to] = static_cast<int32_t>(first + place * inner);
+          if (indices) indices[to] = place;
         }
       }
     };
@@ -78,7 +77,7 @@ class Slices {
       return;
     }
     keys_ = call.workspace().borrow(uint64_t{size_} * 8);
-    order_keys(input.type(), input.raw(), 0, 1, size_, keys_.data<uint64_t>());
+    order_keys(input.type(), input.raw(), size_, keys_.data<uint64_t>());
   }
 
   bool operator()(uint32_t a, uint32_t b) const {

@@ -97,7 +97,44 @@ void filter_row(const Filter& columns, size_t inner, const float* source, float*
   }
 }
 
+struct Neighbours {
+  i32x4 places[2];
+  f32x4 weights[2];
+};
+
+[[gnu::noinline]] Neighbours neighbours(GridAxis axis, f32x4 coordinates) {
+  const f32x4 last = simd::splat(static_cast<float>(axis.length - 1));
+  // In this order of operands a NaN becomes the low end.
+  const f32x4 x =
+      simd::at_most(simd::at_least(simd::splat(axis.low), coordinates * axis.half_span + last / 2),
+                    simd::splat(axis.high));
+  f32x4 place = simd::nearest(x);
+  place += simd::to_float(place > x);
+  Neighbours result;
+  for (size_t i = 0; i < 2; ++i, place += 1) {
+    const i32x4 is_inside = (place >= 0) & (place <= last);
+    result.places[i] = __builtin_convertvector(place, i32x4) & is_inside;
+    result.weights[i] = simd::select(is_inside, 1 - simd::abs(x - place), f32x4{});
+  }
+  return result;
+}
+
 }  // namespace
+
+void bilinear_taps(GridAxis rows, GridAxis columns, const float* grid, size_t count,
+                   int32_t* places, float* weights) {
+  for (size_t i = 0; i < count; i += 4) {
+    i = std::min(i, count - 4);
+    const f32x4 early = simd::load(grid + 2 * i);
+    const f32x4 late = simd::load(grid + 2 * i + 4);
+    const Neighbours x = neighbours(columns, __builtin_shufflevector(early, late, 0, 2, 4, 6));
+    const Neighbours y = neighbours(rows, __builtin_shufflevector(early, late, 1, 3, 5, 7));
+    for (size_t tap = 0; tap < 4; ++tap) {
+      simd::store(places + tap * count + i, y.places[tap / 2] * columns.length + x.places[tap % 2]);
+      simd::store(weights + tap * count + i, y.weights[tap / 2] * x.weights[tap % 2]);
+    }
+  }
+}
 
 void resample(size_t outer, const Filter& rows, const Filter& columns, size_t inner,
               const float* source, float* target, Workspace& workspace) {

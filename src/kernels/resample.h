@@ -24,6 +24,19 @@ struct Filter {
 void resample(size_t outer, const Filter& rows, const Filter& columns, size_t inner,
               const float* source, float* target, Workspace& workspace);
 
+// How a coordinate of a grid, from -1 to 1, becomes a place along an axis of a picture.
+struct GridAxis {
+  int32_t length;
+  float half_span;  // the places from -1 to 0
+  float low;        // places are clamped to these, which lie at most 1 outside the axis
+  float high;
+};
+
+// Fills the tables of a Filter with four taps that samples a picture linearly at `count` pairs of
+// x and y, at least four. What lies outside reads as 0.
+void bilinear_taps(GridAxis rows, GridAxis columns, const float* grid, size_t count,
+                   int32_t* places, float* weights);
+
 // To the nearest whole number from `low` to `high`, ties to even. NaN stays.
 void round_within(float low, float high, float* values, size_t count);
 

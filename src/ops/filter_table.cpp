@@ -81,6 +81,11 @@ size_t FilterTable::set_sample(size_t output, size_t tap, std::span<const AxisTa
   return tap;
 }
 
+void FilterTable::set_grid(GridAxis rows, GridAxis columns, const float* grid) {
+  bilinear_taps(rows, columns, grid, filter_.outputs, places_.data<int32_t>(),
+                weights_.data<float>());
+}
+
 size_t FilterTable::place(size_t output, size_t tap) const {
   return filter_.places[tap * filter_.outputs + output];
 }

@@ -41,6 +41,8 @@ class FilterTable {
   // Returns the tap after them.
   size_t set_sample(size_t output, size_t tap, std::span<const AxisTaps> axes, double factor,
                     size_t place = 0);
+  // Sets all taps of a float32 table as bilinear_taps does.
+  void set_grid(GridAxis rows, GridAxis columns, const float* grid);
   size_t place(size_t output, size_t tap) const;
   double weight(size_t output, size_t tap) const;
 

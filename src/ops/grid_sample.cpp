@@ -36,13 +36,16 @@ class GridSample final : public Op {
     Tensor& output = call.output();
     const DType type = mode_ == Mode::Nearest ? output.type() : interpolation_type(output.type());
     const Tensor input = call.converted(call.input(0), type);
-    const Tensor grid = call.converted(call.input(1), DType::Float64);
     Tensor values = type == output.type() ? output : call.temporary(type, output.shape());
     const size_t size = size_of(type);
     const size_t channels = output.dim(1);
     const size_t points = output.shape().count(2);
     const size_t plane = dims_.count();
-    const double* next = grid.data<double>();
+    // The usual case has a kernel, which needs float32 to hold every place exactly.
+    const bool is_bilinear = mode_ == Mode::Linear && type == DType::Float32 && dims_.size() == 2 &&
+                             padding_ != Padding::Reflection && points >= 4 && plane < 1 << 24;
+    const Tensor grid = call.converted(call.input(1), is_bilinear ? type : DType::Float64);
+    const double* next = is_bilinear ? nullptr : grid.data<double>();
     const double taps = std::pow(mode_ == Mode::Cubic ? 4 : 2, dims_.size());
     for (size_t image = 0; image < output.dim(0); ++image) {
       const std::byte* source = input.raw() + image * channels * plane * size;
@@ -55,8 +58,10 @@ class GridSample final : public Op {
         continue;
       }
       FilterTable table(type, plane, points, taps);
-      for (size_t point = 0; point < points; ++point) {
-        table.set_sample(point, 0, read_point(next), 1);
+      if (is_bilinear) {
+        table.set_grid(grid_axis(0), grid_axis(1), grid.data<float>() + image * points * 2);
+      } else {
+        for (size_t i = 0; i < points; ++i) table.set_sample(i, 0, read_point(next), 1);
       }
       table.apply(channels, 1, source, target, call.workspace());
     }
@@ -68,6 +73,13 @@ class GridSample final : public Op {
  private:
   enum class Mode : uint8_t { Linear, Nearest, Cubic };
   enum class Padding : uint8_t { Zeros, Border, Reflection };
+
+  GridAxis grid_axis(size_t index) const {
+    const auto last = static_cast<float>(dims_[index] - 1);
+    const float margin = padding_ == Padding::Zeros ? 1 : 0;
+    return {static_cast<int32_t>(dims_[index]), (aligns_corners_ ? last : last + 1) / 2, -margin,
+            last + margin};
+  }
 
   // Brings a place into an axis, unless the padding is zeros.
   double padded(double x, double length) const {
@@ -93,8 +105,8 @@ class GridSample final : public Op {
       taps.add(first, 1 - (x - first));
       taps.add(first + 1, x - first);
     } else {
-      const double edge = aligns_corners_ ? 0 : -0.5;
-      if (padding_ == Padding::Border && (x < edge || x > length - 1 - edge)) x = padded(x, length);
+      // Further out, every tap reads the border all the same.
+      if (padding_ == Padding::Border) x = std::clamp(x, -2.0, length + 1);
       for (const double step : {-1, 0, 1, 2}) {
         const double place = std::floor(x) + step;
         taps.add(padded(place, length), cubic_weight(place - x, -0.75));

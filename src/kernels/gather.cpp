@@ -19,6 +19,8 @@ struct Row {
   // Picks in this range are consecutive, as in the middle of a padded row, and take one copy.
   size_t run_begin = 0;
   size_t run_end = 0;
+  // The first picks, in groups of eight, that take each 4-byte slice twice, as upsampling does.
+  size_t doubled = 0;
 };
 
 struct OuterAxis {
@@ -37,6 +39,12 @@ void find_run(Row& row) {
   if (end - begin < 4) return;
   row.run_begin = begin;
   row.run_end = end;
+}
+
+void find_doubled(Row& row) {
+  size_t count = 0;
+  while (count < row.picks.size() && row.picks[count] == static_cast<int32_t>(count / 2)) ++count;
+  row.doubled = row.slice_bytes == 4 ? count & ~size_t{7} : 0;
 }
 
 template <class Word>
@@ -74,6 +82,16 @@ ONNXLET_INLINE void pick_words(Picks picks, const std::byte* filler, const std::
 
 [[gnu::noinline]] void gather_row(const Row& row, const std::byte* source, std::byte* target) {
   const size_t bytes = row.slice_bytes;
+  if (row.doubled > 0) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < row.doubled; i += 8) {
+      const simd::f32x4 x = simd::load(source + 2 * i);
+      simd::store(target + 4 * i, __builtin_shufflevector(x, x, 0, 0, 1, 1));
+      simd::store(target + 4 * i + 16, __builtin_shufflevector(x, x, 2, 2, 3, 3));
+    }
+    pick_slices(row, row.picks.subspan(row.doubled), source, target + 4 * row.doubled);
+    return;
+  }
   if (row.run_end > 0) {
     pick_slices(row, row.picks.first(row.run_begin), source, target);
     copy_bytes(source + row.picks[row.run_begin] * bytes, target + row.run_begin * bytes,
@@ -85,6 +103,7 @@ ONNXLET_INLINE void pick_words(Picks picks, const std::byte* filler, const std::
 [[gnu::noinline]] void gather_rows(std::span<const OuterAxis> axes, Row row, const void* source,
                                    void* target, Workspace& workspace) {
   find_run(row);
+  find_doubled(row);
   size_t rows = 1;
 #pragma GCC unroll 1
   for (const OuterAxis& axis : axes) rows *= axis.size;
@@ -127,6 +146,23 @@ ONNXLET_INLINE void pick_words(Picks picks, const std::byte* filler, const std::
 }
 
 }  // namespace
+
+size_t flatten_indices(DType type, const void* indices, size_t count, const Shape& dims,
+                       int32_t* places) {
+  const size_t rank = dims.size();
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const int64_t dim = dims[axis];
+#pragma GCC unroll 1
+    for (size_t i = 0, at = axis; i < count; ++i, at += rank) {
+      int64_t index = type == DType::Int64 ? static_cast<const int64_t*>(indices)[at]
+                                           : static_cast<const int32_t*>(indices)[at];
+      index += dim & (index >> 63);
+      if (static_cast<uint64_t>(index) >= static_cast<uint64_t>(dim)) return at;
+      places[i] = static_cast<int32_t>((axis == 0 ? 0 : places[i] * dim) + index);
+    }
+  }
+  return SIZE_MAX;
+}
 
 void gather_axes(size_t element_size, const Shape& source_shape, const Picks* picks,
                  const void* filler, const void* source, void* target, Workspace& workspace) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/dtype.h"
 #include "core/shape.h"
 #include "core/workspace.h"
 
@@ -15,6 +16,11 @@ using Picks = std::span<const int32_t>;
 
 // As a pick: the filler takes the element's place.
 inline constexpr int32_t kPickFiller = -1;
+
+// Turns `count` tuples of int32 or int64 indices, which may count from the end, into row-major
+// places in `dims`. Returns the position of an index that is out of range, or SIZE_MAX.
+size_t flatten_indices(DType type, const void* indices, size_t count, const Shape& dims,
+                       int32_t* places);
 
 // Has picks for each axis of the source; an axis with none stays as it is. The target is not
 // empty. A null filler is all zeros.

@@ -227,6 +227,45 @@ int32_t taps_with_padding(const WindowAxis& axis, int32_t index) {
   return std::clamp((room - 1) / axis.dilation + 1, 1, axis.kernel);
 }
 
+void max_pool_with_indices(const Window& window, size_t outer, size_t inner, const float* source,
+                           float* target, int64_t* indices, Workspace& workspace) {
+  pool(Pooling::Max, DType::Float32, window, outer, inner, source, target, workspace);
+  const WindowAxis rows = window.height();
+  const WindowAxis columns = window.width();
+  const size_t plane = window.input_size();
+  const auto task = [=](size_t line, size_t /*thread*/) {
+    const size_t image = line / rows.output * inner;
+    const auto row = static_cast<int32_t>(line % rows.output);
+    const WindowAxis::Taps down = rows.taps_inside(row);
+    size_t to = line * columns.output * inner;
+    for (int32_t column = 0; column < columns.output; ++column) {
+      const bool is_whole = columns.position(column, 0) >= 0 &&
+                            columns.position(column, columns.kernel - 1) < columns.input;
+      const auto across =
+          is_whole ? WindowAxis::Taps{0, columns.kernel} : columns.taps_inside(column);
+      for (size_t channel = 0; channel < inner; ++channel, ++to) {
+        const float* pixels = source + image * plane + channel;
+        const float largest = target[to];
+        int32_t found = -1;
+        // Backwards, so that the first match stays, with no branch to mispredict.
+        for (int32_t i = down.end; i-- > down.first;) {
+#pragma GCC unroll 1
+          for (int32_t j = across.end; j-- > across.first;) {
+            const int32_t place =
+                rows.position(row, i) * columns.input + columns.position(column, j);
+            const float x = pixels[place * inner];
+            const int32_t matches =
+                static_cast<int32_t>(x == largest) | static_cast<int32_t>(x != x);
+            found += (place - found) & -matches;
+          }
+        }
+        indices[to] = found < 0 ? -1 : static_cast<int64_t>((image + channel) * plane + found);
+      }
+    }
+  };
+  workspace.parallel_for(outer * rows.output, task);
+}
+
 void pool(Pooling pooling, DType type, const Window& window, size_t outer, size_t inner,
           const void* source, void* target, Workspace& workspace) {
   const Method& method = pooling != Pooling::Max  ? kSum

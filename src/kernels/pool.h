@@ -16,6 +16,11 @@ enum class Pooling : uint8_t { Max, Mean, MeanWithPadding };
 void pool(Pooling pooling, DType type, const Window& window, size_t outer, size_t inner,
           const void* source, void* target, Workspace& workspace);
 
+// Max over a window of one or two axes, with ONNX's row-major indices of the first largest
+// elements. They count places in [outer, inner, spatial...]; an empty window has -1.
+void max_pool_with_indices(const Window& window, size_t outer, size_t inner, const float* source,
+                           float* target, int64_t* indices, Workspace& workspace);
+
 // The taps of one output that read the input or its padding.
 int32_t taps_with_padding(const WindowAxis& axis, int32_t index);
 

@@ -12,6 +12,7 @@ using Axis = StridedCopy::Axis;
 using Tile = StridedCopy::Tile;
 
 constexpr size_t kTileBytes = 32 * 1024;
+constexpr size_t kLeastTileBytes = 128;
 // A transposing tile reads one cache line at a time for each column, and so few stay in L1.
 constexpr size_t kTransposedColumns = 32;
 
@@ -57,6 +58,21 @@ void copy_long_rows(const Tile& tile, const std::byte* source, std::byte* target
 void fill_rows(const Tile& tile, const std::byte* source, std::byte* target) {
   for_each_element({{}, tile.rows}, source, target, [&](auto* from, auto* to) {
     fill_elements(tile.element_size, from, to, tile.columns.size);
+  });
+}
+
+// Columns are 4-byte elements with one left out between them in the source.
+void copy_every_other(const Tile& tile, const std::byte* source, std::byte* target) {
+  const size_t bytes = tile.columns.size * 4;
+  if (bytes < 16) return copy_words<uint32_t>(tile, source, target);
+  for_each_element({{}, tile.rows}, source, target, [=](auto* from, auto* to) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < bytes; i += 16) {
+      i = std::min(i, bytes - 16);
+      const f32x4 early = simd::load(from + 2 * i);
+      const f32x4 late = simd::load(from + 2 * i + 12);
+      simd::store(to + i, __builtin_shufflevector(early, late, 0, 2, 5, 7));
+    }
   });
 }
 
@@ -204,6 +220,10 @@ void StridedCopy::plan() {
   for (size_t i = 0; i < rank_ && size < 64 && columns.source_step != 0; ++i) {
     if (is_unit(axes_[i].source_step)) row_axis = i;
   }
+  // A tile of a few elements would not repay its call, so a longer axis is taken if there is one.
+  for (size_t i = rank_; i-- > 0 && axes_[row_axis].size * columns.size * size < kLeastTileBytes;) {
+    if (axes_[i].size > axes_[row_axis].size) row_axis = i;
+  }
   rows = take_axis(row_axis);
   const bool transposes = is_unit(rows.source_step) && rows.size > 3;
 
@@ -226,6 +246,8 @@ void StridedCopy::plan() {
   } else if (columns.size < 4 && rows.size > columns.size && size < 16) {
     std::swap(rows, columns);  // the inner loop should be the long one
     most_columns /= 4;
+  } else if (size == 4 && writes_runs && columns.source_step == 8) {
+    loop_ = copy_every_other;
   } else if (transposes) {
     if (has_vectors) loop_ = transpose_words;
     most_columns = kTransposedColumns;

@@ -1,5 +1,7 @@
 #include "ops/indices.h"
 
+#include "kernels/gather.h"
+
 namespace onnxlet {
 
 bool is_given(const Call& call, size_t index) {
@@ -23,20 +25,11 @@ Shape axes_or_first(const Shape& axes, size_t count, size_t rank) {
 Tensor tuple_places(const RunCall& call, const Tensor& indices, const Shape& dims) {
   const size_t count = indices.size() / dims.size();
   Tensor places = call.temporary(DType::Int32, {static_cast<int64_t>(count)});
-  int32_t* place = places.data<int32_t>();
-  const bool is_wide = indices.type() == DType::Int64;
-  const int64_t* wide = is_wide ? indices.data<int64_t>() : nullptr;
-  const int32_t* narrow = is_wide ? nullptr : indices.data<int32_t>();
-  for (size_t i = 0; i < count; ++i) {
-    int64_t flat = 0;
-    for (const int64_t dim : dims) {
-      const int64_t index = is_wide ? *wide++ : *narrow++;
-      if (index < -dim || index >= dim) {
-        reject("index {} is out of range for an axis of length {}", index, dim);
-      }
-      flat = flat * dim + (index < 0 ? index + dim : index);
-    }
-    place[i] = static_cast<int32_t>(flat);
+  const size_t wrong =
+      flatten_indices(indices.type(), indices.raw(), count, dims, places.data<int32_t>());
+  if (wrong < indices.size()) {
+    reject("index {} is out of range for an axis of length {}",
+           load_int(indices.type(), indices.raw(), wrong), dims[wrong % dims.size()]);
   }
   return places;
 }
@@ -45,16 +38,18 @@ Tensor element_places(const RunCall& call, const Tensor& indices, const Shape& d
   Tensor places = tuple_places(call, indices, {data[axis]});
   const Shape& box = indices.shape();
   Shape strides = data.strides();
-  const int64_t index_stride = std::exchange(strides[axis], 0);
-  Shape position = Shape::filled(box.size(), 0);
-  int64_t base = 0;
-  for (int32_t& place : places.elements<int32_t>()) {
-    place = static_cast<int32_t>(base + place * index_stride);
-    for (size_t i = box.size(); i-- > 0;) {
-      base += strides[i];
-      if (++position[i] < box[i]) break;
-      base -= box[i] * strides[i];
-      position[i] = 0;
+  const auto index_stride = static_cast<size_t>(std::exchange(strides[axis], 0));
+  const size_t last = box.size() - 1;
+  const size_t width = box.count(last);
+  const auto step = static_cast<size_t>(strides[last]);
+  int32_t* place = places.data<int32_t>();
+  for (size_t row = 0; row * width < places.size(); ++row) {
+    size_t base = 0;
+    for (size_t i = last, rest = row; i-- > 0; rest /= static_cast<size_t>(box[i])) {
+      base += rest % static_cast<size_t>(box[i]) * static_cast<size_t>(strides[i]);
+    }
+    for (const int32_t* end = place + width; place < end; ++place, base += step) {
+      *place = static_cast<int32_t>(base + *place * index_stride);
     }
   }
   return places;

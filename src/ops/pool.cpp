@@ -29,9 +29,17 @@ class Pool : public Op {
  public:
   void run(RunCall& call) final {
     const Tensor& input = call.input(0);
+    const bool has_indices = call.output_count() > 1;
+    const bool is_usual = input.type() == DType::Float32 && window_.rank <= 2 && !is_column_major_;
     if (kind_ == Kind::Lp || input.type() == DType::Float64 || input.size() == 0 ||
-        call.output_count() > 1) {
+        (has_indices && !is_usual)) {
       run_tap_by_tap(call);
+      return;
+    }
+    if (has_indices) {
+      max_pool_with_indices(window_, outer_, inner_, input.data<float>(),
+                            call.output().data<float>(), call.output(1).data<int64_t>(),
+                            call.workspace());
       return;
     }
     const Pooling mean = counts_padding_ ? Pooling::MeanWithPadding : Pooling::Mean;

@@ -65,6 +65,7 @@ TEST(StridedCopy, CopiesAndFillsRunsOfEveryLength) {
   for (const size_t size : {1, 2, 4, 8, 12}) {
     for (const int64_t length : {0, 1, 2, 3, 5, 8, 15, 16, 17, 32, 33, 65, 512, 513, 33000}) {
       expect_as_naive(size, {3, length}, {length + 1, 1}, {length + 2, 1});
+      expect_as_naive(size, {3, length}, {2 * length + 1, 2}, {length + 2, 1});
       expect_as_naive(size, {3, length}, {1, 0}, {length + 2, 1});
     }
   }

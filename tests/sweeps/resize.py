@@ -214,6 +214,13 @@ def old_forms(rng):
             yield case(operator, opset, inputs, attrs, **_outcome(x, meaning, plans))
 
 
+def doubled_rows_under_at_and_over_a_vector(rng):
+    for width in (3, 4, 5, 8, 19):
+        x = rng.tensor([1, 2, 3, width])
+        y = x.repeat(2, 2).repeat(2, 3)
+        yield case("Resize", 13, [x, None, f32([1, 1, 2, 2])], expected=y)
+
+
 def changing_shapes_and_sizes(rng):
     for mode in ["nearest", "linear", "cubic"]:
         attrs = _attributes(rng, 13, mode) | {"coordinate_transformation_mode": "half_pixel"}

@@ -81,7 +81,7 @@ def affine_grid(rng):
 
 
 def _window(rng, rank, most_outputs):
-    """Attributes, the dimensions of kernel, input and output, and where a tap of an output reads."""
+    """Attributes, the dimensions of kernel, input and output, and where each tap reads."""
     kernel, strides, dilations = (i64(rng.shape(rank, 1, most)) for most in (3, 2, 2))
     pads = i64(rng.ints(2 * rank, 0, 1))
     extent = (kernel - 1) * dilations + 1

@@ -14,7 +14,7 @@ from sweep import case, i64, in_one_session
 
 
 def _places(length, start, end, step):
-    """Unlike Python, the standard brings a backward start from before the axis to its first place."""
+    """Unlike Python, the standard moves a backward start from before the axis onto it."""
     return np.arange(length)[max(start, -length) : end : step]
 
 

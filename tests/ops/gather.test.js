@@ -1,0 +1,57 @@
+import { f32, filled, i64, tensor } from "../support/index.js";
+import { testRefusals } from "../support/refusals.js";
+
+const x = filled("float32", [2, 3]);
+
+for (const index of [2n, -3n, 2n ** 32n, -(2n ** 63n)]) {
+  const indices = i64([[index]]);
+  const refusal = (...updates) => [
+    [
+      `index ${index} of 2`,
+      { inputs: [x, indices, ...updates] },
+      new RegExp(`index ${index} is out of range`),
+    ],
+  ];
+  for (const type of ["Gather", "GatherElements", "GatherND"]) testRefusals(type, refusal());
+  testRefusals("ScatterElements", refusal(f32([[1]])));
+  testRefusals("ScatterND", refusal(f32([[1, 2, 3]])));
+}
+
+testRefusals("Gather", [
+  ["an axis past the rank", { inputs: [x, i64([0])], attrs: { axis: -3 } }, /axis -3/],
+  ["any index of an empty axis", { inputs: [f32([]), i64([0])] }, /length 0/],
+]);
+testRefusals("GatherElements", [
+  ["indices wider than the data", { inputs: [x, i64([[0, 0, 0, 0]])] }, /do not fit/],
+]);
+testRefusals("GatherND", [
+  ["tuples longer than the rank", { inputs: [x, i64([0, 0, 0])] }, /do not fit/],
+  ["another batch", { inputs: [x, i64([[0]])], attrs: { batch_dims: 1 } }, /do not fit/],
+]);
+testRefusals("ScatterND", [
+  ["updates of another shape", { inputs: [x, i64([[0]]), f32([[1]])] }, /\[1,3\]/],
+  [
+    "max before opset 18",
+    { opset: 16, inputs: [x, i64([0, 0]), f32(1)], attrs: { reduction: "max" } },
+    /max/,
+    "INVALID_MODEL",
+  ],
+]);
+testRefusals("TensorScatter", [
+  [
+    "a write past the cache",
+    { opset: 24, inputs: [x, x, i64([0, 1])], attrs: { axis: 1 } },
+    /write index 1/,
+  ],
+  ["the axis of the batch", { opset: 24, inputs: [x, x] }, /batch/],
+]);
+testRefusals("Compress", [
+  [
+    "a selection past the axis",
+    { inputs: [x, tensor("bool", [0, 0, 1])], attrs: { axis: 0 } },
+    /index 2/,
+  ],
+]);
+testRefusals("ReverseSequence", [
+  ["a length past the axis", { inputs: [x, i64([1, 3, 1])] }, /length is 3/],
+]);

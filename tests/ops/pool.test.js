@@ -1,0 +1,46 @@
+import { test } from "node:test";
+import { assertTensor, f32, i64, runOp } from "../support/index.js";
+import { testRefusals } from "../support/refusals.js";
+
+const x = f32([[[1, 2, 3]]]);
+
+for (const type of ["MaxPool", "AveragePool", "LpPool"]) {
+  const pool = (attrs) => ({ inputs: [x], attrs: { kernel_shape: [2], ...attrs } });
+  testRefusals(type, [
+    ["a node without a kernel", { inputs: [x] }, /kernel_shape/, "INVALID_MODEL"],
+    ["a stride of 0", pool({ strides: [0] }), /strides/, "INVALID_MODEL"],
+    ["an unknown auto_pad", pool({ auto_pad: "SAME" }), /"SAME"/, "INVALID_MODEL"],
+    ["a kernel of another rank", pool({ kernel_shape: [1, 1] }), /spatial axes/],
+    ["a window longer than the input", pool({ kernel_shape: [5] }), /does not fit/],
+    [
+      "ceil_mode before it had one",
+      { opset: 9, ...pool({ ceil_mode: 1 }) },
+      /ceil_mode/,
+      "INVALID_MODEL",
+    ],
+  ]);
+}
+testRefusals("GlobalAveragePool", [["a vector", { inputs: [f32([1])] }, /spatial axis/]]);
+testRefusals("MaxUnpool", [
+  [
+    "an index past the output",
+    { inputs: [x, i64([[[0, 1, 4]]])], attrs: { kernel_shape: [2] } },
+    /index 4/,
+  ],
+  [
+    "indices of another shape",
+    { inputs: [x, i64([0])], attrs: { kernel_shape: [2] } },
+    /\[1,1,3\]/,
+  ],
+]);
+
+test("the maximum of negative infinities is not the padding's", async () => {
+  const inputs = [f32([[[-Infinity, -Infinity]]])];
+  const [y, indices] = await runOp("MaxPool", {
+    inputs,
+    attrs: { kernel_shape: [2], pads: [1, 1] },
+    outputs: 2,
+  });
+  assertTensor(y, f32([[[-Infinity, -Infinity, -Infinity]]]));
+  assertTensor(indices, i64([[[0, 0, 1]]]));
+});

@@ -42,12 +42,17 @@ constexpr VectorLoop kLoops[] = {
     vector_loop([](f32x4 x) { return mish(x); }),
 };
 
+constexpr VectorLoop kAffine =
+    vector_loop([](f32x4 x, f32x4 scale, f32x4 shift) { return madd(x, scale, shift); });
+
 }  // namespace
 
 void activate(const Activation& activation, const float* x, float* y, size_t count) {
   if (activation.kind == Activation::Kind::None && x == y) return;
   run_vector_loop(kLoops[static_cast<size_t>(activation.kind)], x, y, count, activation.alpha,
                   activation.beta);
+  if (activation.scale == 1 && activation.shift == 0) return;
+  run_vector_loop(kAffine, y, y, count, activation.scale, activation.shift);
 }
 
 }  // namespace onnxlet

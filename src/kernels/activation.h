@@ -21,9 +21,16 @@ struct Activation {
     GeluTanh,
     Mish,
   };
+
+  // Kernels apply the first kinds by themselves, and know nothing of `scale` and `shift`.
+  bool takes_affine() const { return kind > Kind::Clip; }
+
   Kind kind = Kind::None;
   float alpha = 0;
   float beta = 0;
+  // The result is scale * function(x) + shift.
+  float scale = 1;
+  float shift = 0;
 };
 
 // y may be x.

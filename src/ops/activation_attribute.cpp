@@ -3,7 +3,7 @@
 namespace onnxlet {
 namespace {
 
-// Three floats: the kind, alpha and beta.
+// The fields of Activation, as floats.
 constexpr const char* kName = "$activation";
 
 }  // namespace
@@ -17,7 +17,7 @@ Activation activation_of(const Node& node) {
   const Attribute* found = node.find(kName);
   if (!found) return {};
   const std::vector<float>& fields = found->floats;
-  return {static_cast<Activation::Kind>(fields[0]), fields[1], fields[2]};
+  return {static_cast<Activation::Kind>(fields[0]), fields[1], fields[2], fields[3], fields[4]};
 }
 
 void set_activation(Node& node, Activation activation) {
@@ -25,7 +25,8 @@ void set_activation(Node& node, Activation activation) {
     node.erase(kName);
     return;
   }
-  const float fields[] = {static_cast<float>(activation.kind), activation.alpha, activation.beta};
+  const float fields[] = {static_cast<float>(activation.kind), activation.alpha, activation.beta,
+                          activation.scale, activation.shift};
   node.set_reals(kName, fields);
 }
 

@@ -1,4 +1,5 @@
-// Activations of the form x * gate(x), however the arithmetic around the gate is spelled.
+// Activations that are spelled out: x * gate(x) with any arithmetic around the gate, and clamps.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -39,17 +40,18 @@ struct Cubic {
 
   Terms expand(Edge* edge, const Edge* beside, int depth) {
     if (const std::optional<float> value = scalar_beside(edge, beside)) return {*value};
-    const Node* node = depth > 0 ? made_only_by(edge, "Mul Add Div Pow") : nullptr;
+    const Node* node = depth > 0 ? made_only_by(edge, "Mul Add Sub Div Pow Neg") : nullptr;
     if (!node) {
       if (!is_float(edge) || (x && x != edge)) is_valid = false;
       x = edge;
       return {0, 1};
     }
     Terms a = expand(node->input(0), node->input(1), depth - 1);
+    if (node->is("Neg")) return product(a, {-1});
     const Terms b = expand(node->input(1), node->input(0), depth - 1);
     if (node->is("Mul")) return product(a, b);
-    if (node->is("Add")) {
-      for (size_t i = 0; i < 4; ++i) a[i] += b[i];
+    if (is_one_of(node, "Add Sub")) {
+      for (size_t i = 0; i < 4; ++i) a[i] += node->is("Add") ? b[i] : -b[i];
       return a;
     }
     const double operand = scalar_of(node->input(1)).value_or(0);
@@ -77,12 +79,14 @@ Node* activation_for(Rewriter& rewriter, Edge* x, Edge* gate, double& factor) {
   if (is_one_of(function, "Erf Tanh")) {
     constexpr double kSlope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
     const bool is_exact = function->is("Erf");
-    if (!is_near(offset, outer.c[1]) || c[0] != 0 || c[2] != 0 ||
-        !is_near(c[1], is_exact ? std::numbers::sqrt2 / 2 : kSlope) ||
-        !is_near(c[3], is_exact ? 0 : kSlope * 0.044715)) {
+    // Both functions are odd, and TensorFlow writes 1 + erf(u) as 1 - erf(-u).
+    const double sign = c[1] < 0 ? -1 : 1;
+    if (!is_near(offset, sign * outer.c[1]) || c[0] != 0 || c[2] != 0 ||
+        !is_near(sign * c[1], is_exact ? std::numbers::sqrt2 / 2 : kSlope) ||
+        !is_near(sign * c[3], is_exact ? 0 : kSlope * 0.044715)) {
       return nullptr;
     }
-    factor *= 2;
+    factor *= 2 * sign;
     return &rewriter.add("Gelu", {x}).set_text("approximate", is_exact ? "none" : "tanh");
   }
 
@@ -111,6 +115,20 @@ std::optional<float> clip_bound(const Node& clip, const char* name, size_t input
   return rank_of(bound) <= 1 ? scalar_of(bound) : std::nullopt;
 }
 
+constexpr char kClamps[] = "Relu Clip Max Min";
+
+struct Bounds {
+  float low;
+  float high;
+};
+
+// For one of kClamps.
+std::optional<Bounds> bounds_set_by(const Node* clamp) {
+  const std::optional<Activation> done = clamp ? activation_done_by(*clamp) : std::nullopt;
+  if (!done) return {};
+  return clamp->is("Relu") ? Bounds{0, INFINITY} : Bounds{done->alpha, done->beta};
+}
+
 }  // namespace
 
 bool recognise_gated_activation(Rewriter& rewriter, Node& node) {
@@ -134,6 +152,25 @@ bool recognise_gated_activation(Rewriter& rewriter, Node& node) {
   return false;
 }
 
+// Two of Max, Min, Relu and Clip in a row are one Clip, and Max(x, slope * x) is a LeakyRelu.
+bool recognise_clamp(Rewriter& rewriter, Node& node) {
+  if (!is_one_of(&node, kClamps)) return false;
+  for (size_t side = 0; side < 2 && node.is("Max") && node.inputs().size() == 2; ++side) {
+    double slope = 1;
+    Edge* x = without_factors(node.input(side), slope);
+    if (x != node.input(1 - side) || slope <= 0 || slope >= 1) continue;
+    Node& leaky = rewriter.add("LeakyRelu", {x}).set_real("alpha", static_cast<float>(slope));
+    return rewriter.replace(node, leaky.output());
+  }
+  const std::optional<Bounds> outer = bounds_set_by(&node);
+  const Node* first = made_only_by(node.input(0), kClamps);
+  const std::optional<Bounds> inner = bounds_set_by(first);
+  if (!outer || !inner) return false;
+  Edge* low = rewriter.scalar(std::clamp(inner->low, outer->low, outer->high));
+  Edge* high = rewriter.scalar(std::clamp(inner->high, outer->low, outer->high));
+  return rewriter.replace(node, rewriter.emit("Clip", {first->input(0), low, high}));
+}
+
 std::optional<Activation> activation_done_by(const Node& node) {
   using enum Activation::Kind;
   if (!is_float(node.input(0))) return {};
@@ -151,6 +188,11 @@ std::optional<Activation> activation_done_by(const Node& node) {
   if (is_one_of(&node, "PRelu")) {
     const std::optional<float> slope = scalar_beside(node.input(1), node.input(0));
     if (slope) return Activation{LeakyRelu, *slope};
+  }
+  if (is_one_of(&node, "Max Min") && node.inputs().size() == 2) {
+    const float bound = scalar_beside(node.input(1), node.input(0)).value_or(NAN);
+    if (std::isnan(bound)) return {};
+    return node.is("Max") ? Activation{Clip, bound, INFINITY} : Activation{Clip, -INFINITY, bound};
   }
   if (node.is("Clip")) {
     constexpr float kLargest = std::numeric_limits<float>::max();

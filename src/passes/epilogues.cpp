@@ -8,9 +8,21 @@ namespace {
 
 enum Input : uint8_t { kWeights = 1, kBias, kResidual };
 
+constexpr char kProducts[] = "Conv ConvTranspose MatMul";
+// They take no bias.
+constexpr char kRmsNorms[] = "RMSNormalization SimplifiedLayerNormalization";
+
+// The edge itself, or the one of which it is a view with the same last axis. TensorFlow puts such
+// a view between a product and its bias.
+const Edge* behind_view(const Edge* edge) {
+  const Node* view = made_only_by(edge, "Reshape Squeeze Unsqueeze Flatten");
+  const int64_t channels = dim_of(edge, -1);
+  return view && channels > 0 && channels == dim_of(view->input(0), -1) ? view->input(0) : edge;
+}
+
 // The node that makes an edge for its one reader, if its epilogue is still open to an activation.
 Node* open_product(const Edge* edge) {
-  Node* node = made_only_by(edge, "Conv ConvTranspose MatMul");
+  Node* node = made_only_by(edge, kProducts);
   if (!node || !is_float(edge) || node->find("$activation")) return nullptr;
   const bool has_channels_last = node->is("MatMul") ? rank_of(node->input(kWeights)) >= 2
                                                     : node->find("$channels_last") != nullptr;
@@ -19,16 +31,14 @@ Node* open_product(const Edge* edge) {
 
 // The same for a normalization that has a scale for each position along the last axis.
 Node* open_norm(const Edge* edge) {
-  Node* node = made_only_by(
-      edge,
-      "LayerNormalization RMSNormalization SimplifiedLayerNormalization InstanceNormalization "
-      "GroupNormalization");
-  if (!node || !has_one_output(*node) || !is_float(node->input(kWeights))) return nullptr;
+  Node* node = made_only_by(edge, "InstanceNormalization GroupNormalization");
+  if (node && !node->find("$channels_last")) return nullptr;
+  if (!node) node = made_only_by(edge, "LayerNormalization");
+  if (!node) node = made_only_by(edge, kRmsNorms);
+  if (!node || !has_one_output(*node)) return nullptr;
   const int64_t axis = node->integer("axis", -1);
-  const bool has_channels_last = !is_one_of(node, "InstanceNormalization GroupNormalization")
-                                     ? axis == -1 || axis == rank_of(edge) - 1
-                                     : node->find("$channels_last") != nullptr;
-  return has_channels_last && is_vector(node->input(kWeights), dim_of(edge, -1)) ? node : nullptr;
+  const bool is_last = axis == -1 || axis == rank_of(edge) - 1;
+  return is_last && is_vector(node->input(kWeights), dim_of(edge, -1)) ? node : nullptr;
 }
 
 // The axis of the weights that runs over all output channels, or -1.
@@ -64,28 +74,33 @@ bool looks_alike(const Edge* residual, const Edge* y) {
   return true;
 }
 
+// There, a scale and a shift cost nothing at all.
+bool goes_into_next_convolution(const Node& step) {
+  Node* reader = step.output()->sole_reader();
+  if (with_constant(reader)) reader = reader->output()->sole_reader();
+  return is_one_of(reader, "Conv") && is_unpadded(*reader);
+}
+
 }  // namespace
 
 bool fold_affine(Rewriter& rewriter, Node& node) {
   const WithConstant step = with_constant(&node);
   if (!acts_on_channels(step)) return false;
-  Node* producer = open_product(step.x);
+  Node* producer = open_product(behind_view(step.x));
   if (!producer) producer = open_norm(step.x);
   const int64_t channels = dim_of(step.x, -1);
   if (!producer || channels <= 0) return false;
   Edge* bias = producer->input(kBias);
   if (bias && !(is_constant(bias) && is_vector(bias, channels))) return false;
-  if (step.scales() ? !scale_weights(rewriter, *producer, step)
-                    : is_one_of(producer, "RMSNormalization SimplifiedLayerNormalization")) {
+  if (step.scales() ? !scale_weights(rewriter, *producer, step) : is_one_of(producer, kRmsNorms)) {
     return false;
   }
   if (bias || !step.scales()) {
     Edge* values = rewriter.reshaped(step.constant, {count_of(step.constant)});
-    if (!bias)
-      bias = rewriter.emit("Expand", {rewriter.scalar(-0.0), rewriter.ints(Shape{channels})});
+    if (!bias) bias = rewriter.filled(channels, -0.0);
     rewriter.set_input(*producer, kBias, rewriter.emit(node.op, {bias, values}));
   }
-  return rewriter.absorb(*producer, node);
+  return rewriter.absorb(*step.x->producer, node);
 }
 
 bool fuse_residual(Rewriter& rewriter, Node& node) {
@@ -105,9 +120,27 @@ bool fuse_residual(Rewriter& rewriter, Node& node) {
 
 bool fuse_activation(Rewriter& rewriter, Node& node) {
   const std::optional<Activation> activation = activation_done_by(node);
-  Node* product = activation ? open_product(node.input(0)) : nullptr;
+  Node* product = activation ? open_product(behind_view(node.input(0))) : nullptr;
   if (!product) return false;
   set_activation(*product, *activation);
+  return rewriter.absorb(*node.input(0)->producer, node);
+}
+
+bool fuse_final_affine(Rewriter& rewriter, Node& node) {
+  const WithConstant step = with_constant(&node);
+  Node* product = acts_on_channels(step) ? made_only_by(step.x, kProducts) : nullptr;
+  const std::optional<float> value = scalar_beside(step.constant, step.x);
+  if (!product || !value || goes_into_next_convolution(node)) return false;
+  Activation activation = activation_of(*product);
+  if (!activation.takes_affine()) return false;
+  if (step.scales()) {
+    const float factor = node.is("Div") ? 1 / *value : *value;
+    activation.scale *= factor;
+    activation.shift *= factor;
+  } else {
+    activation.shift += node.is("Sub") ? -*value : *value;
+  }
+  set_activation(*product, activation);
   return rewriter.absorb(*product, node);
 }
 

@@ -51,6 +51,7 @@ constexpr Rule kRules[] = {
     {"Pad", TypeRule::First, dims::of_pad, true},
     {"Resize Upsample Tile", TypeRule::First, dims::of_resize, true},
     {"Range", TypeRule::Shared, dims::of_range, true},
+    {"LSTM GRU RNN", TypeRule::First, dims::of_recurrence},
     {"MatMulInteger", TypeRule::Int32, dims::of_matmul},
     {"ConvInteger", TypeRule::Int32, dims::of_window},
     {"QLinearConv", TypeRule::Special, dims::of_window},
@@ -164,7 +165,7 @@ void infer_operator(Node& node) {
   const bool is_exact =
       known == Known::Shapes || (known == Known::AllButBatch && rule->dims == dims::of_window);
   if (is_exact && (!rule->reads_elements || has_known_settings(node))) ask_operator(node, known);
-  for (size_t i = 0; i < (node.is("Split") ? node.outputs.size() : 1); ++i) {
+  for (size_t i = 0; i < (is_one_of(&node, "Split LSTM GRU RNN") ? node.outputs.size() : 1); ++i) {
     if (rank_of(node.output(i)) >= 0) continue;
     record(node.output(i), type_by_rule(node, rule->type), rule->dims(node, i));
   }

@@ -95,6 +95,15 @@ Dims of_projection(const Node& node, size_t /*output*/) {
   return result;
 }
 
+Dims of_recurrence(const Node& node, size_t output) {
+  const int64_t layout = node.integer("layout", 0) != 0 ? 1 : 0;
+  const int64_t directions = node.text("direction", "") == "bidirectional" ? 2 : 1;
+  const Shape state = {directions, dim_of(node.input(0), 1 - layout), dim_of(node.input(2), 2)};
+  Shape result = layout == 0 ? state : swapped(state, 0);
+  if (output == 0) result.insert(layout, dim_of(node.input(0), layout));
+  return result;
+}
+
 Dims of_gemm(const Node& node, size_t /*output*/) {
   return Shape{dim_of(node.input(0), node.integer("transA", 0) != 0 ? 1 : 0),
                dim_of(node.input(1), node.integer("transB", 0) != 0 ? 0 : 1)};

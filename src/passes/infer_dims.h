@@ -15,6 +15,7 @@ Dims of_input(const Node& node, size_t output);
 Dims of_broadcast(const Node& node, size_t output);
 Dims of_matmul(const Node& node, size_t output);
 Dims of_projection(const Node& node, size_t output);
+Dims of_recurrence(const Node& node, size_t output);
 Dims of_gemm(const Node& node, size_t output);
 Dims of_window(const Node& node, size_t output);
 Dims of_reduction(const Node& node, size_t output);

@@ -139,6 +139,10 @@ bool contains(Ints values, int64_t value) {
   return false;
 }
 
+bool is_filled_with(const std::optional<Shape>& list, int64_t value) {
+  return list && *list == Shape::filled(list->size(), value);
+}
+
 std::optional<Shape> permutation_of(const Edge* edge) {
   const Node* transpose = made_by(edge, "Transpose");
   // Inference gives a rank only for a permutation that is one.

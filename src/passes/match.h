@@ -56,6 +56,8 @@ std::optional<Shape> list_of(const Node& node, std::string_view attribute, size_
 std::optional<Shape> reduced_axes(const Node& node);
 bool keeps_axes(const Node& node);
 bool contains(Ints values, int64_t value);
+// An empty list is, and an unknown one is not.
+bool is_filled_with(const std::optional<Shape>& list, int64_t value);
 
 // The permutation of the Transpose that makes this edge. Nullopt for any other edge.
 std::optional<Shape> permutation_of(const Edge* edge);

@@ -6,10 +6,6 @@
 namespace onnxlet {
 namespace {
 
-bool is_filled_with(const std::optional<Shape>& list, int64_t value) {
-  return list && *list == Shape::filled(list->size(), value);
-}
-
 // Whether the Expand asks for nothing but what `edge` has, so that it refuses nothing either.
 bool expands_to(const Node& expand, const Edge* edge) {
   const std::optional<Shape> sizes = values_of(expand.input(1));

@@ -1,11 +1,8 @@
-// Layer and RMS normalization as exporters spell them out, and batch normalization.
+// Layer, RMS and group normalization as exporters spell them out, and batch normalization.
 #include "passes/rules.h"
 
 namespace onnxlet {
 namespace {
-
-// The vector of ones that stands in for a missing scale is made at load.
-constexpr int64_t kMostChannels = 1 << 20;
 
 // What this edge is the mean of, along one axis that is kept. A negative `axis` is set.
 Edge* mean_of(const Edge* edge, int64_t& axis) {
@@ -58,15 +55,13 @@ struct Deviation {
 // The scale is all ones: a Mul and an Add that follow are folded in like any others.
 Edge* emit_norm(Rewriter& rewriter, const char* op, Edge* x, const Deviation& deviation) {
   const int64_t channels = dim_of(x, deviation.axis);
-  if (!is_float(x) || channels <= 0 || channels > kMostChannels) return nullptr;
-  Tensor ones(DType::Float32, {channels});
-  for (float& one : ones.elements<float>()) one = 1;
+  if (!is_float(x) || channels <= 0) return nullptr;
+  Edge* ones = rewriter.filled(channels, 1);
   Shape order = all_axes(rank_of(x));
   order.erase(deviation.axis);
   order.push_back(deviation.axis);
   const bool is_last = deviation.axis == rank_of(x) - 1;
-  Node& norm = rewriter.add(
-      op, {is_last ? x : rewriter.transposed(x, order), rewriter.graph().add_constant(ones)});
+  Node& norm = rewriter.add(op, {is_last ? x : rewriter.transposed(x, order), ones});
   Edge* y = norm.set_real("epsilon", deviation.epsilon).output();
   return is_last ? y : rewriter.transposed(y, inverse(order));
 }
@@ -116,6 +111,32 @@ bool recognise_norm(Rewriter& rewriter, Node& node) {
     if (b->sole_reader()) y = quotient_norm(rewriter, a, denominator_of(b));
   }
   return y && rewriter.replace(node, y);
+}
+
+// PyTorch's InstanceNormalization of [batch, groups, rest], between two Reshapes.
+bool recognise_group_norm(Rewriter& rewriter, Node& node) {
+  if (!node.is("Reshape")) return false;
+  const Node* norm = made_only_by(node.input(0), "InstanceNormalization");
+  const Node* split = norm ? made_only_by(norm->input(0), "Reshape") : nullptr;
+  const Shape grouped = target_of(split);
+  if (grouped.size() != 3) return false;
+  Edge* x = split->input(0);
+  const int64_t channels = dim_of(x, 1);
+  const int64_t groups = grouped[1];
+  if (!is_float(x) || grouped[0] != dim_of(x, 0) || target_of(&node) != dims_of(x) ||
+      channels <= 0 || !is_vector(norm->input(1), groups) || !is_vector(norm->input(2), groups) ||
+      channels % groups != 0) {
+    return false;
+  }
+  const auto by_channel = [&](Edge* values) {
+    Edge* column = rewriter.reshaped(values, {groups, 1});
+    Edge* repeated = rewriter.emit("Expand", {column, rewriter.ints(Shape{1, channels / groups})});
+    return rewriter.reshaped(repeated, {channels});
+  };
+  Node& whole = rewriter.add("GroupNormalization",
+                             {x, by_channel(norm->input(1)), by_channel(norm->input(2))});
+  whole.set_integer("num_groups", groups).set_real("epsilon", norm->real("epsilon", 1e-5F));
+  return rewriter.replace(node, whole.output());
 }
 
 // As a Mul and an Add, it folds into a product before or after it, or joins a chain.

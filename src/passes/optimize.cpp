@@ -22,15 +22,25 @@ constexpr Rule kSimplify[] = {
     recognise_norm,
 };
 
-constexpr Rule kFloatForms[] = {split_batch_norm, absorb_conv_padding, recognise_attention};
+constexpr Rule kFloatForms[] = {
+    split_batch_norm, absorb_padding, recognise_clamp, recognise_group_norm, recognise_attention,
+};
 
 constexpr Rule kLayout[] = {
     remove_no_op, merge_duplicate, merge_transposes, make_channels_last, sink_transpose,
 };
 
 constexpr Rule kFusions[] = {
-    absorb_conv_padding,   absorb_conv_input, absorb_matmul_input, absorb_attention_transposes,
-    turn_gemm_into_matmul, fold_affine,       fuse_residual,       fuse_activation,
+    absorb_padding,
+    absorb_conv_input,
+    reorder_pointwise,
+    absorb_matmul_input,
+    absorb_attention_transposes,
+    turn_gemm_into_matmul,
+    fold_affine,
+    fuse_residual,
+    fuse_activation,
+    fuse_final_affine,
 };
 
 }  // namespace

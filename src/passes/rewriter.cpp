@@ -114,6 +114,10 @@ Edge* Rewriter::scalar(double value) {
   return graph_->add_constant(Tensor::scalar(static_cast<float>(value)));
 }
 
+Edge* Rewriter::filled(int64_t count, double value) {
+  return emit("Expand", {scalar(value), ints(Shape{count})});
+}
+
 Edge* Rewriter::reshaped(Edge* edge, const Shape& shape) {
   if (rank_of(edge) >= 0 && dims_of(edge) == shape) return edge;
   return emit("Reshape", {edge, ints(shape)});

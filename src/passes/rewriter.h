@@ -35,6 +35,8 @@ class Rewriter {
   Node& copy(const Node& node);
   Edge* ints(Ints values);
   Edge* scalar(double value);
+  // A float32 vector that holds one value throughout.
+  Edge* filled(int64_t count, double value);
   Edge* reshaped(Edge* edge, const Shape& shape);
   // The elements of a constant, shaped to broadcast along one axis of `other`.
   Edge* along(Edge* constant, const Edge* other, int axis);

@@ -26,11 +26,13 @@ bool slice_gather_indices(Rewriter& rewriter, Node& node);
 
 // activations.cpp
 bool recognise_gated_activation(Rewriter& rewriter, Node& node);
+bool recognise_clamp(Rewriter& rewriter, Node& node);
 // What a node does to its first input, if that is float32 and it is one of the activations.
 std::optional<Activation> activation_done_by(const Node& node);
 
 // norms.cpp
 bool recognise_norm(Rewriter& rewriter, Node& node);
+bool recognise_group_norm(Rewriter& rewriter, Node& node);
 bool split_batch_norm(Rewriter& rewriter, Node& node);
 
 // attention.cpp
@@ -45,8 +47,15 @@ bool make_channels_last(Rewriter& rewriter, Node& node);
 bool merge_transposes(Rewriter& rewriter, Node& node);
 bool sink_transpose(Rewriter& rewriter, Node& node);
 
+// padding.cpp
+bool absorb_padding(Rewriter& rewriter, Node& node);
+// For a convolution or a pool.
+bool is_unpadded(const Node& node);
+
+// pointwise.cpp
+bool reorder_pointwise(Rewriter& rewriter, Node& node);
+
 // product_inputs.cpp
-bool absorb_conv_padding(Rewriter& rewriter, Node& node);
 bool absorb_conv_input(Rewriter& rewriter, Node& node);
 bool absorb_matmul_input(Rewriter& rewriter, Node& node);
 
@@ -55,6 +64,7 @@ bool turn_gemm_into_matmul(Rewriter& rewriter, Node& node);
 bool fold_affine(Rewriter& rewriter, Node& node);
 bool fuse_residual(Rewriter& rewriter, Node& node);
 bool fuse_activation(Rewriter& rewriter, Node& node);
+bool fuse_final_affine(Rewriter& rewriter, Node& node);
 
 // chains.cpp
 // Not a rule: it works from the outputs back, and leaves the graph tidy.

@@ -48,6 +48,12 @@ int64_t key_before(const Shape& order, size_t next) {
   return order[std::min(next, order.size() - 1)];
 }
 
+// Whether no element of a Reshape's target stands for the input's size along its own axis.
+bool has_only_sizes(const Edge* target) {
+  const std::optional<Shape> values = values_of(target);
+  return values && !contains(*values, 0) && !contains(*values, kAnyInteger);
+}
+
 class Sinking {
  public:
   Sinking(Rewriter& rewriter, Node& node, const Shape& order)
@@ -168,10 +174,12 @@ class Sinking {
     }
     keys.append(order_.slice(rank_ - tail));
     const Shape order = ranks_of(keys);
-    const std::optional<Shape> target = constant_target(node_, source, to.permuted(inverse(order)));
-    if (!target) return false;
-    Edge* x = undone(node_.input(0));
-    return finish(rewriter_.add("Reshape", {x, rewriter_.ints(*target)}), order);
+    const std::optional<Shape> fixed = constant_target(node_, source, to.permuted(inverse(order)));
+    if (!fixed && !has_only_sizes(node_.input(1))) return false;
+    Edge* target = fixed
+                       ? rewriter_.ints(*fixed)
+                       : rewriter_.emit("Gather", {node_.input(1), rewriter_.ints(inverse(order))});
+    return finish(rewriter_.add("Reshape", {undone(node_.input(0)), target}), order);
   }
 
   bool shape() {

@@ -53,3 +53,22 @@ test("NaN and infinities come out as they do of the spelled-out forms", async ()
     Mul(Mul(odd, Add(Erf(Div(odd, Math.SQRT2)), 1)), 0.5),
   ]);
 });
+
+test("GELU is found where it is written with erfc", async () => {
+  const erfc = (value) => op.Sub(1, Erf(value));
+  await assertBecomes(Mul(Mul(0.5, x), erfc(Mul(op.Neg(x), Math.SQRT1_2))), "Gelu");
+  await assertLacks(Mul(Mul(0.5, x), erfc(Mul(x, Math.SQRT1_2))), "Gelu");
+});
+
+test("clamps in a row are one Clip", async () => {
+  await assertBecomes(op.Min(op.Relu(x), 1), "Clip");
+  await assertBecomes(op.Max(op.Min(x, -1), 0.5), "Clip");
+  await assertLacks(op.Min(op.Relu(x), Number.NaN), "Clip");
+  await assertLacks(op.Min(op.Relu(x), input(9)), "Clip");
+});
+
+test("the larger of x and a fraction of it is a LeakyRelu", async () => {
+  await assertBecomes(op.Max(Mul(0.1, x), x), "LeakyRelu");
+  await assertLacks(op.Max(Mul(1.5, x), x), "LeakyRelu");
+  await assertLacks(op.Max(Mul(0.1, x), input(2, 9)), "LeakyRelu");
+});

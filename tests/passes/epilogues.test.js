@@ -41,7 +41,7 @@ test("a scale along another axis, or one that is not finite, stays", async () =>
 });
 
 test("a residual and then an activation go into the epilogue", async () => {
-  const block = Add(Conv(conv, weights(6, 6, 1, 1)), conv);
+  const block = Add(Conv(conv, weights(6, 6, 3, 3), padded), conv);
   await assertBecomes(Clip(block, 0, 6), "Conv Conv Transpose");
   const sum = Add(input("2", 3, 5), Add(product, weights(5)));
   await assertBecomes(Mul(sum, Sigmoid(sum)), "MatMul");
@@ -106,4 +106,27 @@ test("MatMul reads a transposed second operand as it lies", async () => {
     MatMul(rows, Transpose(input(4, 2, 5), { perm: [1, 0, 2] })),
     "Transpose MatMul",
   );
+});
+
+test("one scale and one shift may follow the activation, unless that is a clamp", async () => {
+  await assertBecomes(Div(Sub(Mul(HardSwish(conv), 3), 0.5), 2), "Conv Transpose");
+  await assertBecomes(Add(Sigmoid(product), 1), "MatMul");
+  await assertBecomes(Add(Relu(product), 1), "MatMul Add");
+  await assertBecomes(Add(Sigmoid(product), weights(5)), "MatMul Add");
+});
+
+test("the epilogue reaches through a view that keeps the last axis", async () => {
+  const viewed = (...dims) => op.Reshape(product, dims);
+  await assertBecomes(Relu(Add(viewed(3, 2, 5), weights(5))), "MatMul Reshape");
+  await assertBecomes(Add(viewed(2, 5, 3), weights(3)), "MatMul Reshape Add");
+});
+
+test("zeros that pad a pool's input become its pads where they act alike", async () => {
+  const around = (value, width = 1) => Pad(value, [0, 0, width, 1, 0, 0, 1, 0]);
+  const window = { kernel_shape: [3, 3], strides: [2, 2] };
+  await assertBecomes(op.AveragePool(around(x), window), "AveragePool");
+  await assertBecomes(op.AveragePool(around(x), { ...window, ...padded }), "Pad AveragePool");
+  await assertBecomes(op.MaxPool(around(Relu(x)), window), "Relu MaxPool");
+  await assertBecomes(op.MaxPool(around(Relu(x), 3), window), "Relu Pad MaxPool");
+  await assertBecomes(op.MaxPool(around(x), window), "Pad MaxPool");
 });

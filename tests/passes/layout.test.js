@@ -33,7 +33,7 @@ test("operators with axes stay channels-last", async () => {
   await assertBetween(Slice(first, [0, 1, 2], [1, 5, 9]), 4, "Slice");
   await assertBetween(Pad(first, [0, 1, 2, 0, 0, 0, 0, 1], null, { mode: "edge" }), 9, "Pad");
   await assertBetween(Pad(first, [1, 2], 3, [-2]), 8, "Pad");
-  await assertBetween(Resize(first, null, f32([1, 1, 2, 3])), 8, "Resize");
+  await assertBetween(Resize(first, null, f32([1, 1, 0.5, 3])), 8, "Resize");
   await assertBetween(Resize(first, null, null, [5, 7], { axes: [3, 2] }), 8, "Resize");
   await assertBetween(Softmax(first, { axis: 1 }), 8, "Softmax");
   await assertBetween(PRelu(first, weights(8, 1, 1)), 8, "PRelu");
@@ -50,7 +50,7 @@ test("so do their older forms", async () => {
 test("a Resize to another tensor's size stays channels-last", async () => {
   const other = input("2", 8, "9", "7");
   const y = conv(Resize(first, null, null, Shape(other), { mode: "linear" }), 8);
-  await assertBecomes(y, "Conv Shape Gather Resize Conv Transpose");
+  await assertBecomes(y, "Shape Conv Gather Resize Conv Transpose");
 });
 
 test("a squeeze-and-excite block stays channels-last", async () => {
@@ -100,4 +100,12 @@ test("an operand in the other layout is transposed only on the way to a convolut
   const product = Mul(first, input(2, 8, 6, 4));
   await assertBecomes(product, "Conv Transpose Mul");
   assert.deepEqual((await operatorsOf(conv(product, 8))).slice(2), ["Mul", "Conv", "Transpose"]);
+});
+
+test("tokens become pixels without a copy where only a run knows the sizes", async () => {
+  const shape = Concat([1, 8], Slice(Shape(input("3", "2")), [0], [2]), { axis: 0 });
+  const pixels = Reshape(transposed(input(1, "6", 8), 0, 2, 1), shape);
+  const operators = await operatorsOf(transposed(conv(pixels, 8), 0, 2, 3, 1));
+  assert.ok(!operators.includes("Transpose"), operators.join(" "));
+  await evaluate(conv(pixels, 8));
 });

@@ -51,3 +51,15 @@ test("batch normalization stays while it trains", async () => {
   const [y] = BatchNormalization(x, ...statistics, { training_mode: 1, outputs: 3 });
   await assertBecomes(y, "BatchNormalization");
 });
+
+test("group normalization is found as PyTorch spells it", async () => {
+  const picture = input("2", 6, "3", "4");
+  const grouped = (target, shape = op.Shape(picture)) => {
+    const vectors = [weights(target[1]), weights(target[1])];
+    return op.Reshape(op.InstanceNormalization(op.Reshape(picture, target), ...vectors), shape);
+  };
+  await assertBecomes(grouped([0, 2, -1]), "GroupNormalization");
+  await assertLacks(grouped([0, 4, -1]), "GroupNormalization");
+  await assertLacks(grouped([1, 2, -1]), "GroupNormalization");
+  await assertLacks(grouped([0, 2, -1], [2, 6, 4, 3]), "GroupNormalization");
+});

@@ -55,5 +55,5 @@ test("a fault in a branch counts only when that branch is taken", async () => {
 test("a condition has one element", () => {
   const negate = branch(node("Neg", "x", "v"));
   const failing = run([choose("c", "y", negate, negate)], { c: flag([1, 0]) });
-  return rejectsWith(failing, "INVALID_INPUT", /If node "y" on bool \[2\]/);
+  return rejectsWith(failing, "INVALID_INPUT", /If node "y".*one value.*\[2\]/);
 });

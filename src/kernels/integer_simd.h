@@ -8,7 +8,7 @@
 #include "kernels/simd.h"
 
 #ifndef ROLLED
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 64")
 #define ROLLED _Pragma("GCC unroll 1")
 #endif
 

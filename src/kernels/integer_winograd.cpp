@@ -179,7 +179,7 @@ struct Batch {
 
 bool suits_winograd(const IntegerWeights& weights) {
   // An exact dot product of bytes is four times as quick as that of 16-bit values, or more.
-  if (kHasByteDot && byte_dot().is_exact && kRelaxed) return false;
+  if (kRelaxed && byte_dot().is_exact) return false;
   if (weights.channels < 16 || weights.channels % 2 != 0 || weights.channels > 1 << 16)
     return false;
   // Inputs span 255, and 0 is among them. So a sum is at most 255 times that of the positive

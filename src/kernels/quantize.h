@@ -28,6 +28,8 @@ ValueRange range_of(const float* x, size_t count);
 
 // What bytes stand for, all over a tensor.
 struct ByteGrid {
+  bool operator==(const ByteGrid&) const = default;
+
   float scale;
   int32_t zero;
 };

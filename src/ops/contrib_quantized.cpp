@@ -86,6 +86,13 @@ Edges lower_gemm(NodeReader& node, Graph& graph) {
   return {x.add(kProduct, {a, b, x[2], x[5], scale, x[7], x[8], x.needed(4), x[6]}).output()};
 }
 
+Edges lower_quantizer(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  Node& standard =
+      x.add(std::string_view(node.node().op).substr(sizeof "com.microsoft"), {x[0], x[1], x[2]});
+  return {standard.set_integer("axis", node.integer("axis", 1)).output()};
+}
+
 Edges lower_unary(NodeReader& node, Graph& graph) {
   Lowering x(node, graph);
   Node& real = x.add_float_form({x.dequantized(0)});
@@ -123,6 +130,7 @@ Edges lower_concat(NodeReader& node, Graph& graph) {
 }
 
 constexpr OpRow kRows[] = {
+    {"com.microsoft.DequantizeLinear", {1}, {2, 3}, kIntegers | kPackedIntegers, lower_quantizer},
     {"com.microsoft.DynamicQuantizeMatMul", {1}, {3, 5}, types(DType::Float32), lower_dynamic},
     {"com.microsoft.MatMulIntegerToFloat", {1}, {4, 7}, kBytes, lower_to_float},
     {"com.microsoft.QGemm", {1}, {2, 9}, kBytes, lower_gemm},
@@ -136,6 +144,11 @@ constexpr OpRow kRows[] = {
     {"com.microsoft.QLinearSigmoid", {1}, {2, 5}, kBytes, lower_unary},
     {"com.microsoft.QLinearSoftmax", {1}, {2, 5}, kBytes, lower_unary},
     {"com.microsoft.QLinearWhere", {1}, {9, 9}, kBool, lower_where},
+    {"com.microsoft.QuantizeLinear",
+     {1},
+     {2, 3},
+     types(DType::Float32, DType::Float16),
+     lower_quantizer},
 };
 
 }  // namespace

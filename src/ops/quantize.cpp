@@ -21,15 +21,10 @@ constexpr size_t kGrain = 4096;
 // What both directions share: which scale and zero point each element has.
 class Linear : public Op {
  protected:
-  // The operators of com.microsoft are as those of opset 13.
-  Linear(NodeReader& node, int opset) {
-    if (opset >= 13) axis_ = node.integer("axis", 1);
-    if (opset >= 21) block_size_ = node.integer("block_size", 0);
+  explicit Linear(NodeReader& node) {
+    if (node.opset() >= 13) axis_ = node.integer("axis", 1);
+    if (node.opset() >= 21) block_size_ = node.integer("block_size", 0);
     require(block_size_ >= 0, "block_size is {}, but may not be negative", block_size_);
-  }
-
-  static int opset_of(const NodeReader& node) {
-    return node.node().op.starts_with("com.") ? 13 : node.opset();
   }
 
   static DType optional_type(NodeReader& node, const char* name) {
@@ -111,8 +106,8 @@ class Linear : public Op {
 
 class Quantize final : public Linear {
  public:
-  explicit Quantize(NodeReader& node) : Linear(node, opset_of(node)) {
-    const int opset = opset_of(node);
+  explicit Quantize(NodeReader& node) : Linear(node) {
+    const int opset = node.opset();
     if (opset >= 19) rounding_.saturate = node.flag("saturate", true);
     if (opset >= 21) type_ = optional_type(node, "output_dtype");
     if (opset >= 23) precision_ = optional_type(node, "precision");
@@ -175,8 +170,8 @@ class Quantize final : public Linear {
 
 class Dequantize final : public Linear {
  public:
-  explicit Dequantize(NodeReader& node) : Linear(node, opset_of(node)) {
-    if (opset_of(node) >= 23) type_ = optional_type(node, "output_dtype");
+  explicit Dequantize(NodeReader& node) : Linear(node) {
+    if (node.opset() >= 23) type_ = optional_type(node, "output_dtype");
   }
 
   void reshape(ReshapeCall& call) override {
@@ -245,8 +240,6 @@ constexpr OpRow kRows[] = {
     {"QuantizeLinear", {10}, {2, 3}, kReals | kInt32, make<Quantize>},
     {"DequantizeLinear", {10}, {2, 3}, kQuantized | kInt32, make<Dequantize>},
     {"DynamicQuantizeLinear", {11}, {1, 1, 3}, types(DType::Float32), make<DynamicQuantize>},
-    {"com.microsoft.QuantizeLinear", {1}, {2, 3}, kReals, make<Quantize>},
-    {"com.microsoft.DequantizeLinear", {1}, {2, 3}, kQuantized | kInt32, make<Dequantize>},
 };
 
 }  // namespace

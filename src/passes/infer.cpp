@@ -53,6 +53,7 @@ constexpr Rule kRules[] = {
     {"Range", TypeRule::Shared, dims::of_range, true},
     {"LSTM GRU RNN", TypeRule::First, dims::of_recurrence},
     {"MatMulInteger", TypeRule::Int32, dims::of_matmul},
+    {"onnxlet.QuantizedMatMul", TypeRule::Special, dims::of_matmul},
     {"ConvInteger", TypeRule::Int32, dims::of_window},
     {"QLinearConv", TypeRule::Special, dims::of_window},
 };
@@ -77,6 +78,7 @@ DType special_type(const Node& node) {
   }
   if (node.is("Cast")) return DType::Undefined;
   if (node.is("QLinearConv")) return input_type(node, 7);
+  if (node.is("onnxlet.QuantizedMatMul")) return input_type(node, node.input(6) ? 6 : 7);
   if (node.is("DequantizeLinear")) return input_type(node, 1);
   if (node.is("ConstantOfShape")) {
     const Attribute* value = node.find("value");
@@ -161,6 +163,10 @@ void infer_operator(Node& node) {
       ask_operator(node, known == Known::Shapes ? known : Known::Ranks);
     }
     return;
+  }
+  if (node.is("DynamicQuantizeLinear")) {
+    record(node.output(1), DType::Float32, Shape());
+    record(node.output(2), DType::Uint8, Shape());
   }
   const bool is_exact =
       known == Known::Shapes || (known == Known::AllButBatch && rule->dims == dims::of_window);

@@ -9,7 +9,7 @@ namespace onnxlet {
 namespace {
 
 // These are so much faster in channels-last layout that it is worth two Transposes.
-constexpr char kConvolutions[] = "Conv ConvTranspose";
+constexpr char kConvolutions[] = "Conv ConvTranspose ConvInteger QLinearConv onnxlet.QuantizedConv";
 // These take the layout that their input has.
 constexpr char kEitherLayout[] =
     "MaxPool AveragePool LpPool GlobalAveragePool GlobalMaxPool GlobalLpPool DepthToSpace "

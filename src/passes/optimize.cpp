@@ -22,6 +22,12 @@ constexpr Rule kSimplify[] = {
     recognise_norm,
 };
 
+// While weights are still behind their DequantizeLinear.
+constexpr Rule kQuantizedForms[] = {
+    dequantize_later,       skip_saturated_clamp, skip_requantization,
+    quantize_before_concat, multiply_in_integers,
+};
+
 constexpr Rule kFloatForms[] = {
     split_batch_norm, absorb_padding, recognise_clamp, recognise_group_norm, recognise_attention,
 };
@@ -43,6 +49,11 @@ constexpr Rule kFusions[] = {
     fuse_final_affine,
 };
 
+constexpr Rule kQuantizedFusions[] = {
+    scale_integer_product,      fold_affine_into_integer_product, activate_integer_product,
+    requantize_integer_product, tabulate_byte_function,           add_in_bytes,
+};
+
 }  // namespace
 
 void optimize(Graph& graph, Folding& folding) {
@@ -51,10 +62,11 @@ void optimize(Graph& graph, Folding& folding) {
   rewriter.sweep(graph, kSimplify);
   // Most rules know only float32.
   if (widen_halves(graph, folding)) rewriter.sweep(graph, kSimplify);
-  // Rules for quantized operators go here, while weights are still behind their DequantizeLinear.
+  rewriter.sweep(graph, kQuantizedForms);
   folding.dequantizes = true;
   rewriter.sweep(graph, kFloatForms);
   rewriter.sweep(graph, kLayout, mark_convolution_inputs);
+  rewriter.sweep(graph, kQuantizedFusions);
   rewriter.sweep(graph, kFusions);
   graph.for_each_graph([](Graph& level) { form_chains(level); });
 }

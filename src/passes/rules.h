@@ -66,6 +66,21 @@ bool fuse_residual(Rewriter& rewriter, Node& node);
 bool fuse_activation(Rewriter& rewriter, Node& node);
 bool fuse_final_affine(Rewriter& rewriter, Node& node);
 
+// quantizers.cpp
+bool dequantize_later(Rewriter& rewriter, Node& node);
+bool skip_requantization(Rewriter& rewriter, Node& node);
+bool skip_saturated_clamp(Rewriter& rewriter, Node& node);
+bool quantize_before_concat(Rewriter& rewriter, Node& node);
+bool tabulate_byte_function(Rewriter& rewriter, Node& node);
+bool add_in_bytes(Rewriter& rewriter, Node& node);
+
+// integer_products.cpp
+bool multiply_in_integers(Rewriter& rewriter, Node& node);
+bool scale_integer_product(Rewriter& rewriter, Node& node);
+bool fold_affine_into_integer_product(Rewriter& rewriter, Node& node);
+bool activate_integer_product(Rewriter& rewriter, Node& node);
+bool requantize_integer_product(Rewriter& rewriter, Node& node);
+
 // chains.cpp
 // Not a rule: it works from the outputs back, and leaves the graph tidy.
 void form_chains(Graph& graph);

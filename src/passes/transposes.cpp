@@ -84,6 +84,16 @@ class Sinking {
     return count_of(node_.input(1)) == 1 ? unary() : along_axis(1, true);
   }
 
+  bool dynamic_quantization() {
+    Node& copy = moved();
+    // The scale and the zero point are scalars.
+    for (size_t i = 1; i < node_.outputs.size(); ++i) {
+      if (node_.output(i)) rewriter_.replace(node_.output(i), copy.output(i));
+    }
+    copy.output()->scratch = kSettled;
+    return rewriter_.replace(node_, rewriter_.transposed(copy.output(), order_));
+  }
+
   bool softmax() {
     // It is fastest along the last axis.
     const size_t axis = resolve_axis(node_.integer("axis", -1), rank_);
@@ -285,6 +295,7 @@ constexpr Passage kPassages[] = {
     {kComparisons, &Sinking::all_operands},
     {"Concat Where", &Sinking::all_operands},
     {"QuantizeLinear DequantizeLinear", &Sinking::quantization},
+    {"DynamicQuantizeLinear", &Sinking::dynamic_quantization},
     {"Softmax LogSoftmax", &Sinking::softmax},
     {"Split", &Sinking::split},
     {"Gather", &Sinking::gather},

@@ -4,6 +4,7 @@
 
 #include "kernels/depthwise.h"
 #include "kernels/direct_convolution.h"
+#include "kernels/winograd.h"
 
 namespace onnxlet {
 namespace {
@@ -55,6 +56,7 @@ const char* convolve(const Convolution& convolution, Workspace& workspace) {
          workspace);
     return "pointwise";
   }
+  if (winograd_pays(convolution) && convolve_by_winograd(convolution, workspace)) return "winograd";
   convolve_directly(convolution, workspace);
   return "direct";
 }

@@ -26,11 +26,7 @@ ONNXLET_INLINE f32x4 load_up_to_four(const float* source, size_t count) {
     if (activation.kind == Activation::Kind::Clip) {
       y = at_most(at_least(y, splat(activation.alpha)), splat(activation.beta));
     }
-    if (count - i >= 4) {
-      store(c + i, y);
-    } else {
-      store_partial(c + i, y, count - i);
-    }
+    store_up_to_four(c + i, y, count - i);
   }
 }
 
@@ -45,18 +41,19 @@ void multiply_strip(const Runs& a, const Panels& b, const Rows<float>& c,
     do {
       const float* rows[kRows];
       UNROLLED for (size_t i = 0; i < kRows; ++i) rows[i] = a.starts[i * a.count + run] + a.offset;
-      const float* end = weights + a.length * kPanelWidth;
-      ROLLED do {
-        const f32x4 left = load(weights);
-        const f32x4 right = load(weights + 4);
-        weights += kPanelWidth;
-        UNROLLED for (size_t i = 0; i < kRows; ++i) {
-          const f32x4 factor = splat(*rows[i]++);
-          sums[i][0] = madd(factor, left, sums[i][0]);
-          sums[i][1] = madd(factor, right, sums[i][1]);
-        }
+      const float* panel = weights;
+      size_t left = a.length;
+      weights += left * kPanelWidth;
+      const auto step = [&](size_t k) {
+        return multiply_step(sums, panel + k * kPanelWidth, left,
+                             [&](size_t row) { return rows[row] + k; });
+      };
+      ROLLED for (;; panel += 4 * kPanelWidth) {
+        pin(panel);
+        UNROLLED for (const float*& row : rows) pin(row);
+        if (!(step(0) && step(1) && step(2) && step(3))) break;
+        UNROLLED for (const float*& row : rows) row += 4;
       }
-      while (weights != end);
     } while (++run != a.count);
 
     if (b.columns - column < kPanelWidth) {
@@ -144,13 +141,13 @@ constexpr size_t kRowWidth = kRowPanels * kPanelWidth;
   return total;
 }
 
+}  // namespace
+
 void activate_rows(const Activation& activation, size_t rows, size_t columns, Rows<float> c) {
   if (activation.kind == Activation::Kind::None || is_clamp(activation)) return;
   if (c.stride == columns) columns *= std::exchange(rows, 1);
   for (; rows > 0; --rows, c.data += c.stride) activate(activation, c.data, c.data, columns);
 }
-
-}  // namespace
 
 void multiply_runs(size_t rows, Runs a, const Panels& b, Rows<float> c, const Epilogue& epilogue) {
   Epilogue here = epilogue;

@@ -16,10 +16,52 @@ inline constexpr size_t kPanelWidth = 8;
 
 // With two vectors of B and one of A, the sums fill the 15 registers that engines have on x86-64.
 // Without fused multiply-add, the product needs one too.
-inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 5;
+inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 4;
 
 constexpr size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
 constexpr size_t round_up(size_t count, size_t step) { return divide_up(count, step) * step; }
+
+// Hides what the compiler knows of a value, at no cost. A pointer that is pinned in a loop is kept
+// as a pointer, so constant offsets from it become part of the loads and stores.
+template <class... Values>
+ONNXLET_INLINE void pin([[maybe_unused]] Values&... values) {
+#ifdef __wasm_simd128__
+  ([](auto& value) { asm("" : "+r"(value)); }(values), ...);
+#endif
+}
+
+// A constant that stays in a register or on the stack. V8 builds a literal one anew at each use.
+ONNXLET_INLINE simd::f32x4 held(float constant) {
+  const volatile float value = constant;
+  return simd::splat(value);
+}
+
+ONNXLET_INLINE void store_up_to_four(float* target, simd::f32x4 vector, size_t count) {
+  if (count >= 4) [[likely]] {
+    simd::store(target, vector);
+  } else {
+    simd::store_partial(target, vector, count);
+  }
+}
+
+// Adds one term to each sum of a tile: a row of a panel, times the float at `factor(row)`. Returns
+// whether there are terms left. The volatile loads, and a test after every step of an unrolled
+// loop, keep the compiler from an order that needs more registers than there are.
+template <size_t kRows, class Factor>
+ONNXLET_INLINE bool multiply_step(simd::f32x4 (&sums)[kRows][2], const float* weights, size_t& left,
+                                  Factor factor) {
+  using Unaligned [[gnu::aligned(4)]] = simd::f32x4;
+  const auto* row = reinterpret_cast<const volatile Unaligned*>(weights);
+  const simd::f32x4 low = row[0];
+  const simd::f32x4 high = row[1];
+  UNROLLED for (size_t i = 0; i < kRows; ++i) {
+    const simd::f32x4 x = simd::splat(*static_cast<const volatile float*>(factor(i)));
+    sums[i][0] = simd::madd(x, low, sums[i][0]);
+    sums[i][1] = simd::madd(x, high, sums[i][1]);
+  }
+  pin(--left);
+  return left != 0;
+}
 
 // Packs the panel that starts at this column.
 void pack_panel(const StridedMatrix& b, size_t column, float* target);
@@ -41,6 +83,9 @@ void multiply_unpacked(const float* a, const StridedMatrix& b, float* c, const E
 
 // C = epilogue(C)
 void apply_epilogue(const Epilogue& epilogue, size_t rows, size_t columns, Rows<float> c);
+
+// Applies an activation unless it is a clamp.
+void activate_rows(const Activation& activation, size_t rows, size_t columns, Rows<float> c);
 
 // Kernels apply these activations in registers, and the others while the outputs are in cache.
 inline bool is_clamp(const Activation& activation) {

@@ -1,0 +1,246 @@
+// Weights stay as the direct method has them, and are transformed a few at a time, in cache. That
+// costs what three more tiles would, and no more than fetching four times the weights from memory.
+#include "kernels/winograd.h"
+
+#include <atomic>
+
+#include "kernels/winograd_transforms.h"
+
+namespace onnxlet {
+namespace {
+
+using namespace simd;
+using namespace winograd;
+
+// A task transforms the inputs of a block of tiles, and then passes all its weights over them.
+constexpr size_t kMostTiles = 128;
+constexpr size_t kLeastTiles = 56;
+constexpr size_t kCachedInputs = 8192;  // tiles times channels
+
+// The products of one point, for all strips of a block and one panel of weights.
+[[gnu::noinline]] void multiply_point(const float* inputs, size_t strips, const float* weights,
+                                      size_t depth, float* sums, bool adds) {
+  for (; strips > 0; --strips, sums += kPoints * kSumStep) {
+    pin(sums);
+    f32x4 tile[kStrip][2] = {};
+    if (adds) {
+      UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) tile[i / 2][i % 2] = load(sums + 4 * i);
+    }
+    const float* panel = weights;
+    size_t left = depth;
+    const auto step = [&](size_t k) {
+      return multiply_step(tile, panel + k * kPanelWidth, left,
+                           [&](size_t row) { return inputs + 4 * row + k; });
+    };
+    ROLLED for (;; inputs += 4 * kStrip, panel += 4 * kPanelWidth) {
+      pin(inputs, panel);
+      if (!(step(0) && step(1) && step(2) && step(3))) break;
+    }
+    inputs += 4 * kStrip;
+    UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) store(sums + 4 * i, tile[i / 2][i % 2]);
+  }
+}
+
+// Outputs that are a dilation apart make an undilated convolution, and so share a tile.
+struct TiledAxis {
+  explicit TiledAxis(const WindowAxis& axis)
+      : gap(std::min(axis.dilation, axis.output)),
+        output(axis.output),
+        tiles(divide_up(divide_up(output, gap), kOutputSide) * gap) {}
+
+  size_t first_output(size_t tile) const { return tile / gap * kOutputSide * gap + tile % gap; }
+  size_t outputs_from(size_t first) const {
+    return first < output ? std::min(kOutputSide, divide_up(output - first, gap)) : 0;
+  }
+
+  size_t gap;
+  size_t output;
+  size_t tiles;
+};
+
+class Winograd {
+ public:
+  explicit Winograd(const Convolution& convolution)
+      : convolution_(convolution),
+        shape_(convolution.filter->shape()),
+        down_(convolution.axes[1]),
+        across_(convolution.axes[2]),
+        tiles_(uint64_t{convolution.lines() / down_.output} * down_.tiles * across_.tiles),
+        block_tiles_(std::clamp(kCachedInputs / shape_.inputs, kLeastTiles, kMostTiles)) {}
+
+  // In multiply-adds of the direct method. The transforms' costs are measured ones.
+  double cost() const {
+    const auto inputs = static_cast<double>(shape_.inputs);
+    const auto outputs = static_cast<double>(round_up(shape_.outputs, kPanelWidth));
+    const double tiles = std::ceil(static_cast<double>(tiles_) / kStrip) * kStrip;
+    const double blocks = std::ceil(tiles / static_cast<double>(block_tiles_));
+    return (tiles + 3 * blocks) * kPoints * inputs * outputs + tiles * 250 * (inputs + outputs);
+  }
+
+  bool run(Workspace& workspace) {
+    const size_t threads = workspace.threads();
+    const size_t strips = divide_up(static_cast<size_t>(tiles_), kStrip);
+    const size_t panels = divide_up(shape_.outputs, kPanelWidth);
+    size_t blocks = divide_up(strips, block_tiles_ / kStrip);
+    // Each further block transforms the weights again, and each further part of the panels the
+    // inputs.
+    size_t parts = 1;
+    if (blocks * shape_.groups % threads != 0) {
+      if (tiles_ > shape_.outputs / 2) {
+        blocks = std::min(round_up(blocks, threads), strips);
+      } else {
+        parts = std::min(threads, panels);
+      }
+    }
+    const size_t most_strips = divide_up(strips, blocks);
+    point_step_ = most_strips * kStrip * kChunk + 16;
+    const uint64_t floats =
+        uint64_t{kPoints} * (kWeightStep + most_strips * kSumStep +
+                             divide_up(shape_.inputs, kChunk) * uint64_t{point_step_});
+    const size_t zeros = round_up(shape_.groups * shape_.inputs, 16);
+    const Buffer scratch = workspace.borrow((zeros + threads * floats) * sizeof(float));
+    zeros_ = scratch.data<float>();
+    std::memset(scratch.data(), 0, zeros * sizeof(float));
+
+    std::atomic<bool> is_finite = true;
+    workspace.parallel_for(shape_.groups * blocks * parts, [&](size_t task, size_t thread) {
+      const size_t first = share(strips, task / parts % blocks, blocks) * kStrip;
+      const size_t end = share(strips, task / parts % blocks + 1, blocks) * kStrip;
+      const Part part{
+          task / parts / blocks, first, std::min(end, static_cast<size_t>(tiles_)) - first,
+          share(panels, task % parts, parts) * kPanelWidth,
+          std::min(share(panels, task % parts + 1, parts) * kPanelWidth, shape_.outputs)};
+      float* own = scratch.data<float>() + zeros + thread * static_cast<size_t>(floats);
+      if (!compute(part, own)) is_finite = false;
+    });
+    return is_finite;
+  }
+
+ private:
+  struct Part {
+    size_t group;
+    size_t first_tile;
+    size_t tiles;
+    size_t first_output;  // within the group
+    size_t end_output;
+  };
+
+  static size_t share(size_t count, size_t index, size_t parts) {
+    return static_cast<size_t>(uint64_t{count} * index / parts);
+  }
+
+  bool compute(const Part& part, float* scratch) const {
+    const size_t strips = divide_up(part.tiles, kStrip);
+    float* weights = scratch;
+    float* sums = weights + kPoints * kWeightStep;
+    float* inputs = sums + strips * kPoints * kSumStep;
+    Outputs outputs[kMostTiles];
+    // Where the last strip has room left, its tile is repeated.
+    for (size_t i = 0; i < strips * kStrip; ++i) {
+      const float* pixels[kPoints];
+      outputs[i] = locate(part.first_tile + std::min(i, part.tiles - 1), pixels);
+      for (size_t channel = 0; channel < shape_.inputs; channel += kChunk) {
+        const size_t depth = std::min(kChunk, shape_.inputs - channel);
+        const size_t place = i / kStrip * kStrip * round_up(depth, 4) + i % kStrip * 4;
+        transform_inputs(pixels, part.group * shape_.inputs + channel, depth,
+                         inputs + channel / kChunk * kPoints * point_step_ + place, point_step_);
+      }
+    }
+
+    const Panels panels = convolution_.filter->panels(part.group);
+    const size_t first_channel = part.group * shape_.outputs;
+    bool is_finite = true;
+    for (size_t output = part.first_output; output < part.end_output; output += kPanelWidth) {
+      const float* panel = columns_of(panels, output, kPanelWidth).data;
+      const float* point_inputs = inputs;
+      for (size_t channel = 0; channel < shape_.inputs; channel += kChunk) {
+        const size_t depth = std::min(kChunk, shape_.inputs - channel);
+        transform_weights(panel + channel * kPanelWidth, shape_.inputs * kPanelWidth, depth,
+                          weights);
+        ROLLED for (size_t point = 0; point < kPoints; ++point, point_inputs += point_step_) {
+          multiply_point(point_inputs, strips, weights + point * kWeightStep, depth,
+                         sums + point * kSumStep, channel > 0);
+        }
+      }
+      const PanelEpilogue epilogue{first_channel + output,
+                                   std::min(kPanelWidth, part.end_output - output),
+                                   convolution_.bias, bounds_of(convolution_.activation)};
+      for (size_t i = 0; i < part.tiles; ++i) {
+        const float* own = sums + i / kStrip * kPoints * kSumStep + i % kStrip * kPanelWidth;
+        is_finite &= transform_outputs(own, outputs[i], epilogue);
+      }
+    }
+
+    for (const Outputs& tile : std::span(outputs, part.tiles)) {
+      ROLLED for (size_t row = 0; row < tile.rows; ++row) {
+        activate_rows(
+            convolution_.activation, tile.columns, part.end_output - part.first_output,
+            {tile.y + row * tile.row_step + first_channel + part.first_output, tile.column_step});
+      }
+    }
+    return is_finite;
+  }
+
+  // A tile's outputs, and the 6x6 pixels that it reads.
+  Outputs locate(size_t tile, const float** pixels) const {
+    const WindowAxis& height = convolution_.axes[1];
+    const WindowAxis& width = convolution_.axes[2];
+    const size_t image = tile / across_.tiles / down_.tiles;
+    const size_t top = down_.first_output(tile / across_.tiles % down_.tiles);
+    const size_t left = across_.first_output(tile % across_.tiles);
+    const size_t channels = shape_.groups * shape_.inputs;
+    // A place before the input wraps around to one after it.
+    size_t y = top - height.pad_begin;
+    ROLLED for (size_t i = 0; i < kInputSide; ++i, y += height.dilation) {
+      size_t x = left - width.pad_begin;
+      ROLLED for (size_t j = 0; j < kInputSide; ++j, x += width.dilation) {
+        const size_t pixel = (image * height.input + y) * width.input + x;
+        *pixels++ =
+            y < height.input && x < width.input ? convolution_.x + pixel * channels : zeros_;
+      }
+    }
+    const size_t rows = down_.outputs_from(top);
+    const size_t columns = across_.outputs_from(left);
+    if (rows == 0 || columns == 0) return {};
+    const size_t offset =
+        convolution_.line_offset(image * down_.output + top) + left * convolution_.steps[3];
+    return {convolution_.y + offset,
+            convolution_.residual ? convolution_.residual + offset : nullptr,
+            convolution_.steps[2] * down_.gap,
+            convolution_.steps[3] * across_.gap,
+            rows,
+            columns};
+  }
+
+  const Convolution& convolution_;
+  const FilterShape& shape_;
+  TiledAxis down_;
+  TiledAxis across_;
+  uint64_t tiles_;
+  size_t block_tiles_;
+  size_t point_step_ = 0;  // of the transformed inputs
+  const float* zeros_ = nullptr;
+};
+
+}  // namespace
+
+bool winograd_pays(const Convolution& convolution) {
+  const auto is_three_taps = [](const WindowAxis& axis) {
+    return axis.kernel == 3 && axis.stride == 1;
+  };
+  const auto& [depth, height, width] = convolution.axes;
+  const FilterShape& shape = convolution.filter->shape();
+  if (!depth.is_pointwise() || !is_three_taps(height) || !is_three_taps(width) ||
+      shape.inputs < 8) {
+    return false;
+  }
+  const double direct = static_cast<double>(convolution.lines() * width.output) * 9 *
+                        static_cast<double>(shape.inputs * round_up(shape.outputs, kPanelWidth));
+  return Winograd(convolution).cost() < 0.85 * direct;
+}
+
+bool convolve_by_winograd(const Convolution& convolution, Workspace& workspace) {
+  return Winograd(convolution).run(workspace);
+}
+
+}  // namespace onnxlet

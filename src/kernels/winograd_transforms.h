@@ -1,0 +1,50 @@
+// The three transforms of F(4x4, 3x3), on four channels at a time. Only kernel sources include
+// this.
+#pragma once
+
+#include "kernels/microkernel.h"
+
+namespace onnxlet::winograd {
+
+inline constexpr size_t kOutputSide = 4;
+inline constexpr size_t kInputSide = 6;
+// Of the transformed tile. Each has a matrix product of its own.
+inline constexpr size_t kPoints = kInputSide * kInputSide;
+
+// Tiles whose products are computed together.
+inline constexpr size_t kStrip = 4;
+// Input channels whose weights are transformed together.
+inline constexpr size_t kChunk = 64;
+
+// Floats from one point to the next. The extra cache line keeps the points in different cache sets.
+inline constexpr size_t kWeightStep = kChunk * kPanelWidth + 16;
+inline constexpr size_t kSumStep = kStrip * kPanelWidth;
+
+// From [3, 3, tap_step / 8, 8] to [kPoints, depth, 8].
+void transform_weights(const float* panel, size_t tap_step, size_t depth, float* target);
+
+// From the channels of 6x6 pixels to one tile's part of [kPoints, depth / 4, kStrip, 4].
+void transform_inputs(const float* const* pixels, size_t channel, size_t depth, float* target,
+                      size_t point_step);
+
+// The part of a tile that lies within y, and the channels of one panel.
+struct Outputs {
+  float* y;
+  const float* residual;  // laid out as y is, or null
+  size_t row_step;
+  size_t column_step;
+  size_t rows;
+  size_t columns;
+};
+
+struct PanelEpilogue {
+  size_t channel;
+  size_t channels;
+  const float* bias;  // of all channels, or null
+  Bounds bounds;
+};
+
+// From one tile's part of [kPoints, kStrip, 8]. Returns whether all of it was finite.
+bool transform_outputs(const float* sums, const Outputs& outputs, const PanelEpilogue& epilogue);
+
+}  // namespace onnxlet::winograd

@@ -27,7 +27,21 @@ struct OuterAxis {
   size_t size;
   size_t source_step;
   const int32_t* picks;
+
+  int32_t pick(size_t place) const { return picks ? picks[place] : static_cast<int32_t>(place); }
 };
+
+// Where all axes but the last lead for one row of the target; null if to the filler.
+const std::byte* find_plane(std::span<const OuterAxis> axes, size_t row, const std::byte* source) {
+#pragma GCC unroll 1
+  for (size_t i = axes.size(); i-- > 1;) {
+    row /= axes[i].size;
+    const int32_t pick = axes[i - 1].pick(row % axes[i - 1].size);
+    if (pick < 0) return nullptr;
+    source += pick * axes[i - 1].source_step;
+  }
+  return source;
+}
 
 void find_run(Row& row) {
   const Picks picks = row.picks;
@@ -80,8 +94,15 @@ ONNXLET_INLINE void pick_words(Picks picks, const std::byte* filler, const std::
   copy_run(source, target, bytes);
 }
 
-[[gnu::noinline]] void gather_row(const Row& row, const std::byte* source, std::byte* target) {
+ONNXLET_INLINE void gather_row(const Row& row, const std::byte* source, std::byte* target) {
   const size_t bytes = row.slice_bytes;
+  if (row.run_end > 0 && bytes == 4 && row.element_size == 4) {  // padded rows are often short
+    pick_words<uint32_t>(row.picks.first(row.run_begin), row.filler, source, target);
+    copy_run(source + row.picks[row.run_begin] * bytes, target + row.run_begin * bytes,
+             (row.run_end - row.run_begin) * bytes);
+    pick_words<uint32_t>(row.picks.subspan(row.run_end), row.filler, source, target + row.run_end * bytes);
+    return;
+  }
   if (row.doubled > 0) {
 #pragma GCC unroll 1
     for (size_t i = 0; i < row.doubled; i += 8) {
@@ -109,33 +130,25 @@ ONNXLET_INLINE void pick_words(Picks picks, const std::byte* filler, const std::
   for (const OuterAxis& axis : axes) rows *= axis.size;
   const size_t row_bytes = row.picks.size() * row.slice_bytes;
   const auto task = [&](size_t begin, size_t end, size_t /*thread*/) {
-    size_t place[kMaxRank];
-#pragma GCC unroll 1
-    for (size_t i = axes.size(), rest = begin; i-- > 0; rest /= axes[i].size) {
-      place[i] = rest % axes[i].size;
-    }
+    const OuterAxis last = axes.empty() ? OuterAxis{1, 0, nullptr} : axes.back();
     const std::byte* previous = nullptr;
+    const std::byte* plane = nullptr;
     std::byte* to = static_cast<std::byte*>(target) + begin * row_bytes;
-    for (; begin < end; ++begin, to += row_bytes) {
-      const auto* from = static_cast<const std::byte*>(source);
-      bool is_filler = false;
-      bool carries = true;
-#pragma GCC unroll 1
-      for (size_t i = axes.size(); i-- > 0;) {
-        const int32_t pick = axes[i].picks ? axes[i].picks[place[i]] : static_cast<int>(place[i]);
-        is_filler |= pick < 0;
-        from += std::max(pick, 0) * axes[i].source_step;
-        carries = carries && ++place[i] == axes[i].size;
-        if (carries) place[i] = 0;
+    for (size_t place = last.size; begin < end; ++begin, ++place, to += row_bytes) {
+      if (place == last.size) {
+        place = begin % last.size;
+        plane = find_plane(axes, begin, static_cast<const std::byte*>(source));
       }
-      if (is_filler) {
+      const int32_t pick = last.pick(place);
+      const std::byte* from = plane && pick >= 0 ? plane + pick * last.source_step : nullptr;
+      if (!from) {
         fill_elements(row.element_size, row.filler, to, row_bytes / row.element_size);
       } else if (from == previous) {
         copy_bytes(to - row_bytes, to, row_bytes);
       } else {
         gather_row(row, from, to);
       }
-      previous = is_filler ? nullptr : from;
+      previous = from;
     }
   };
   if (rows == 1) {
@@ -145,15 +158,46 @@ ONNXLET_INLINE void pick_words(Picks picks, const std::byte* filler, const std::
   }
 }
 
+// Resolves single indices four at a time, up to the first group with one out of range.
+size_t resolve_vectors(bool is_wide, const int32_t* words, size_t count, int32_t dim,
+                       int32_t* places) {
+  using simd::i32x4;
+  size_t i = 0;
+#pragma GCC unroll 1
+  for (; i + 4 <= count; i += 4, words += is_wide ? 8 : 4) {
+    auto index = simd::load<i32x4>(words);
+    i32x4 is_wrong{};
+    if (is_wide) {
+      const auto late = simd::load<i32x4>(words + 4);
+      const i32x4 high = __builtin_shufflevector(index, late, 1, 3, 5, 7);
+      index = __builtin_shufflevector(index, late, 0, 2, 4, 6);
+      is_wrong = high != index >> 31;
+    }
+    index += dim & index >> 31;
+    const auto halves = simd::as<simd::i64x2>(is_wrong | (index < 0) | (index >= dim));
+    if ((halves[0] | halves[1]) != 0) break;
+    simd::store(places + i, index);
+  }
+  return i;
+}
+
 }  // namespace
+
+void spread_places(size_t stride, size_t first, size_t step, int32_t* places, size_t count) {
+#pragma clang loop interleave(disable)
+  for (size_t i = 0; i < count; ++i) {
+    places[i] = static_cast<int32_t>(first + i * step + places[i] * stride);
+  }
+}
 
 size_t flatten_indices(DType type, const void* indices, size_t count, const Shape& dims,
                        int32_t* places) {
   const size_t rank = dims.size();
+  const size_t done = rank > 1 ? 0 : resolve_vectors(type == DType::Int64, static_cast<const int32_t*>(indices), count, static_cast<int32_t>(dims[0]), places);
   for (size_t axis = 0; axis < rank; ++axis) {
     const int64_t dim = dims[axis];
 #pragma GCC unroll 1
-    for (size_t i = 0, at = axis; i < count; ++i, at += rank) {
+    for (size_t i = done, at = done + axis; i < count; ++i, at += rank) {
       int64_t index = type == DType::Int64 ? static_cast<const int64_t*>(indices)[at]
                                            : static_cast<const int32_t*>(indices)[at];
       index += dim & (index >> 63);

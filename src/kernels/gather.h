@@ -22,6 +22,9 @@ inline constexpr int32_t kPickFiller = -1;
 size_t flatten_indices(DType type, const void* indices, size_t count, const Shape& dims,
                        int32_t* places);
 
+// Place i becomes first + i * step + place * stride.
+void spread_places(size_t stride, size_t first, size_t step, int32_t* places, size_t count);
+
 // Has picks for each axis of the source; an axis with none stays as it is. The target is not
 // empty. A null filler is all zeros.
 void gather_axes(size_t element_size, const Shape& source_shape, const Picks* picks,

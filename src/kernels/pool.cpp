@@ -13,6 +13,8 @@ namespace {
 
 using simd::f32x4;
 
+constexpr int32_t kWidestMargin = 64;  // in pixels
+
 // Byte i of run r of the dense target comes from byte r * run_step + t * tap_step + i of the
 // source, for each tap t.
 struct Fold {
@@ -83,10 +85,17 @@ void fold_runs(const Fold& given, const std::byte* source, std::byte* target) {
 template <class Rule>
 void fold_lines(const Fold& fold, const std::byte* source, std::byte* target) {
   const size_t rest = fold.taps % 4;
-  const Fold whole{fold.taps / 4, 16, 1, 0, 16, 1};
+  const size_t bytes = (fold.taps - rest) * 4;
   for (size_t left = fold.runs; left > 0; --left, source += fold.run_step, target += 4) {
-    f32x4 lanes;
-    fold_vectors<Rule, 1>(whole, source, reinterpret_cast<std::byte*>(&lanes));
+    const auto pair = [source](size_t i) {
+      return Rule::join(simd::load(source + i), simd::load(source + i + 16));
+    };
+    f32x4 lanes = simd::load(source);
+    size_t i = 16;
+#pragma GCC unroll 1
+    for (; i + 64 <= bytes; i += 64) lanes = Rule::join(lanes, Rule::join(pair(i), pair(i + 32)));
+#pragma GCC unroll 1
+    for (; i < bytes; i += 16) lanes = Rule::join(lanes, simd::load(source + i));
     lanes = Rule::join(lanes, __builtin_shufflevector(lanes, lanes, 2, 3, 0, 1));
     lanes = Rule::join(lanes, __builtin_shufflevector(lanes, lanes, 1, 0, 3, 2));
 #pragma GCC unroll 1
@@ -139,6 +148,8 @@ struct Pass {
   // Every tap of the columns in this range reads the input.
   int32_t first_whole = 0;
   int32_t end_of_whole = 0;
+  // Bytes of the lowest value on both sides of a folded row. Edges then need no steps of their own.
+  size_t margin = 0;
 
   // `spare` has room for an input row and a vector.
   [[gnu::noinline]] void apply(Fold fold, const std::byte* source, std::byte* target,
@@ -185,9 +196,15 @@ struct Pass {
     const size_t pitch = columns.input * pixel;
     const Reach down = reach(rows, row);
     const std::byte* line = plane + down.first * pitch;
-    if (down.taps != 1) {
+    if (down.taps != 1 || margin > 0) {
       apply({down.taps, rows.dilation * pitch, 1, 0, pitch, 1}, line, folded, spare);
       line = folded;
+    }
+    if (margin > 0) {
+      apply({static_cast<size_t>(columns.kernel), columns.dilation * pixel,
+             static_cast<size_t>(columns.output), columns.stride * pixel, pixel, 1},
+            line - columns.pad_begin * pixel, target, spare);
+      return;
     }
     for (int32_t column = 0; column < columns.output;) {
       const Reach across = reach(columns, column);
@@ -199,22 +216,45 @@ struct Pass {
     }
   }
 
+  // Whether each row of single floats becomes one, as in a global pool.
+  bool is_whole_line() const {
+    return method.lines && pixel == 4 && rows.input == 1 && rows.output == 1 && rows.kernel == 1 &&
+           rows.pad_begin == 0 && columns.output == 1 && columns.kernel >= 4 &&
+           columns.dilation == 1 && first_whole == 0 && end_of_whole == 1;
+  }
+
   void run(size_t outer, const std::byte* source, std::byte* target, Workspace& workspace) {
     const int32_t last_start = columns.input - 1 - columns.position(0, columns.kernel - 1);
     first_whole = columns.pad_begin == 0 ? 0 : (columns.pad_begin - 1) / columns.stride + 1;
     end_of_whole = last_start < 0 ? 0 : std::min(last_start / columns.stride + 1, columns.output);
     const size_t pitch = columns.input * pixel;
-    const size_t room = pitch + Buffer::kSlack;
-    const Buffer scratch = workspace.borrow(uint64_t{room} * 2 * workspace.threads());
     const size_t grain = kBytesPerCopyTask / pitch / std::min(rows.kernel, rows.stride);
+    if (is_whole_line()) {
+      const Reach all = reach(columns, 0);
+      workspace.parallel_ranges(outer, grain, [&](size_t begin, size_t end, size_t /*thread*/) {
+        method.lines({all.taps, 4, end - begin, pitch, 4, all.count}, source + begin * pitch,
+                     target + begin * 4);
+      });
+      return;
+    }
+    const int32_t overhang =
+        std::max(columns.pad_begin,
+                 columns.position(columns.output - 1, columns.kernel - 1) + 1 - columns.input);
+    if (pooling == Pooling::Max && pixel < 16 && overhang <= kWidestMargin) margin = overhang * pixel;
+    const size_t room = pitch + 2 * margin + Buffer::kSlack;
+    const Buffer scratch = workspace.borrow(uint64_t{room} * 2 * workspace.threads());
     workspace.parallel_ranges(
         outer * rows.output, grain, [&](size_t begin, size_t end, size_t thread) {
-          std::byte* folded = scratch.data() + 2 * thread * room;
+          std::byte* spare = scratch.data() + 2 * thread * room;
+          std::byte* folded = spare + room + margin;
+          for (std::byte* side : {folded - margin, folded + pitch}) {
+            fill_elements(method.element_size, &method.of_nothing, side, margin / method.element_size);
+          }
 #pragma GCC unroll 1
           for (; begin < end; ++begin) {
             pool_row(static_cast<int32_t>(begin % rows.output),
                      source + begin / rows.output * rows.input * pitch,
-                     target + begin * columns.output * pixel, folded, folded + room);
+                     target + begin * columns.output * pixel, folded, spare);
           }
         });
   }

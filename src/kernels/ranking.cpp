@@ -35,6 +35,7 @@ ONNXLET_INLINE u32x4 float_keys(f32x4 x, uint32_t flip) {
 // Puts `entry` at the root of a heap that has its worst entry there, or as far below as it belongs.
 [[gnu::noinline]] void sink(Entry entry, Entry* heap, size_t size) {
   size_t hole = 0;
+#pragma GCC unroll 1
   for (size_t child = 1; child < size; hole = child, child = 2 * hole + 1) {
     child += static_cast<size_t>(child + 1 < size && heap[child + 1] > heap[child]);
     if (heap[child] < entry) break;
@@ -46,16 +47,21 @@ ONNXLET_INLINE u32x4 float_keys(f32x4 x, uint32_t flip) {
 // Leaves the k best in `heap`, in order. Once the heap is full, most vectors have nothing to add.
 void select_floats(const float* x, size_t count, uint32_t flip, size_t k, Entry* heap) {
   std::memset(heap, 0xFF, k * sizeof(Entry));
+  // Elements below the bar, once their sign is turned so that larger is better, cannot get in.
+  const float sign = flip != 0 ? 1 : -1;
+  f32x4 bar = simd::splat(-INFINITY);
 #pragma GCC unroll 1
   for (size_t i = 0; i < count; i += 4) {
-    const u32x4 keys = float_keys(simd::load(x + i), flip);
-    const auto contends = simd::as<simd::i64x2>(keys <= static_cast<uint32_t>(heap[0] >> 32));
-    if ((contends[0] | contends[1]) == 0) continue;
+    const f32x4 values = simd::load(x + i);
+    const auto is_below = simd::as<simd::i64x2>(values * sign < bar);
+    if ((is_below[0] & is_below[1]) == -1) continue;
+    const u32x4 keys = float_keys(values, flip);
 #pragma GCC unroll 1
     for (size_t lane = 0; lane < 4 && i + lane < count; ++lane) {
       const Entry entry = entry_of(keys[lane], i + lane);
       if (entry < heap[0]) sink(entry, heap, k);
     }
+    if (heap[0] != UINT64_MAX) bar = simd::splat(x[static_cast<uint32_t>(heap[0])] * sign);
   }
 #pragma GCC unroll 1
   while (--k > 0) sink(std::exchange(heap[k], heap[0]), heap, k);

@@ -42,14 +42,15 @@ ONNXLET_INLINE void blend(const Filter& filter, size_t entry, Locate locate, flo
     return sum;
   };
   size_t i = 0;
-#pragma GCC unroll 1
+#pragma GCC unroll 2
   for (; i + 4 <= length; i += 4) {
     simd::store(target + i, kAdds ? at(i) + simd::load(target + i) : at(i));
   }
   if (i == length) return;
+  if constexpr (!kAdds) return simd::store_partial(target + i, at(i), length - i);
   const f32x4 last = at(i);
 #pragma GCC unroll 1
-  for (size_t lane = 0; i < length; ++i, ++lane) target[i] = (kAdds ? target[i] : 0) + last[lane];
+  for (size_t lane = 0; i < length; ++i, ++lane) target[i] += last[lane];
 }
 
 // Makes the outputs from `begin` to `end` out of runs of `length` floats. The run at a place

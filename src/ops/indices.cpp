@@ -42,15 +42,12 @@ Tensor element_places(const RunCall& call, const Tensor& indices, const Shape& d
   const size_t last = box.size() - 1;
   const size_t width = box.count(last);
   const auto step = static_cast<size_t>(strides[last]);
-  int32_t* place = places.data<int32_t>();
   for (size_t row = 0; row * width < places.size(); ++row) {
     size_t base = 0;
     for (size_t i = last, rest = row; i-- > 0; rest /= static_cast<size_t>(box[i])) {
       base += rest % static_cast<size_t>(box[i]) * static_cast<size_t>(strides[i]);
     }
-    for (const int32_t* end = place + width; place < end; ++place, base += step) {
-      *place = static_cast<int32_t>(base + *place * index_stride);
-    }
+    spread_places(index_stride, base, step, places.data<int32_t>() + row * width, width);
   }
   return places;
 }

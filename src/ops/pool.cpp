@@ -184,7 +184,7 @@ class GlobalPool final : public Pool {
     for (size_t i = 0; i < dims.size(); ++i) window_.axes[i] = whole(dims.count(i, i + 1));
     declare(call);
     // A small plane takes one pass. A large one takes one for each axis, which keeps sums short.
-    if (dims.count() > 256) return;
+    if (dims.count() > (channels_last_ ? 256 : 4096)) return;
     window_.rank = 1;
     window_.axes[0] = whole(dims.count());
   }

@@ -18,6 +18,12 @@ for (const index of [2n, -3n, 2n ** 32n, -(2n ** 63n)]) {
 }
 
 testRefusals("Gather", [
+  [
+    "a wide index among many",
+    { inputs: [x, i64([0, 1, -1, -2, 0, 2 ** 32, 1, 0])] },
+    /index 4294967296/,
+  ],
+  ["an int32 index among many", { inputs: [x, tensor("int32", [0, 1, -3, -2, 0])] }, /index -3/],
   ["an axis past the rank", { inputs: [x, i64([0])], attrs: { axis: -3 } }, /axis -3/],
   ["any index of an empty axis", { inputs: [f32([]), i64([0])] }, /length 0/],
 ]);

@@ -29,7 +29,7 @@ def _attributes(rng, operator, opset, rank):
     if operator == "MaxPool" and opset >= 8:
         attrs["storage_order"] = rng.int(0, 1)
     if operator == "LpPool":
-        attrs["p"] = rng.int(1, 3)
+        attrs["p"] = rng.int(1, 3) + (0.5 if opset == 1 else 0)
     return attrs
 
 

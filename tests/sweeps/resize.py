@@ -146,7 +146,7 @@ def _outcome(x, attrs, plans):
     # A tie between two integers falls either way, by the last bit of a weight.
     tolerance = None if attrs["mode"] == "nearest" else ARITHMETIC | {"steps": 1}
     return {
-        "expected": _resize(x, attrs, plans),
+        "expected": _resize(x, attrs, plans).astype(x.dtype),
         "tolerance": tolerance,
         "onnxruntime_fault": _onnxruntime_fault(x, attrs, plans),
     }

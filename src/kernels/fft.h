@@ -1,4 +1,4 @@
-// The discrete Fourier transform, in n log n steps for any length.
+// The discrete Fourier transform, in n log n steps for any length, of several signals at once.
 #pragma once
 
 #include <cstddef>
@@ -12,17 +12,28 @@ struct Complex {
   double imaginary = 0;
 };
 
+// One sample of as many signals as a vector has lanes.
+template <class Real>
+struct Samples {
+  static constexpr size_t kLanes = 16 / sizeof(Real);
+  Real real[kLanes];
+  Real imaginary[kLanes];
+};
+
 class Fft {
  public:
   // The length is at least 1.
   explicit Fft(size_t length);
+  ~Fft();
 
   size_t length() const { return length_; }
-  // How many numbers `transform` works on.
+  // How many Samples `transform` works on.
   size_t room() const { return convolver_ ? convolver_->room() : 2 * length_; }
 
-  // The signal is at the start of the room. Returns where in it the spectrum is.
-  Complex* transform(Complex* room) const;
+  // The signals, of float or double, are at the start of the room. Returns where in it their
+  // spectra are.
+  template <class Real>
+  Samples<Real>* transform(Samples<Real>* room) const;
 
  private:
   size_t length_;

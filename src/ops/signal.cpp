@@ -1,6 +1,7 @@
 // DFT, STFT, the windows and MelWeightMatrix.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "kernels/fft.h"
@@ -22,31 +23,12 @@ int64_t integer_input(ReshapeCall& call, size_t index, const char* name, int64_t
 class Fourier : public Op {
  public:
   void run(RunCall& call) final {
-    constexpr size_t kSamplesPerTask = 8192;
     if (!fft_ || fft_->length() != length_) fft_ = std::make_unique<Fft>(length_);
-    Workspace& workspace = call.workspace();
-    const Tensor x = call.converted(call.input(0), DType::Float64);
-    const std::vector<double> window =
-        has_window_ ? to_doubles(call.input(2)) : std::vector<double>();
-    Tensor& y = call.output();
-    const size_t frames = y.size() / (bins_ * output_parts_);
-    const size_t grain = kSamplesPerTask / length_ + 1;
-    const Buffer rooms =
-        workspace.borrow(uint64_t{sizeof(Complex)} * fft_->room() * workspace.threads());
-    const auto* samples = x.data<double>();
-    Tensor result = call.temporary(DType::Float64, y.shape());
-    auto* bins = result.data<double>();
-    workspace.parallel_ranges(frames, grain, [&](size_t begin, size_t end, size_t thread) {
-      Complex* room = rooms.data<Complex>() + thread * fft_->room();
-      for (size_t frame = begin; frame < end; ++frame) {
-        const size_t outer = frame / inner_;
-        const size_t inner = frame % inner_;
-        const size_t start = outer / frames_ * samples_ + outer % frames_ * step_;
-        read(samples + (start * inner_ + inner) * input_parts_, window, room);
-        write(fft_->transform(room), bins + (outer * bins_ * inner_ + inner) * output_parts_);
-      }
-    });
-    y = call.converted(result, y.type());
+    if (call.type(0) == DType::Float64) {
+      transform_frames<double>(call);
+    } else {
+      transform_frames<float>(call);
+    }
   }
 
  protected:
@@ -73,24 +55,59 @@ class Fourier : public Op {
   bool has_window_ = false;
 
  private:
+  template <class Real>
+  void transform_frames(RunCall& call) const {
+    constexpr size_t kLanes = Samples<Real>::kLanes;
+    constexpr size_t kSamplesPerTask = 4096;
+    const Real* x = call.input(0).data<Real>();
+    const Real* window = has_window_ ? call.input(2).data<Real>() : nullptr;
+    Real* y = call.output().data<Real>();
+    Workspace& workspace = call.workspace();
+    const Buffer rooms =
+        workspace.borrow(uint64_t{sizeof(Samples<Real>)} * fft_->room() * workspace.threads());
+    const size_t frames = call.output().size() / (bins_ * output_parts_);
+    const size_t grain = (kSamplesPerTask / length_ + 1) * kLanes;
+    workspace.parallel_ranges(frames, grain, [&](size_t begin, size_t end, size_t thread) {
+      auto* room = rooms.data<Samples<Real>>() + thread * fft_->room();
+      for (size_t first = begin; first < end; first += kLanes) {
+        const size_t lanes = std::min(kLanes, end - first);
+        std::memset(room, 0, length_ * sizeof *room);
+        for (size_t lane = 0; lane < lanes; ++lane) read(x, window, first + lane, room, lane);
+        const Samples<Real>* spectra = fft_->transform(room);
+        for (size_t lane = 0; lane < lanes; ++lane) write(spectra, lane, y, first + lane);
+      }
+    });
+  }
+
   // An inverse transform is the conjugate of the transform of the conjugates.
-  void read(const double* x, const std::vector<double>& window, Complex* signal) const {
-    const size_t count = std::min(samples_, gives_real() ? length_ / 2 + 1 : length_);
-    std::fill(signal + count, signal + length_, Complex());
-    const double* weights = window.data();
+  template <class Real>
+  void read(const Real* x, const Real* window, size_t frame, Samples<Real>* signals,
+            size_t lane) const {
+    const size_t outer = frame / inner_;
+    const size_t start = outer / frames_ * samples_ + outer % frames_ * step_;
+    x += (start * inner_ + frame % inner_) * input_parts_;
+    const bool mirrors = gives_real();
+    const size_t count = std::min(samples_, mirrors ? length_ / 2 + 1 : length_);
     for (size_t i = 0; i < count; ++i, x += inner_ * input_parts_) {
-      const double weight = has_window_ ? weights[i] : 1;
-      const double imaginary = input_parts_ == 2 ? x[1] * weight : 0;
-      if (is_onesided_ && is_inverse_ && i > 0) signal[length_ - i] = {x[0], imaginary};
-      signal[i] = {x[0] * weight, is_inverse_ ? -imaginary : imaginary};
+      const Real weight = window ? window[i] : 1;
+      signals[i].real[lane] = x[0] * weight;
+      if (input_parts_ == 2) signals[i].imaginary[lane] = is_inverse_ ? -x[1] : x[1] * weight;
+      if (!mirrors || i == 0) continue;
+      signals[length_ - i].real[lane] = x[0];
+      signals[length_ - i].imaginary[lane] = -signals[i].imaginary[lane];
     }
   }
 
-  void write(const Complex* spectrum, double* y) const {
-    const double scale = is_inverse_ ? 1.0 / length_ : 1;
+  template <class Real>
+  void write(const Samples<Real>* spectra, size_t lane, Real* y, size_t frame) const {
+    y += (frame / inner_ * bins_ * inner_ + frame % inner_) * output_parts_;
+    const Real scale = is_inverse_ ? Real{1} / length_ : 1;
     for (size_t i = 0; i < bins_; ++i, y += inner_ * output_parts_) {
-      y[0] = spectrum[i].real * scale;
-      if (output_parts_ == 2) y[1] = spectrum[i].imaginary * (is_inverse_ ? -scale : scale);
+      y[0] = spectra[i].real[lane] * scale;
+      if (output_parts_ == 1) continue;
+      // These bins of a real signal are real. Rounding errors would decide the sign of their phase.
+      const bool is_real = input_parts_ == 1 && (i == 0 || 2 * i == length_);
+      y[1] = is_real ? 0 : spectra[i].imaginary[lane] * (is_inverse_ ? -scale : scale);
     }
   }
 
@@ -234,12 +251,12 @@ class MelWeightMatrix final : public Op {
 
 constexpr OpRow kRows[] = {
     {"BlackmanWindow", {17}, {1, 1}, kIndexTypes, make<CosineWindow, kBlackman>},
-    {"DFT", {17, 19}, {1, 2}, kFloats, make<Dft>},
-    {"DFT", {20}, {1, 3}, kFloats, make<Dft>},
+    {"DFT", {17, 19}, {1, 2}, kFloats, make<Dft>, kHalfAsFloat},
+    {"DFT", {20}, {1, 3}, kFloats, make<Dft>, kHalfAsFloat},
     {"HammingWindow", {17}, {1, 1}, kIndexTypes, make<CosineWindow, kHamming>},
     {"HannWindow", {17}, {1, 1}, kIndexTypes, make<CosineWindow, kHann>},
     {"MelWeightMatrix", {17}, {5, 5}, kIndexTypes, make<MelWeightMatrix>},
-    {"STFT", {17}, {2, 4}, kFloats, make<Stft>},
+    {"STFT", {17}, {2, 4}, kFloats, make<Stft>, kHalfAsFloat},
 };
 
 }  // namespace

@@ -89,13 +89,11 @@ class TfIdfVectorizer final : public Op {
     }
   }
 
-  // The standard's text lists weights in the order of the pool. Where there is one for each column,
-  // its reference implementation, onnxruntime and the exporters all list them by column.
   void add(size_t gram, float* y) const {
     if (gram == Lookup::kAbsent) return;
     const size_t column = columns_[gram];
     const bool is_weighted = mode_ != Mode::Tf && !weights_.empty();
-    const double weight = is_weighted ? weights_[weights_.size() == width_ ? column : gram] : 1;
+    const double weight = is_weighted ? weights_[gram] : 1;
     y[column] = static_cast<float>(mode_ == Mode::Idf ? weight : y[column] + weight);
   }
 

@@ -1,5 +1,6 @@
-"""Trees against a recursive walk, linear models against numpy, and SVMs against onnx.reference."""
+"""Trees against a recursive walk, and linear models and SVMs against their formulas."""
 
+import itertools
 import operator
 from collections import defaultdict
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ def _grow(rng, depth, leaf, modes):
         _grow(rng, depth - 1, leaf, modes) if depth > 0 and rng.chance(0.7) else leaf()
         for _ in range(2)
     ]
-    # onnxruntime and onnx.reference differ on whether NaN is unequal, unless this flag settles it.
+    # onnxruntime takes NaN for unequal even where the flag sends it the other way.
     return Branch(rng.int(0, FEATURES - 1), mode, values, mode == "NEQ" or rng.chance(), children)
 
 
@@ -190,7 +191,9 @@ def tree_ensembles(rng):
             attrs = _indexed_nodes(trees, element_type)
             attrs |= {"n_targets": targets, "aggregate_function": code}
             expected = _scores(trees, x, targets, aggregate)
-            yield case("ai.onnx.ml.TreeEnsemble", 5, [x], attrs, expected=expected)
+            fault = "It takes 0.5 for a member of a set that holds 0."
+            options = {"expected": expected, "onnxruntime_fault": fault}
+            yield case("ai.onnx.ml.TreeEnsemble", 5, [x], attrs, **options)
 
 
 def linear_models(rng):
@@ -209,25 +212,57 @@ def linear_models(rng):
             yield case("ai.onnx.ml.LinearClassifier", 1, [x], attrs | named, expected=expected)
 
 
+def _similarities(x, vectors, kernel, gamma, offset, degree):
+    products = x @ vectors.T
+    return {
+        "LINEAR": products,
+        "POLY": (gamma * products + offset) ** degree,
+        "RBF": np.exp(-gamma * ((x[:, None] - vectors) ** 2).sum(2)),
+        "SIGMOID": np.tanh(gamma * products + offset),
+    }[kernel]
+
+
+def _coupled(wins, pairs, classes):
+    """The probabilities that fit those of the pairs best, by least squares."""
+    residuals = np.zeros([len(pairs), classes])
+    for row, win, pair in zip(residuals, wins, pairs, strict=True):
+        row[list(pair)] = 1 - win, -win
+    p = np.linalg.solve(residuals.T @ residuals + 1, np.ones(classes))
+    return p / p.sum()
+
+
+def _svm_classifier(rng, x, similarities, owners, attrs, has_probabilities):
+    classes = owners[-1] + 1
+    pairs = list(itertools.combinations(range(classes), 2))
+    weights, rho = rng.tensor([classes - 1, len(owners)]), rng.tensor([len(pairs)])
+    machines = [weights[j - 1] * (owners == i) + weights[i] * (owners == j) for i, j in pairs]
+    scores = similarities @ np.transpose(machines) + rho
+    winners = np.where(scores > 0, *np.transpose(pairs))
+    labels, named = _labels(rng, classes, "ints")
+    attrs = attrs | named | {"vectors_per_class": np.bincount(owners), "rho": rho}
+    attrs["coefficients"] = weights.ravel()
+    tolerance = None
+    if has_probabilities:
+        attrs |= {"prob_a": [-0.25] * len(pairs), "prob_b": [0.125] * len(pairs)}
+        scores = [_coupled(1 / (1 + np.exp(0.125 - row / 4)), pairs, classes) for row in scores]
+        tolerance = {"rtol": 0, "atol": 0.005}  # Where libsvm stops improving them.
+    elif classes == 2:
+        scores = np.hstack([-scores, scores])
+    expected = (labels[[np.bincount(row).argmax() for row in winners]], f32(scores))
+    return case("ai.onnx.ml.SVMClassifier", 1, [x], attrs, expected=expected, tolerance=tolerance)
+
+
 def support_vector_machines(rng):
     for kernel in ("LINEAR", "POLY", "RBF", "SIGMOID"):
-        for classes, has_probabilities in [(2, True), (3, False), (3, True), (4, False)]:
-            counts = rng.ints(classes, 1, 3)
-            supports, pairs = sum(counts), classes * (classes - 1) // 2
-            x = rng.tensor([rng.int(1, 6), FEATURES])
-            shared = {
-                "kernel_type": kernel,
-                "kernel_params": [rng.float(0.1, 0.5), rng.float(), rng.int(2, 3)],
-                "support_vectors": rng.tensor([supports * FEATURES]),
-            }
-            attrs = {"n_supports": supports, "coefficients": rng.tensor([supports]), "rho": [0.5]}
-            yield case("ai.onnx.ml.SVMRegressor", 1, [x], shared | attrs)
-            attrs = {
-                "classlabels_ints": LABELS["ints"][:classes],
-                "vectors_per_class": counts,
-                "coefficients": rng.tensor([(classes - 1) * supports]),
-                "rho": rng.tensor([pairs]),
-            }
-            if has_probabilities:
-                attrs |= {"prob_a": rng.tensor([pairs], low=-2, high=-1), "prob_b": [0.1] * pairs}
-            yield case("ai.onnx.ml.SVMClassifier", 1, [x], shared | attrs, outputs=2)
+        for classes, has_probabilities in itertools.product((2, 3, 4), (False, True)):
+            owners = np.repeat(range(classes), rng.ints(classes, 1, 3))
+            x, vectors = (rng.tensor([rows, FEATURES]) for rows in (rng.int(1, 6), len(owners)))
+            parameters = [rng.float(0.1, 0.5), rng.float(), rng.int(2, 3)]
+            similarities = _similarities(x.astype(np.float64), vectors, kernel, *parameters)
+            attrs = {"kernel_type": kernel, "kernel_params": parameters}
+            attrs["support_vectors"] = vectors.ravel()
+            yield _svm_classifier(rng, x, similarities, owners, attrs, has_probabilities)
+            weights = rng.tensor([len(owners)])
+            attrs |= {"n_supports": len(owners), "coefficients": weights, "rho": [0.5]}
+            expected = f32(similarities @ weights[:, None] + 0.5)
+            yield case("ai.onnx.ml.SVMRegressor", 1, [x], attrs, expected=expected)

@@ -21,7 +21,12 @@ def _dft(opset, x, axis, length, inverse, onesided):
     expected = _as_pairs(function(_as_complex(x), length, axis % x.ndim))
     inputs = [x, None if length is None else i64(length)] + [i64(axis)] * (opset >= 20)
     attrs = {"inverse": inverse, "onesided": onesided, "axis": axis if opset < 20 else None}
-    return case("DFT", opset, inputs, attrs, expected=expected)
+    fault = None
+    if length and length > 100:
+        fault = "It loses digits in long transforms."
+    elif length and inverse and onesided and length // 2 + 1 != x.shape[axis]:
+        fault = "It does not cut or pad a one-sided spectrum to the length."
+    return case("DFT", opset, inputs, attrs, expected=expected, onnxruntime_fault=fault)
 
 
 def dft_of_any_length(rng):

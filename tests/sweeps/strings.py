@@ -121,7 +121,8 @@ def tf_idf(rng):
             for gram, column in zip(grams, columns, strict=True):
                 y[row][column] = _count(x[row], gram, skips) * (shortest <= len(gram) <= longest)
         if mode != "TF":
-            y = (y > 0 if mode == "IDF" else y) * (1.0 if weights is None else weights)
+            y = np.minimum(y, 1) if mode == "IDF" else y
+            y[..., columns] *= 1 if weights is None else weights
         attrs = {
             "mode": mode,
             "min_gram_length": shortest,

@@ -1,6 +1,18 @@
 // Cases of older onnx releases whose answer the standard has since changed. onnxlet gives today's.
+// Each fails as a MISMATCH, unless it has another code.
 
 export const correctedAnswers = [
+  {
+    reason: "An input was fed in another shape than its model declared.",
+    code: "INVALID_INPUT",
+    releases: ["1.12.0"],
+    pattern: /castlike_(BFLOAT16_to_FLOAT|FLOAT_to_BFLOAT16)(_expanded)?$/,
+  },
+  {
+    reason: "The answer had float64's rounding error; now it has float32's, twice the tolerance.",
+    releases: ["1.12.0", "1.15.0", "1.18.0"],
+    pattern: /dft_inverse(_opset19)?$/,
+  },
   {
     reason: "The last window under ceil_mode counted places beyond the padding.",
     releases: ["1.15.0"],

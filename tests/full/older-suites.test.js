@@ -17,8 +17,8 @@ function expectedCodes(release, names) {
   }));
   const corrected = correctedAnswers
     .filter(({ releases }) => releases.includes(release))
-    .map(({ pattern }) => ({
-      code: "MISMATCH",
+    .map(({ pattern, code = "MISMATCH" }) => ({
+      code,
       names: names.filter((name) => pattern.test(name)),
     }));
   return codesByName([...lasting, ...corrected]);

@@ -86,7 +86,7 @@ void split(const Samples<Real>* x, Samples<Real>* y, const Complex* roots, size_
             angle += k * part;
             if (angle >= length) angle -= length;
             cosines = cosines + (in(j) + in(radix - j)) * roots[angle].real;
-            sines = sines + (in(j) - in(radix - j)) * roots[angle].imaginary;
+            sines = sines + (in(j)-in(radix - j)) * roots[angle].imaginary;
           }
           out(k, cosines + sines.times_i());
           out(radix - k, cosines - sines.times_i());

@@ -100,7 +100,8 @@ ONNXLET_INLINE void gather_row(const Row& row, const std::byte* source, std::byt
     pick_words<uint32_t>(row.picks.first(row.run_begin), row.filler, source, target);
     copy_run(source + row.picks[row.run_begin] * bytes, target + row.run_begin * bytes,
              (row.run_end - row.run_begin) * bytes);
-    pick_words<uint32_t>(row.picks.subspan(row.run_end), row.filler, source, target + row.run_end * bytes);
+    pick_words<uint32_t>(row.picks.subspan(row.run_end), row.filler, source,
+                         target + row.run_end * bytes);
     return;
   }
   if (row.doubled > 0) {
@@ -193,7 +194,10 @@ void spread_places(size_t stride, size_t first, size_t step, int32_t* places, si
 size_t flatten_indices(DType type, const void* indices, size_t count, const Shape& dims,
                        int32_t* places) {
   const size_t rank = dims.size();
-  const size_t done = rank > 1 ? 0 : resolve_vectors(type == DType::Int64, static_cast<const int32_t*>(indices), count, static_cast<int32_t>(dims[0]), places);
+  const size_t done =
+      rank > 1 ? 0
+               : resolve_vectors(type == DType::Int64, static_cast<const int32_t*>(indices), count,
+                                 static_cast<int32_t>(dims[0]), places);
   for (size_t axis = 0; axis < rank; ++axis) {
     const int64_t dim = dims[axis];
 #pragma GCC unroll 1

@@ -240,23 +240,25 @@ struct Pass {
     const int32_t overhang =
         std::max(columns.pad_begin,
                  columns.position(columns.output - 1, columns.kernel - 1) + 1 - columns.input);
-    if (pooling == Pooling::Max && pixel < 16 && overhang <= kWidestMargin) margin = overhang * pixel;
+    if (pooling == Pooling::Max && pixel < 16 && overhang <= kWidestMargin)
+      margin = overhang * pixel;
     const size_t room = pitch + 2 * margin + Buffer::kSlack;
     const Buffer scratch = workspace.borrow(uint64_t{room} * 2 * workspace.threads());
-    workspace.parallel_ranges(
-        outer * rows.output, grain, [&](size_t begin, size_t end, size_t thread) {
-          std::byte* spare = scratch.data() + 2 * thread * room;
-          std::byte* folded = spare + room + margin;
-          for (std::byte* side : {folded - margin, folded + pitch}) {
-            fill_elements(method.element_size, &method.of_nothing, side, margin / method.element_size);
-          }
+    workspace.parallel_ranges(outer * rows.output, grain,
+                              [&](size_t begin, size_t end, size_t thread) {
+                                std::byte* spare = scratch.data() + 2 * thread * room;
+                                std::byte* folded = spare + room + margin;
+                                for (std::byte* side : {folded - margin, folded + pitch}) {
+                                  fill_elements(method.element_size, &method.of_nothing, side,
+                                                margin / method.element_size);
+                                }
 #pragma GCC unroll 1
-          for (; begin < end; ++begin) {
-            pool_row(static_cast<int32_t>(begin % rows.output),
-                     source + begin / rows.output * rows.input * pitch,
-                     target + begin * columns.output * pixel, folded, spare);
-          }
-        });
+                                for (; begin < end; ++begin) {
+                                  pool_row(static_cast<int32_t>(begin % rows.output),
+                                           source + begin / rows.output * rows.input * pitch,
+                                           target + begin * columns.output * pixel, folded, spare);
+                                }
+                              });
   }
 };
 

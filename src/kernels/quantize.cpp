@@ -97,6 +97,13 @@ ValueRange range_of(const float* x, size_t count) {
   return range;
 }
 
+ByteGrid grid_over(ValueRange range) {
+  // The specification divides by zero where all elements are 0. Any scale is right for those.
+  const float scale = range.high == range.low ? 1 : (range.high - range.low) / 255;
+  const float zero = std::nearbyint(std::min(std::max(0.0F, -range.low / scale), 255.0F));
+  return {scale, static_cast<int32_t>(zero)};
+}
+
 void add_bytes(const ByteSum& sum, const std::byte* a, const std::byte* b, std::byte* y,
                size_t count) {
   const int32_t shift = sum.type == DType::Int8 ? 128 : 0;

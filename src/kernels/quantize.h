@@ -34,6 +34,9 @@ struct ByteGrid {
   int32_t zero;
 };
 
+// The one that spreads uint8 over a range, as DynamicQuantizeLinear has it.
+ByteGrid grid_over(ValueRange range);
+
 // The quantized sum of what a and b stand for. All three have this type.
 struct ByteSum {
   DType type;

@@ -221,9 +221,9 @@ class DynamicQuantize final : public Op {
     });
     const ValueRange range = range_of(&ranges->low, (count + kTask - 1) / kTask * 2);
 
-    // The specification divides by zero where all elements are 0. Any scale is right for those.
-    const float scale = range.high == range.low ? 1 : (range.high - range.low) / 255;
-    const float zero = std::nearbyint(std::min(std::max(0.0F, -range.low / scale), 255.0F));
+    const ByteGrid grid = grid_over(range);
+    const float scale = grid.scale;
+    const auto zero = static_cast<float>(grid.zero);
     std::byte* y = call.output().raw();
     workspace.parallel_ranges(count, kTask, [&](size_t begin, size_t end, size_t) {
       quantize(x + begin, end - begin, {&scale, &zero}, DType::Uint8, y + begin);

@@ -23,10 +23,15 @@ const split = { perm: [0, 2, 1, 3] };
 const DECODERS = {
   Attention: standard(outputs),
   GroupQueryAttention: [
-    node("com.microsoft.GroupQueryAttention", "x, x, x, pastKeys, pastValues, last, total", outputs, {
-      num_heads: HEADS,
-      kv_num_heads: HEADS,
-    }),
+    node(
+      "com.microsoft.GroupQueryAttention",
+      "x, x, x, pastKeys, pastValues, last, total",
+      outputs,
+      {
+        num_heads: HEADS,
+        kv_num_heads: HEADS,
+      },
+    ),
   ],
   MultiHeadAttention: [
     node("com.microsoft.MultiHeadAttention", "x, x, x, , , , pastKeys, pastValues", outputs, {
@@ -68,10 +73,13 @@ async function open(t, nodes, type) {
   const session = await library.InferenceSession.create(bytes);
   t.after(() => session.release());
   const empty = filled(type, [2, HEADS, 0, DEPTH]);
+  const eighths = filled(type, [17], (i) => i / 8 - 1).data;
   const step = ({ keys, values }, length, seed, options) => {
     const total = keys.dims[2] + length;
+    const element = (_, i) => eighths[(i * i + seed) % eighths.length];
+    const data = eighths.constructor.from({ length: 2 * length * HEADS * DEPTH }, element);
     const feeds = {
-      x: filled(type, [2, length, HEADS * DEPTH], (i) => Math.round(8 * Math.sin(i + seed)) / 8),
+      x: new library.Tensor(type, data, [2, length, HEADS * DEPTH]),
       pastKeys: keys,
       pastValues: values,
       last: tensor("int32", [total - 1, total - 1]),

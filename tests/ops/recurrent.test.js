@@ -44,3 +44,18 @@ test("a reversed sequence starts at its own last step, and its padding gives zer
   assertTensor(y, f32([3, 2, 0], [3, 1, 1, 1]));
   assertTensor(last, f32([[[3]]]));
 });
+
+test("DynamicQuantizeLSTM checks its weights, scales and zero points", async () => {
+  const bytes = (...dims) => filled("int8", dims, () => 0);
+  const valid = [zeros(5, 2, 3), bytes(1, 3, 8), bytes(1, 2, 8), ...Array(5).fill(null)];
+  valid.push(zeros(1), bytes(1), zeros(1, 8), bytes(1, 8));
+  const run = (changes) =>
+    runOp("com.microsoft.DynamicQuantizeLSTM", { inputs: Object.assign([...valid], changes) });
+  assertTensor(await run({}), zeros(5, 1, 2, 2));
+  assertTensor(await run({ 0: zeros(5, 2, 0), 1: bytes(1, 0, 8) }), zeros(5, 1, 2, 2));
+  await rejectsWith(run({ 1: bytes(1, 8, 3) }), "INVALID_INPUT", /input 1 has shape/);
+  await rejectsWith(run({ 8: zeros(2) }), "INVALID_INPUT", /input 8 has shape/);
+  await rejectsWith(run({ 11: bytes(1, 4) }), "INVALID_INPUT", /input 11 has shape/);
+  await rejectsWith(run({ 9: tensor("uint8", [0]) }), "INVALID_INPUT", /input 9 may not/);
+  await rejectsWith(run({ 10: null }), "INVALID_INPUT", /input 10 is missing/);
+});

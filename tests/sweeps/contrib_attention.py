@@ -213,3 +213,20 @@ def attention(rng):
         *inputs, expected = _projected(rng, attrs, element_type, product, widths)
         inputs = [x, weights, offsets, *inputs]
         yield case("com.microsoft.Attention", 1, inputs, attrs, expected=expected)
+
+
+def quantized_attention(rng):
+    for weight_type in ["uint8", "int8"] * 8:
+        attrs = _padded_attributes(rng)
+        widths = [attrs["num_heads"] * rng.int(1, 8)] * 3
+        grid = rng.pick([[], [sum(widths)]])
+        x, x_zero = (rng.tensor(s, "uint8") for s in ([rng.int(1, 2), rng.pick(LENGTHS), 6], []))
+        # onnxruntime saturates on int8 weights of more than 7 bits.
+        ends = (0, 255) if weight_type == "uint8" else (-63, 63)
+        weights, zeros = (rng.tensor(s, weight_type, *ends) for s in ([6, sum(widths)], grid))
+        x_scale, scales = (rng.tensor(s, "float32", 0.003, 0.006) for s in ([], grid))
+        offsets = rng.tensor([sum(widths)])
+        product = (wide(x) - x_zero) @ (wide(weights) - zeros) * x_scale * scales + offsets
+        mask, past, _, expected = _projected(rng, attrs, "float32", product, widths, has_bias=False)
+        inputs = [x, weights, offsets, x_scale, scales, mask, x_zero, zeros, past]
+        yield case("com.microsoft.QAttention", 1, inputs, attrs, expected=expected)

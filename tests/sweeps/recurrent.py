@@ -1,4 +1,4 @@
-"""RNN, GRU and LSTM, against their equations in double precision."""
+"""RNN, GRU, LSTM and DynamicQuantizeLSTM, against their equations in double precision."""
 
 import numpy as np
 from sweep import case, element_types, in_one_session, opsets
@@ -31,14 +31,14 @@ def _functions(operator, attrs, directions):
     return np.array(bound).reshape(directions, -1)
 
 
-def _step(operator, attrs, f, x, w, r, bias, peepholes, h, c):
+def _step(operator, attrs, f, x, w, r, bias, peepholes, h, c, rounded):
     limit = attrs.get("clip") or np.inf
 
     def gate(index, value):
         return f[index](np.clip(value, -limit, limit))
 
     input_bias, state_bias = np.split(bias, 2)
-    of_input, of_state = w @ x + input_bias, r @ h + state_bias
+    of_input, of_state = w @ x + input_bias, r @ rounded(h) + state_bias
     sums = np.split(of_input + of_state, GATES[operator])
     if operator == "RNN":
         return gate(0, sums[0]), c
@@ -56,8 +56,8 @@ def _step(operator, attrs, f, x, w, r, bias, peepholes, h, c):
     return gate(0, sums[1] + peep_out * c) * f[2](c), c
 
 
-def _oracle(operator, attrs, inputs):
-    """Takes and gives tensors with the steps first."""
+def _oracle(operator, attrs, inputs, rounded=np.asarray):
+    """Takes and gives tensors with the steps first. `rounded` is what R sees of the state."""
     (steps, batch, _), (directions, width, hidden) = inputs[0].shape, inputs[2].shape
     state = np.zeros([directions, batch, hidden])
     absent = [None] * 3 + [np.zeros([directions, 2 * width]), np.full(batch, steps), state, state]
@@ -72,7 +72,7 @@ def _oracle(operator, attrs, inputs):
         h, c, times = first_h[d, b], first_c[d, b], range(int(lengths[b]))
         for t in reversed(times) if d == 1 or attrs.get("direction") == "reverse" else times:
             weights = w[d], r[d], bias[d], peepholes[d]
-            h, c = _step(operator, attrs, functions[d], x[t, b], *weights, h, c)
+            h, c = _step(operator, attrs, functions[d], x[t, b], *weights, h, c, rounded)
             y[t, d, b], last_h[d, b], last_c[d, b] = h, h, c
     return [y, last_h, last_c][: 3 if operator == "LSTM" else 2]
 
@@ -156,3 +156,38 @@ def changing_shapes(rng):
         sizes = [(1, 1), (12, 5), (1, 2)]
         runs = [_case(rng, operator, 14, attrs, weights, *s, 1, constants=[1, 2]) for s in sizes]
         yield in_one_session(*runs)
+
+
+def _on_byte_grid(x):
+    """What DynamicQuantizeLinear and DequantizeLinear make of a tensor."""
+    low, high = x.min(initial=0), x.max(initial=0)
+    scale = (high - low) / 255 or 1
+    zero = np.rint(-low / scale)
+    return (np.clip(np.rint(x / scale) + zero, 0, 255) - zero) * scale
+
+
+def _quantized_weights(rng, shape, element_type):
+    """What the weights stand for, and the weights, their scales and their zero points."""
+    directions, columns, depth = shape
+    grid = rng.pick([[directions], [directions, columns]])
+    # onnxruntime saturates on int8 weights of more than 7 bits, and takes just one zero point.
+    ends, zero = ((0, 255), rng.int(100, 150)) if element_type == "uint8" else ((-63, 63), 0)
+    weights = rng.tensor([directions, depth, columns], element_type, *ends)
+    scales = rng.tensor(grid, "float32", 0.002, 0.004)
+    real = (weights.swapaxes(1, 2) - np.float64(zero)) * scales.reshape(directions, -1, 1)
+    return real, weights, scales, np.full(grid, zero, element_type)
+
+
+def dynamically_quantized_lstm(rng):
+    """The states of a batch share their grid, so a batch here is one sequence, repeated."""
+    for element_type in ["uint8", "int8"] * 10:
+        attrs = _attributes(rng, "LSTM", 7, rng.pick([1, 4, 7, 18]))
+        size, batch = rng.int(1, 21), rng.int(1, 3)
+        *floats, bias, peepholes = _weights(rng, "LSTM", attrs, size, "float32")
+        w, r = (_quantized_weights(rng, each.shape, element_type) for each in floats)
+        x = rng.tensor([rng.int(1, 4), 1, size]).repeat(batch, 1)
+        h, c = rng.tensor([2, len(r[0]), 1, attrs["hidden_size"]]).repeat(batch, 2)
+        others = [bias, None, h, c, peepholes]
+        expected = _oracle("LSTM", attrs, [_on_byte_grid(x), w[0], r[0], *others], _on_byte_grid)
+        inputs = [x, w[1], r[1], *others, *w[2:], *r[2:]]
+        yield case("com.microsoft.DynamicQuantizeLSTM", 1, inputs, attrs, expected=tuple(expected))

@@ -28,7 +28,7 @@ include(cmake/schema.cmake)
 
 function(onnxlet_objects name)
   add_library(${name} OBJECT ${ARGN})
-  target_include_directories(${name} PUBLIC src)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-sign-compare)
   # Parsing these takes most of a file's time. ccache cannot reuse what is built on them.
   if(NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -187,7 +187,7 @@ class Importer {
     int version = scope.call ? find_version(scope.call->function.opset_import(), domain) : 0;
     if (version == 0) version = find_version(proto_.opset_import(), domain);
     require(version > 0 || !domain.empty() || proto_.ir_version() < 3,
-            "the model imports no opset for the default domain");
+            "the model imports no opset for the default domain; its file may be truncated");
     return std::max(version, 1);
   }
 
@@ -261,7 +261,7 @@ Model import_model(std::span<const std::byte> bytes) {
     require(bytes.size() <= INT32_MAX &&
                 proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())),
             "the file is not an ONNX model, or is damaged: it cannot be parsed");
-    require(proto.has_graph(), "the file is not an ONNX model: it has no graph");
+    require(proto.has_graph(), "the file is not an ONNX model, or is truncated: it has no graph");
 
     Model model;
     model.ir_version = proto.ir_version();

@@ -138,9 +138,9 @@ test("what is no source, or no file, is named", async (t) => {
   await rejectsWith(create(Promise.resolve(bytes)), "INVALID_INPUT", /await it/);
   await rejectsWith(create(bytes.buffer, 8, bytes.length), "INVALID_INPUT", /do not lie within/);
   const moved = bytes.slice();
-  const loading = create(moved);
-  structuredClone(moved.buffer, { transfer: [moved.buffer] });
-  await rejectsWith(loading, "LOAD_FAILED", /detached/);
+  const onProgress = () => structuredClone(moved.buffer, { transfer: [moved.buffer] });
+  await rejectsWith(create(moved, { onProgress }), "LOAD_FAILED", /detached/);
+  await rejectsWith(create(moved), "LOAD_FAILED", /detached/);
 });
 
 test("onnxruntime's options are taken, and wrong ones refused", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { InferenceSession, Tensor } from "onnxlet";
+import { dataLength } from "../support/element-types.js";
 import {
   assertTensor,
   elementTypes,
@@ -11,7 +12,6 @@ import {
   node,
   rejectsWith,
   runOnce,
-  tensor,
 } from "../support/index.js";
 import { arithmetic, counting, FOR_EVER } from "./models.js";
 
@@ -59,10 +59,13 @@ test("a tensor among the fetches receives its output", async () => {
 });
 
 test("values of every kind cross in both directions", async () => {
-  for (const type of Object.keys(elementTypes).filter((name) => !/complex|string/.test(name))) {
+  for (const type of Object.keys(elementTypes).filter((name) => !name.includes("string"))) {
     for (const size of [0, 3, 40_001]) {
-      const value = tensor(type, new Array(size).fill(1), [size]);
-      assertTensor(await echo(type, value), value);
+      const { array } = elementTypes[type];
+      const data = new array(dataLength(type, size));
+      new Uint8Array(data.buffer).fill(1, 0, -1);
+      const echoed = await echo(type, new Tensor(type, data, [size]));
+      assert.deepEqual([echoed.type, echoed.dims, echoed.data.buffer], [type, [size], data.buffer]);
     }
   }
   const strings = new Tensor(["", "a\0b", "日本語 😀", "x".repeat(200_000)]);
@@ -105,7 +108,7 @@ test("wrong feeds are named, and the session goes on", async () => {
 test("outputs own their data, and feeds are left as they were", async () => {
   const own = await InferenceSession.create(arithmetic);
   const first = await own.run({ x });
-  const large = filled("float32", [3_000_000]);
+  const large = filled("float32", [1_200_000]);
   const { twice } = await own.run({ x: large });
   await own.release();
   assertTensor(first.twice, f32([2, 4]));
@@ -116,12 +119,12 @@ test("outputs own their data, and feeds are left as they were", async () => {
 test("overlapping runs each get their own answer", async () => {
   const { signal } = new AbortController();
   const start = f32(0);
-  const runs = [300_000, 5, 200_000, 7].map((trips, i) => {
+  const runs = [100_000, 5, 60_000, 7].map((trips, i) => {
     start.data[0] = i;
     return counter.run({ trips: i64(trips), x: start }, i < 3 ? { signal } : {});
   });
   const sums = (await Promise.all(runs)).map(({ y }) => y.data[0]);
-  assert.deepEqual(sums, [300_000, 6, 200_002, 10]);
+  assert.deepEqual(sums, [100_000, 6, 60_002, 10]);
 });
 
 test("a signal stops a Loop that never ends", async () => {

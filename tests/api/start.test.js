@@ -46,7 +46,7 @@ test("the inline and static entry points run a model", async () => {
 
 test("the static entry point needs nothing but the language, as in a worklet", async () => {
   const module = {};
-  runInNewContext(built("static.cjs").toString(), { module, exports: {} });
+  runInNewContext(`(module) => { ${built("static.cjs")} }`)(module);
   const { env, InferenceSession } = module.exports;
   await assert.rejects(InferenceSession.create(arithmetic), /needs env.wasm.module/);
   env.wasm.module = new WebAssembly.Module(wasm);

@@ -70,7 +70,10 @@ for (const [place, where] of Object.entries({
   for (const proxy of [false, true]) {
     test(`threads ${proxy ? "and the proxy " : ""}work ${place}, on one wasm file`, async (t) => {
       const argument = { numThreads: 3, proxy };
-      const { result, warnings, wasm, workers } = await inPage(t, runParallel, { ...where, argument });
+      const { result, warnings, wasm, workers } = await inPage(t, runParallel, {
+        ...where,
+        argument,
+      });
       assert.deepEqual([result, warnings, workers], [true, [], proxy ? 3 : 2]);
       assert.match(wasm.join(), /^[^,]*relaxed-threads\.wasm$/);
     });
@@ -108,13 +111,15 @@ test("the proxy loads external data, overlaps, cancels, fails and releases", asy
   const { result } = await inPage(t, async () => {
     const { env, InferenceSession, OnnxletError, Tensor } = ort;
     env.wasm.proxy = true;
-    const failure = (promise) => promise.catch((e) => (e instanceof OnnxletError ? e.code : e.name));
+    const failure = (promise) =>
+      promise.catch((e) => (e instanceof OnnxletError ? e.code : e.name));
     const heavy = await InferenceSession.create("/weighted");
     const x = new Tensor("float32", [1]);
     const { y } = await heavy.run({ x });
     await heavy.release();
     const counter = await InferenceSession.create("/counting");
-    const count = (trips, options) => counter.run({ x, trips: new Tensor("int64", [trips]) }, options);
+    const count = (trips, options) =>
+      counter.run({ x, trips: new Tensor("int64", [trips]) }, options);
     const cancelled = failure(count(2n ** 62n, { signal: AbortSignal.timeout(100) }));
     const sums = (await Promise.all([count(1000), count(2)])).map(({ y }) => y.data[0]);
     const failures = [

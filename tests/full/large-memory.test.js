@@ -13,7 +13,8 @@ for (const numThreads of [1, 2]) {
     const x = filled("float32", [300, 1024], Math.sin);
     const low = await runOnce(parallel, { x });
     const filler = await InferenceSession.create(filling);
-    const fill = (size) => filler.runSync({ x: f32([3]), size: i64([size]) }, { resident: ["all"] });
+    const fill = (size) =>
+      filler.runSync({ x: f32([3]), size: i64([size]) }, { resident: ["all"] });
     // The small blocks take the gaps that the large one leaves below itself.
     const held = [fill(2 ** 29), ...Array.from({ length: 2000 }, () => fill(5000))];
     assertTensor(held[0].last, f32([3]));
@@ -23,7 +24,10 @@ for (const numThreads of [1, 2]) {
       assertTensor((await runOnce(source, feeds)).y, y);
     }
     assert.deepEqual((await runOnce(parallel, { x })).y.data, low.y.data);
-    assertTensor(held.at(-1).all, filled("float32", [5000], () => 3));
+    assertTensor(
+      held.at(-1).all,
+      filled("float32", [5000], () => 3),
+    );
     await rejectsWith(() => fill(2 ** 29), "OUT_OF_MEMORY", /Expand/);
     for (const { all } of held) all.dispose();
     await filler.release();

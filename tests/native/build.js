@@ -3,7 +3,7 @@ import { cmakeBuild } from "../../tools/setup/cmake.js";
 import { output, stop } from "../../tools/setup/shell.js";
 import { googletestSource } from "../../tools/setup/sources.js";
 
-function build(name, flags, settings, targets) {
+function build(name, flags, targets) {
   const compiler =
     process.env.CXX ??
     output("which", ["clang++-19"]) ??
@@ -14,7 +14,6 @@ function build(name, flags, settings, targets) {
       CMAKE_CXX_COMPILER: compiler,
       CMAKE_CXX_FLAGS: [...flags, "-gline-tables-only"].join(" "),
       ONNXLET_GTEST_SOURCE: googletestSource(),
-      ...settings,
     },
     targets,
   });
@@ -30,10 +29,10 @@ export function buildSanitized(...targets) {
     "-fno-sanitize=nonnull-attribute,vptr,function",
     "-D_GLIBCXX_ASSERTIONS",
   ];
-  return build("sanitized", flags, {}, targets);
+  return build("sanitized", flags, targets);
 }
 
 /** Builds with threads under TSan, and gives the folder. */
 export function buildThreadSanitized(...targets) {
-  return build("thread-sanitized", ["-fsanitize=thread"], { ONNXLET_THREADS: true }, targets);
+  return build("thread-sanitized", ["-fsanitize=thread"], targets);
 }

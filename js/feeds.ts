@@ -65,6 +65,10 @@ function toFeed(value: unknown, declared: ValueType | undefined, depth: number):
   );
 }
 
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !(Symbol.iterator in value);
+}
+
 /** One feed for each input, in the model's order. `positions` has the index of each by name. */
 export function orderFeeds(
   feeds: unknown,
@@ -72,11 +76,10 @@ export function orderFeeds(
   positions: ReadonlyMap<string, number>,
 ): Feed[] {
   const names = () => listed([...positions.keys()]);
-  if (classOf(feeds) !== "Object" || ArrayBuffer.isView((feeds as TensorLike).data)) {
+  if (!isRecord(feeds) || ArrayBuffer.isView(feeds.data)) {
     throw invalidInput(`feeds must be an object with a value for each input: ${names()}`);
   }
-  const values = feeds as Record<string, unknown>;
-  for (const name of Object.keys(values)) {
+  for (const name of Object.keys(feeds)) {
     if (positions.has(name)) continue;
     throw invalidInput(
       `the model has no input ${quoted(name)}; its inputs are ${names()}. ` +
@@ -84,7 +87,7 @@ export function orderFeeds(
     );
   }
   return inputs.map(({ name, type }) => {
-    const value = values[name];
+    const value = feeds[name];
     if (value === undefined) {
       if (type.kind === "optional") return null;
       throw invalidInput(`input ${quoted(name)} is missing; the model's inputs are ${names()}`);

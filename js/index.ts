@@ -1,6 +1,7 @@
 // The public API. Each file in entries/ adds a host to it.
 import type * as elements from "./element-types.js";
 import { env } from "./env.js";
+import { OnnxletError } from "./error.js";
 import { internals } from "./internals.js";
 import { InferenceSession as SessionClass } from "./session.js";
 import type * as sessions from "./session-types.js";
@@ -83,4 +84,8 @@ export declare namespace InferenceSession {
 /** Tells what a model holds and whether it can run, without loading its weights. */
 export const inspect: sessions.InferenceSessionFactory["inspect"] = SessionClass.inspect;
 
+// Bundling renames classes, and consoles print their names.
+for (const [value, type] of Object.entries({ InferenceSession, OnnxletError, Tensor })) {
+  Object.defineProperty(type, "name", { value });
+}
 Object.defineProperty(env, Symbol.for("onnxlet.internals"), { value: internals });

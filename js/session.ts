@@ -71,6 +71,8 @@ export class InferenceSession implements Session {
   readonly #inputs: Map<string, number>;
   readonly #outputs: Map<string, number>;
   readonly #fetchAll: readonly Fetch[];
+  /** A copy of it is quick to fill, and takes "__proto__" as a name like any other. */
+  readonly #blankOutputs: object;
   #backend: Backend | undefined;
 
   static async create(model: ModelSource, ...rest: unknown[]): Promise<Session> {
@@ -89,6 +91,7 @@ export class InferenceSession implements Session {
     this.#inputs = new Map(this.inputNames.map((name, index) => [name, index]));
     this.#outputs = new Map(this.outputNames.map((name, index) => [name, index]));
     this.#fetchAll = this.outputNames.map(() => Fetch.Copy);
+    this.#blankOutputs = Object.fromEntries(this.outputNames.map((name) => [name, null]));
   }
 
   async run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Promise<Outputs> {
@@ -167,13 +170,12 @@ export class InferenceSession implements Session {
   }
 
   #byName({ fetches }: Job, { values }: Results, targets?: Targets): Outputs {
-    const entries: [string, unknown][] = [];
+    const outputs: Record<string, unknown> = { ...this.#blankOutputs };
     for (const [name, position] of this.#outputs) {
-      if (fetches[position] === Fetch.Skip) continue;
       const [value, target] = [values[position], targets?.get(name)];
-      entries.push([name, target ? deliver(name, value as Tensor, target) : value]);
+      if (fetches[position] === Fetch.Skip) delete outputs[name];
+      else outputs[name] = target ? deliver(name, value as Tensor, target) : value;
     }
-    // Unlike assignment, this takes "__proto__" as a name like any other.
-    return Object.fromEntries(entries) as Outputs;
+    return outputs as Outputs;
   }
 }

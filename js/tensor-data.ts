@@ -48,7 +48,9 @@ function toNumber(value: unknown): number {
 export function toData(type: ElementType, data: unknown): Data {
   const { name, accepted, array } = type;
   if (!Array.isArray(data)) {
-    if (ArrayBuffer.isView(data) && accepted.includes(classOf(data))) return data as Data;
+    // This is classOf without its cost, which shows in every run of a small model.
+    const tag = ArrayBuffer.isView(data) && (data as Uint8Array)[Symbol.toStringTag];
+    if (tag && accepted.includes(tag)) return data as Data;
   } else if (name === "string") {
     if (data.findIndex((item) => typeof item !== "string") < 0) return data;
     throw invalidInput("a string tensor's data must hold strings only");

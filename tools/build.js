@@ -1,5 +1,5 @@
 // Builds the package into dist/.
-//   --quick         for development: no link-time optimization or declarations, and function names
+//   --quick         for development: no wasm-opt, minifying or declarations, and function names
 //   --kernel-tests  also the GoogleTest programs, in build/unshared/
 //   --target NAME   just this CMake target
 import { mkdirSync } from "node:fs";

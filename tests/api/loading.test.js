@@ -19,7 +19,7 @@ import {
 import { arithmetic, weighted } from "./models.js";
 import { folderWith, serverWith } from "./surroundings.js";
 
-const { bytes, feeds, y } = weighted(50_000);
+const { bytes, feeds, y } = weighted(20_000);
 const create = (...args) => InferenceSession.create(...args);
 
 test("a model loads from every kind of source", async (t) => {
@@ -124,7 +124,7 @@ test("a failed download says why, without the address's secrets", async (t) => {
   await rejectsWith(create(`${origin}/none?token=1`), "LOAD_FAILED", /\/none": .*HTTP 404/);
   await rejectsWith(create(`${origin}/private`), "LOAD_FAILED", /HTTP 401.*credentials/);
   await rejectsWith(create(`${origin}/drops`), "LOAD_FAILED", /cannot fetch.*CORS/);
-  await rejectsWith(create(`${origin}/cut`), "LOAD_FAILED", /cut off after \d+ of 200\d+ bytes/);
+  await rejectsWith(create(`${origin}/cut`), "LOAD_FAILED", /cut off after \d+ of 80\d+ bytes/);
   const used = new Response(bytes);
   await used.arrayBuffer();
   await rejectsWith(create(used), "LOAD_FAILED", /read already/);

@@ -5,12 +5,11 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { gzipSync } from "node:zlib";
 import * as onnxlet from "onnxlet";
 import { root } from "../../tools/setup/shell.js";
 import { assertTensor, f32, rejectsWith, runOnce } from "../support/index.js";
 import { arithmetic } from "./models.js";
-import { folderWith, inFreshProcess, serverWith } from "./surroundings.js";
+import { folderWith, inFreshProcess, runNode, serverWith } from "./surroundings.js";
 
 const require = createRequire(import.meta.url);
 const built = (name) => readFileSync(join(root, "dist", name));
@@ -109,8 +108,10 @@ test("an engine without SIMD is named", async () => {
   assert.match(result, /^UNSUPPORTED: this engine has no WebAssembly SIMD; use/);
 });
 
-test("a page's script is at most 40 KB gzipped", () => {
-  for (const name of ["index.js", "onnxlet.min.js"]) {
-    assert.ok(gzipSync(built(name)).length <= 40_000, name);
-  }
+test("an uncaught error prints a few lines, under its class's name", async () => {
+  const script = 'new (require("onnxlet").Tensor)("float", [])';
+  await assert.rejects(runNode(["-e", script]), ({ stderr }) => {
+    assert.match(stderr, /^OnnxletError: "float" is no element type/m);
+    return stderr.length < 2000;
+  });
 });

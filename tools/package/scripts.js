@@ -10,10 +10,13 @@ const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
 const dist = (/** @type {string} */ file) => join(root, "dist", file);
 const source = (/** @type {string} */ file) => join(root, "js", file);
 
+/**
+ * Node prints the line at which an uncaught error was thrown, so its scripts are not minified.
+ * @type {BuildOptions}
+ */
+const NODE = { platform: "node", minify: false };
 /** @type {BuildOptions} */
-const NODE = { platform: "node" };
-/** @type {BuildOptions} */
-const COMMONJS = { platform: "node", format: "cjs", supported: { "dynamic-import": false } };
+const COMMONJS = { ...NODE, format: "cjs", supported: { "dynamic-import": false } };
 
 /**
  * For a format without import.meta.
@@ -34,7 +37,7 @@ function scriptUrlFrom(expression) {
  */
 async function scriptLiteral(file, options) {
   const common = { bundle: true, minify: true, target: "es2022" };
-  const built = await build({ entryPoints: [source(file)], ...common, ...options, write: false });
+  const built = await build({ entryPoints: [source(file)], ...options, ...common, write: false });
   return JSON.stringify(built.outputFiles[0].text);
 }
 

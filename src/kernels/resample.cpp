@@ -90,27 +90,9 @@ ONNXLET_INLINE void blend(const Filter& filter, size_t entry, Locate locate, flo
   }
 }
 
-// Filters a row of pixels that are shorter than a vector, such as those of colour pictures.
-[[gnu::noinline]] void blend_pixels(const Filter& given, size_t inner, const float* source,
-                                    float* target) {
-  const Filter filter = given;
-  const size_t entries = filter.taps * filter.outputs;
-  for (size_t output = 0; output < filter.outputs; ++output) {
-    f32x4 sum{};
-#pragma GCC unroll 1
-    for (size_t entry = output; entry < entries; entry += filter.outputs) {
-      sum = add_tap(sum, simd::load(source + filter.places[entry] * inner),
-                    simd::splat(filter.weights[entry]));
-    }
-    store_up_to(target + output * inner, sum, (filter.outputs - output) * inner);
-  }
-}
-
 void filter_row(const Filter& columns, size_t inner, const float* source, float* target) {
   if (inner == 1 && columns.outputs >= 4) {
     blend_floats(columns, source, target);
-  } else if (inner < 4) {
-    blend_pixels(columns, inner, source, target);
   } else {
     blend_runs(columns, 0, columns.outputs, source, SIZE_MAX, inner, target, inner);
   }

@@ -1,6 +1,6 @@
 // What the runtime tells about models and runs. wasm/descriptions.h is the other end.
 import { type TypeName, typeByCode } from "./element-types.js";
-import type { ModelInfo, NodeProfile, ValueMetadata } from "./session-types.js";
+import type { ModelInfo, NodeProfile, PortInfo, ValueMetadata } from "./session-types.js";
 import type { Wire } from "./wire.js";
 
 const KINDS = ["unknown", "tensor", "sequence", "map", "optional"] as const;
@@ -43,6 +43,16 @@ export function metadataOf({ name, type: { kind, element, shape = [] } }: Port):
   return { name, isTensor: true, type: element, shape };
 }
 
+function typeText({ kind, element, inner }: ValueType): string {
+  if (!inner) return element ?? "unknown";
+  return `${kind}<${kind === "map" ? `${element},` : ""}${typeText(inner)}>`;
+}
+
+function infoOf(port: Port): PortInfo {
+  const metadata = metadataOf(port);
+  return metadata.isTensor ? metadata : { ...metadata, declared: typeText(port.type) };
+}
+
 export function readModel(wire: Wire): ModelInfo {
   const model = {
     irVersion: wire.number(),
@@ -50,8 +60,8 @@ export function readModel(wire: Wire): ModelInfo {
     opsets: Object.fromEntries(wire.list(() => [wire.text() || "ai.onnx", wire.number()])),
     metadata: Object.fromEntries(wire.list(() => [wire.text(), wire.text()])),
     weightBytes: wire.number(),
-    inputs: readPorts(wire).map(metadataOf),
-    outputs: readPorts(wire).map(metadataOf),
+    inputs: readPorts(wire).map(infoOf),
+    outputs: readPorts(wire).map(infoOf),
     operators: wire.list(() => ({
       op: wire.text(),
       opset: wire.number(),

@@ -117,6 +117,9 @@ export interface Profile {
   chromeTrace(): { traceEvents: object[] };
 }
 
+/** `declared` is as in "sequence<map<int64,float32>>", or "unknown". */
+export type PortInfo = TensorValueMetadata | (NonTensorValueMetadata & { declared: string });
+
 export interface ModelInfo {
   irVersion: number;
   producer: string;
@@ -124,8 +127,8 @@ export interface ModelInfo {
   opsets: Record<string, number>;
   metadata: Record<string, string>;
   weightBytes: number;
-  inputs: ValueMetadata[];
-  outputs: ValueMetadata[];
+  inputs: PortInfo[];
+  outputs: PortInfo[];
   operators: { op: string; opset: number; count: number; supported: boolean }[];
   /** The operators that keep the model from running. */
   unsupported: string[];

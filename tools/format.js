@@ -7,5 +7,5 @@ import { run } from "./setup/shell.js";
 installPackages();
 run(clangTool("clang-format"), ["-i", ...checkoutFiles("*.cpp", "*.h")]);
 run(python("lint"), ["-m", "ruff", "format", "--quiet"]);
-run(python("lint"), ["-m", "ruff", "check", "--fix", "--quiet"]);
 run("npx", ["biome", "check", "--write"]);
+run(python("lint"), ["-m", "ruff", "check", "--fix", "--quiet"]);

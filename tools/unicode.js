@@ -16,12 +16,18 @@ const SCRIPTS =
  * @param {RegExp} [indifferent] code points that may join any run
  */
 function runsOf(property, names, indifferent) {
-  const tests = names.split(" ").map((name, i) => (i ? RegExp(`\\p{${property}=${name}}`, "u") : /^$/));
+  const tests = names
+    .split(" ")
+    .map((name, i) => (i ? RegExp(`\\p{${property}=${name}}`, "u") : /^$/));
   let run = { index: -1, length: 0 };
   const runs = [];
   for (let code = 0; code <= 0x10ffff; code++) {
     const character = String.fromCodePoint(code);
-    const found = () => Math.max(tests.findIndex((test) => test.test(character)), 0);
+    const found = () =>
+      Math.max(
+        tests.findIndex((test) => test.test(character)),
+        0,
+      );
     const index = indifferent?.test(character) ? run.index : found();
     if (index !== run.index) {
       run = { index, length: 0 };
@@ -51,7 +57,9 @@ function table(name, names, runs) {
   const lines = (/** @type {string} */ text) => text.match(/.{1,92}(?<=[, ])/g) ?? [];
   return [
     `constexpr std::string_view k${name}Names =`,
-    `${lines(`${names} `).map((line) => `    "${line}"`).join("\n")};`,
+    `${lines(`${names} `)
+      .map((line) => `    "${line}"`)
+      .join("\n")};`,
     `constexpr uint8_t k${name}Runs[] = {`,
     ...lines(`${bytes},`).map((line) => `    ${line}`),
     "};",

@@ -185,7 +185,7 @@ test("inspect describes a model that cannot run, without its external data", asy
   assert.deepEqual(info.inputs, [
     { name: "x", isTensor: true, type: "float32", shape: ["batch", 3, ""] },
   ]);
-  assert.deepEqual(info.outputs, [{ name: "y", isTensor: false }]);
+  assert.deepEqual(info.outputs, [{ name: "y", isTensor: false, declared: "sequence<float32>" }]);
   const relu = info.operators.find(({ op }) => op === "Relu");
   assert.deepEqual(relu, { op: "Relu", opset: 17, count: 2, supported: true });
   assert.deepEqual(info.unsupported, ["my.Odd"]);

@@ -47,6 +47,13 @@ test("the tarball", async (t) => {
     for (const entry of ["onnxlet", "onnxlet/inline"]) checkRuns(project, entry);
   });
 
+  await t.test("has a command that passes its tests", () => {
+    assert.match(run(project, "npx", "--no", "onnxlet", "inspect", "model.onnx"), /twice/);
+    const command = `ONNXLET_COMMAND=${join(project, "node_modules/.bin/onnxlet")}`;
+    const tests = ["commands", "run"].map((name) => `tests/cli/${name}.test.js`);
+    run(root, "env", "-u", "NODE_TEST_CONTEXT", command, process.execPath, "--test", ...tests);
+  });
+
   await t.test("has its licences, and no install script", () => {
     const installed = join(project, "node_modules/onnxlet");
     for (const file of ["LICENSE", "NOTICES"]) assert.ok(readdirSync(installed).includes(file));

@@ -98,6 +98,7 @@ export async function bundleScripts({ glue, quick }) {
       ...COMMONJS,
       ...scriptUrlFrom('require("node:url").pathToFileURL(__filename)'),
     }),
+    bundle("cli.js", "cli/main.ts", { ...NODE, external: ["onnxlet"], inject: [] }),
     bundle("static.js", "entries/static.ts"),
     bundle("static.cjs", "entries/static.ts", COMMONJS),
     bundle("inline.js", "entries/inline.ts", holdsWasm),

@@ -12,7 +12,7 @@ constexpr size_t kPanel = NBitFormat::kPanel;
 static_assert(kPanel == kStripWidth);
 
 // From this many rows on, it pays to unpack a panel once for all of them.
-constexpr size_t kLeastTiledRows = 4;
+constexpr size_t kLeastTiledRows = 8;
 // A task's rows stay in the second-level cache while panels pass by.
 constexpr size_t kTaskRows = 256;
 // Multiply-adds that repay handing a task to another thread.

@@ -1,5 +1,6 @@
 #include "kernels/nbit_matrix.h"
 
+#include "kernels/microkernel.h"
 #include "kernels/nbit_panel.h"
 
 namespace onnxlet {
@@ -11,23 +12,29 @@ constexpr size_t kPanel = NBitFormat::kPanel;
 constexpr size_t kQuads = NBitPanel::kQuads;
 
 // Copies of the last column fill up the last panel.
-size_t source_column(const NBitFormat& format, size_t panel, size_t column) {
-  return std::min(panel * kPanel + column, format.columns - 1);
+size_t source_column(const NBitFormat& format, size_t column) {
+  return std::min(column, format.columns - 1);
 }
 
-// Turns one 32-bit word of each column into four vectors.
+// From `kBits` bytes of each column.
 template <size_t kBits>
-void pack_words(const u32x4 (&words)[kQuads], std::byte* target) {
+void pack_step(const std::byte* const* columns, size_t offset, std::byte* target) {
+  using Word = std::conditional_t<kBits == 2, uint16_t, uint32_t>;
   constexpr uint32_t kMask = (1 << kBits) - 1;
-  u32x4 vectors[4] = {};
-#pragma GCC unroll 32
-  for (size_t unit = 0; unit < 64 / kBits; ++unit) {
-    const u32x4 pair = words[unit % kQuads] >> (unit / kQuads * 2 * kBits);
-    const u32x4 lanes = (pair & kMask) | (pair << (16 - kBits) & kMask << 16);
-    vectors[unit * kBits / 16] |= lanes << (unit * kBits % 16);
-  }
-  for (size_t i = 0; i < 4; ++i) {
-    store(target + 16 * i, as<u16x8>(vectors[i]) ^ NBitPanel::flipped(kBits));
+  constexpr size_t kVectors = sizeof(Word);
+  ROLLED for (size_t end = offset + kBits; offset < end; offset += sizeof(Word)) {
+    u32x4 words[kQuads];
+    for (size_t i = 0; i < kPanel; ++i) words[i / 4][i % 4] = load<Word>(columns[i] + offset);
+    u32x4 vectors[kVectors] = {};
+    UNROLLED for (size_t unit = 0; unit < kVectors * 16 / kBits; ++unit) {
+      const u32x4 pair = words[unit % kQuads] >> (unit / kQuads * 2 * kBits);
+      const u32x4 lanes = (pair & kMask) | (pair << (16 - kBits) & kMask << 16);
+      vectors[unit * kBits / 16] |= lanes << (unit * kBits % 16);
+    }
+    for (const u32x4 vector : vectors) {
+      store(target, as<u16x8>(vector) ^ NBitPanel::flipped(kBits));
+      target += sizeof vector;
+    }
   }
 }
 
@@ -36,39 +43,38 @@ Buffer pack_by_block(const NBitFormat& format, Read read) {
   const size_t blocks = format.blocks();
   Buffer packed(uint64_t{format.panels()} * blocks * kPanel * sizeof(T));
   for (size_t column = 0; column < format.panels() * kPanel; ++column) {
-    const size_t source = source_column(format, 0, column);
+    const size_t source = source_column(format, column);
     T* target = packed.data<T>() + column / kPanel * blocks * kPanel + column % kPanel;
-#pragma GCC unroll 1
-    for (size_t block = 0; block < blocks; ++block) target[block * kPanel] = read(source, block);
+    ROLLED for (size_t block = 0; block < blocks; ++block) target[block * kPanel] =
+        read(source, block);
   }
   return packed;
 }
 
-f32x4 decode_quad(const NBitPanel& panel, size_t bits, size_t row, size_t block, size_t quad) {
-  const auto pairs = as<i32x4>(NBitPanel::unit(panel.codes(), bits, row / 2 * kQuads + quad));
+f32x4 decode_quad(const NBitPanel& panel, const std::byte* step, size_t bits, size_t row,
+                  size_t block, size_t quad) {
+  const size_t unit = row % NBitPanel::kStepDepth / 2 * kQuads + quad;
+  const auto pairs = as<i32x4>(NBitPanel::unit(step, bits, unit));
   const f32x4 codes = to_float(pairs >> static_cast<int32_t>(row % 2 * 16) & 0xffff);
-  return (codes - panel.zero_points(block, quad)) * panel.scales(block, quad);
+  return (codes - panel.zero_points(block, quad)) * load(panel.scales(block) + 4 * quad);
 }
 
 }  // namespace
 
 Buffer pack_nbit_codes(const NBitFormat& format, const std::byte* source) {
-  Buffer packed(uint64_t{format.panels()} * format.panel_bytes());
-  const auto pack = format.bits == 2   ? pack_words<2>
-                    : format.bits == 4 ? pack_words<4>
-                                       : pack_words<8>;
+  Buffer packed(uint64_t{format.panels()} * kPanel * (format.padded_depth() / 8 * format.bits));
+  const auto pack = format.bits == 2   ? pack_step<2>
+                    : format.bits == 4 ? pack_step<4>
+                                       : pack_step<8>;
   const size_t stride = format.blocks() * (format.block_size / 8 * format.bits);
-  const size_t length = format.panel_bytes() / kPanel;
-  std::byte* target = packed.data();
   for (size_t panel = 0; panel < format.panels(); ++panel) {
     const std::byte* columns[kPanel];
-#pragma GCC unroll 1
-    for (size_t i = 0; i < kPanel; ++i)
-      columns[i] = source + source_column(format, panel, i) * stride;
-    for (size_t offset = 0; offset < length; offset += 4, target += 4 * kPanel) {
-      u32x4 words[kQuads];
-      for (size_t i = 0; i < kPanel; ++i) words[i / 4][i % 4] = load<uint32_t>(columns[i] + offset);
-      pack(words, target);
+    ROLLED for (size_t i = 0; i < kPanel; ++i) {
+      columns[i] = source + source_column(format, panel * kPanel + i) * stride;
+    }
+    for (size_t row = 0; row < format.padded_depth(); row += NBitPanel::kStepDepth) {
+      pack(columns, row / 8 * format.bits,
+           packed.data() + NBitPanel::offset_of(format, panel, row));
     }
   }
   return packed;
@@ -95,9 +101,9 @@ void decode_nbit_panel(const NBitMatrix& matrix, size_t index, const int32_t* bl
   const int block_shift = std::countr_zero(matrix.block_size);
   for (size_t row = 0; row < matrix.depth; ++row) {
     const size_t block = block_of ? block_of[row] : row >> block_shift;
-#pragma GCC unroll 1
-    for (size_t quad = 0; quad < kQuads; ++quad, target += 4) {
-      store(target, decode_quad(panel, matrix.bits, row, block, quad));
+    const std::byte* step = panel.step(row);
+    ROLLED for (size_t quad = 0; quad < kQuads; ++quad, target += 4) {
+      store(target, decode_quad(panel, step, matrix.bits, row, block, quad));
     }
   }
 }
@@ -107,7 +113,8 @@ void decode_nbit_column(const NBitMatrix& matrix, size_t column, float* target) 
   const int block_shift = std::countr_zero(matrix.block_size);
   const size_t quad = column % kPanel / 4;
   for (size_t row = 0; row < matrix.depth; ++row) {
-    target[row] = decode_quad(panel, matrix.bits, row, row >> block_shift, quad)[column % 4];
+    target[row] =
+        decode_quad(panel, panel.step(row), matrix.bits, row, row >> block_shift, quad)[column % 4];
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,16 +20,15 @@ struct NBitFormat {
   size_t bits = 4;
   size_t block_size = 16;  // a power of two, from 16 up
 
-  size_t blocks() const { return (depth + block_size - 1) / block_size; }
+  size_t blocks() const { return (depth + block_size - 1) >> std::countr_zero(block_size); }
   size_t panels() const { return (columns + kPanel - 1) / kPanel; }
   // The zero point where none is given.
   int32_t center() const { return 1 << (bits - 1); }
 
   // Products are summed as integers within a group, which is a block or a part of one.
   size_t group_size() const { return std::min<size_t>(block_size, 32); }
-  size_t groups() const { return (depth + group_size() - 1) / group_size(); }
+  size_t groups() const { return (depth + group_size() - 1) >> std::countr_zero(group_size()); }
   size_t padded_depth() const { return groups() * group_size(); }
-  size_t panel_bytes() const { return padded_depth() / 8 * bits * kPanel; }
 };
 
 // Packed parts, in memory that something else owns.

@@ -1,6 +1,7 @@
 #include "kernels/nbit_microkernel.h"
 
 #include "kernels/integer_simd.h"
+#include "kernels/microkernel.h"
 #include "kernels/nbit_panel.h"
 
 namespace onnxlet {
@@ -10,28 +11,22 @@ using namespace simd;
 
 constexpr size_t kQuads = NBitPanel::kQuads;
 constexpr size_t kRows = kNBitTileRows;
+constexpr size_t kStepPairs = NBitPanel::kStepPairs;
+// Those of the smallest group.
+constexpr size_t kUnrolledPairs = 8;
 
-// Every group is a whole number of steps.
-constexpr size_t kStepPairs = 4;
-
-ONNXLET_INLINE i16x8 broadcast_pair(const int32_t* pair) { return as<i16x8>(splat(*pair)); }
-
-// Lane i is a[2i] b[2i] + a[2i + 1] b[2i + 1], for a `b` below 128.
-ONNXLET_INLINE u16x8 dot_byte_pairs(i8x16 a, i8x16 b) {
-#ifdef __wasm_relaxed_simd__
-  return as<u16x8>(wasm_i16x8_relaxed_dot_i8x16_i7x16(as<v128_t>(a), as<v128_t>(b)));
-#else
-  u16x8 sums{};
-  for (int i = 0; i < 16; ++i) sums[i / 2] += a[i] * b[i];
-  return sums;
-#endif
+// Volatile loads stay in their order, which is the one that needs the fewest registers.
+ONNXLET_INLINE i16x8 broadcast_pair(const volatile int32_t* pair) {
+  return as<i16x8>(splat(*pair));
+}
+ONNXLET_INLINE i16x8 load_in_order(const std::byte* aligned) {
+  return *reinterpret_cast<const volatile i16x8*>(aligned);
 }
 
 // The bits of the largest magnitude. As integers, those of NaN and infinity are the greatest.
 ONNXLET_INLINE int32_t largest_bits(const float* x, size_t count) {
   i32x4 largest{};
-#pragma GCC unroll 1
-  for (size_t i = 0; i < count; i += 4) {
+  ROLLED for (size_t i = 0; i < count; i += 4) {
     largest = __builtin_elementwise_max(largest, as<i32x4>(abs(load(x + i))));
   }
   return __builtin_reduce_max(largest);
@@ -45,8 +40,7 @@ bool round_group(const float* x, size_t count, Precision precision, int32_t* pai
   if (!std::isfinite(largest)) return false;
   const f32x4 factor = splat(limit / largest);
   i32x4 sum{};
-#pragma GCC unroll 1
-  for (size_t i = 0; i < count; i += 8) {
+  ROLLED for (size_t i = 0; i < count; i += 8) {
     const i32x4 low = as<i32x4>(load(x + i) * factor + kRounder) - kRounderBits;
     const i32x4 high = as<i32x4>(load(x + i + 4) * factor + kRounder) - kRounderBits;
     sum += low + high;
@@ -65,8 +59,7 @@ bool round_group(const float* x, size_t count, Precision precision, int32_t* pai
 // lanes: each is multiplied together with those above it, which `separate` takes out again.
 template <size_t kBits>
 ONNXLET_INLINE void add_step(const int32_t* pairs, const std::byte* codes, u32x4 (&dots)[kQuads]) {
-#pragma GCC unroll 16
-  for (size_t unit = 0; unit < kStepPairs * kQuads; ++unit) {
+  UNROLLED for (size_t unit = 0; unit < kStepPairs * kQuads; ++unit) {
     const size_t pair = unit / kQuads;
     const size_t quad = unit % kQuads;
     const i16x8 weights = kBits == 4
@@ -84,20 +77,23 @@ ONNXLET_INLINE void separate(u32x4 (&dots)[kQuads]) {
 template <size_t kBits>
 void multiply_row(RoundedRow a, const NBitMatrix& b, size_t index, PanelSums& sums) {
   const NBitPanel panel(b, index);
-  const std::byte* codes = panel.codes();
+  const std::byte* first_step = panel.step(0);
+  const size_t plane_bytes = NBitPanel::plane_bytes(b);
   const int32_t* pairs = a.pairs;
   const size_t groups = b.groups();
   const size_t group_pairs = b.group_size() / 2;
   f32x4 totals[kQuads] = {};
-  for (size_t group = 0; group < groups; ++group) {
+  for (size_t group = 0; group < groups; ++group, first_step += NBitPanel::step_bytes(kBits)) {
     u32x4 dots[kQuads] = {};
+    const std::byte* step = first_step;
     const int32_t* end = pairs + group_pairs;
-#pragma GCC unroll 1
-    do {
-      add_step<kBits>(pairs, codes, dots);
-      codes += kStepPairs * kQuads * kBits;
+    ROLLED do {
+      pin(pairs, step);
+      add_step<kBits>(pairs, step, dots);
+      step += plane_bytes;
       pairs += kStepPairs;
-    } while (pairs != end);
+    }
+    while (pairs != end);
     if (kBits == 4) separate(dots);
 
     const size_t block = panel.block_of(group);
@@ -114,8 +110,10 @@ void multiply_row(RoundedRow a, const NBitMatrix& b, size_t index, PanelSums& su
       // The last of four 4-bit codes is stored centered.
       for (size_t quad = 0; quad < kQuads - (kBits == 4); ++quad) products[quad] -= centering;
     }
+    const float* scales = panel.scales(block);
+    pin(scales);
     for (size_t quad = 0; quad < kQuads; ++quad) {
-      totals[quad] = madd(products[quad], panel.scales(block, quad) * scale, totals[quad]);
+      totals[quad] = madd(products[quad], load(scales + 4 * quad) * scale, totals[quad]);
     }
   }
   for (size_t quad = 0; quad < kQuads; ++quad) store(sums.columns + 4 * quad, totals[quad]);
@@ -124,30 +122,28 @@ void multiply_row(RoundedRow a, const NBitMatrix& b, size_t index, PanelSums& su
 // Int16 takes the two halves of a panel one after the other, each with two vectors of centered
 // codes for a pair of depths. For Int8, two vectors hold the whole panel's codes.
 template <size_t kBits>
-void unpack(const std::byte* codes, size_t pairs, Precision precision, std::byte* target) {
+void unpack_step(const std::byte* step, Precision precision, std::byte* target,
+                 std::byte* second_half) {
   constexpr int16_t kCenter = 1 << (kBits - 1);
-  std::byte* second_half = target + 32 * pairs;
-#pragma GCC unroll 1
-  for (size_t pair = 0; pair < pairs; pair += 2, codes += 2 * kQuads * kBits) {
-    for (size_t i = 0; i < 2; ++i, target += 32, second_half += 32) {
-      i16x8 units[kQuads];
-      for (size_t quad = 0; quad < kQuads; ++quad)
-        units[quad] = NBitPanel::unit(codes, kBits, i * kQuads + quad);
-      for (size_t j = 0; j < 2; ++j) {
-        if (kRelaxed && kBits < 8 && precision == Precision::Int8) {
-          store(target + 16 * j, narrow(units[2 * j], units[2 * j + 1]));
-        } else {
-          store(target + 16 * j, units[j] - kCenter);
-          store(second_half + 16 * j, units[2 + j] - kCenter);
-        }
+  ROLLED for (size_t pair = 0; pair < kStepPairs; pair += 2, step += 2 * kQuads * kBits) {
+    pin(step, target, second_half);
+    i16x8 units[2 * kQuads];
+    UNROLLED for (size_t i = 0; i < 2 * kQuads; ++i) units[i] = NBitPanel::unit(step, kBits, i);
+    if (kHasByteDot && kBits < 8 && precision == Precision::Int8) {
+      for (size_t i = 0; i < 4; ++i) store(target + 16 * i, narrow(units[2 * i], units[2 * i + 1]));
+    } else {
+      for (size_t i = 0; i < 4; ++i) {
+        store(target + 16 * i, units[i / 2 * kQuads + i % 2] - kCenter);
+        store(second_half + 16 * i, units[i / 2 * kQuads + i % 2 + 2] - kCenter);
       }
     }
+    target += 64;
+    second_half += 64;
   }
 }
 
-ONNXLET_INLINE void accumulate(PanelSums& sums, size_t quad, f32x4 a, f32x4 b) {
-  float* place = sums.columns + 4 * quad;
-  store(place, madd(a, b, load(place)));
+ONNXLET_INLINE void accumulate(float* sums, i32x4 dots, f32x4 scales) {
+  store(sums, madd(to_float(dots), scales, load(sums)));
 }
 
 // Tiles take every zero point for the center. This starts their sums with what that leaves out.
@@ -155,12 +151,12 @@ void start_sums(RoundedRow a, const NBitMatrix& b, const NBitPanel& panel, Panel
   const size_t groups = b.groups();
   const size_t uncentered_groups = panel.has_zero_points() ? groups : 0;
   const f32x4 center = splat(static_cast<float>(b.center()));
-#pragma GCC unroll 1
-  for (size_t quad = 0; quad < kQuads; ++quad) {
+  ROLLED for (size_t quad = 0; quad < kQuads; ++quad) {
     f32x4 totals[kRows] = {};
     for (size_t group = 0; group < uncentered_groups; ++group) {
       const size_t block = panel.block_of(group);
-      const f32x4 offset = (center - panel.zero_points(block, quad)) * panel.scales(block, quad);
+      const f32x4 offset =
+          (center - panel.zero_points(block, quad)) * load(panel.scales(block) + 4 * quad);
       for (size_t row = 0; row < kRows; ++row) {
         const RoundedGroup& rounded = a.groups[row * groups + group];
         totals[row] = madd(offset, splat(rounded.scale * rounded.sum), totals[row]);
@@ -170,52 +166,69 @@ void start_sums(RoundedRow a, const NBitMatrix& b, const NBitPanel& panel, Panel
   }
 }
 
-// Four rows times two vectors of unpacked codes, which start at a quad.
+template <Precision kPrecision>
+using TileDots = std::conditional_t<kPrecision == Precision::Int8, u16x8, u32x4>[kRows][2];
+
+template <Precision kPrecision>
+ONNXLET_INLINE void add_pair(const int32_t* const (&rows)[kRows], size_t pair,
+                             const std::byte* unpacked, TileDots<kPrecision>& dots) {
+  const i16x8 codes[] = {load_in_order(unpacked + 32 * pair),
+                         load_in_order(unpacked + 32 * pair + 16)};
+  UNROLLED for (size_t row = 0; row < kRows; ++row) {
+    const i16x8 x = broadcast_pair(rows[row] + pair);
+    for (size_t i = 0; i < 2; ++i) {
+      if constexpr (kPrecision == Precision::Int16) {
+        dots[row][i] += dot_pairs(x, codes[i]);
+      } else {
+        dots[row][i] += as<u16x8>(dot_pairs(as<i8x16>(x), as<i8x16>(codes[i])));
+      }
+    }
+  }
+}
+
+// Four rows times two vectors of unpacked codes, which start at a column of the panel.
 template <Precision kPrecision>
 [[gnu::noinline]] void add_tile(RoundedRow a, const NBitMatrix& b, const NBitPanel& shared_panel,
-                                size_t quad, const std::byte* unpacked, PanelSums* sums) {
-  constexpr bool kHasBytes = kPrecision == Precision::Int8;
-  using Dots = std::conditional_t<kHasBytes, u16x8, u32x4>;
+                                size_t column, const std::byte* unpacked, PanelSums* sums) {
   const NBitPanel panel = shared_panel;
   const size_t groups = b.groups();
   const size_t group_pairs = b.group_size() / 2;
-  const size_t stride = groups * group_pairs;
   const int32_t center = b.center();
-  const int32_t* pairs = a.pairs;
+  const int32_t* rows[kRows];
+  for (size_t row = 0; row < kRows; ++row) rows[row] = a.pairs + row * groups * group_pairs;
+  float* totals = sums->columns + column;
   for (size_t group = 0; group < groups; ++group) {
-    Dots dots[kRows][2] = {};
-    const int32_t* end = pairs + group_pairs;
-#pragma GCC unroll 1
-    do {
-      for (size_t row = 0; row < kRows; ++row) {
-        const i16x8 pair = broadcast_pair(pairs + row * stride);
-        for (size_t i = 0; i < 2; ++i) {
-          if constexpr (kHasBytes) {
-            dots[row][i] += dot_byte_pairs(as<i8x16>(pair), load<i8x16>(unpacked + 16 * i));
-          } else {
-            dots[row][i] += dot_pairs(pair, load<i16x8>(unpacked + 16 * i));
-          }
-        }
+    TileDots<kPrecision> dots = {};
+    size_t left = group_pairs;
+    ROLLED while (left != 0) {
+      pin(unpacked, rows[0], rows[1], rows[2], rows[3]);
+      UNROLLED for (size_t pair = 0; pair < kUnrolledPairs; ++pair) {
+        add_pair<kPrecision>(rows, pair, unpacked, dots);
+        // A test after every pair keeps the compiler from gathering all loads at the top.
+        pin(--left);
+        if (left == 0) break;
       }
-      unpacked += 32;
-    } while (++pairs != end);
+      unpacked += 32 * kUnrolledPairs;
+      for (const int32_t*& row : rows) row += kUnrolledPairs;
+    }
 
-    const size_t block = panel.block_of(group);
-#pragma GCC unroll 4
-    for (size_t row = 0; row < kRows; ++row) {
+    const float* scales = panel.scales(panel.block_of(group)) + column;
+    pin(scales, totals);
+    UNROLLED for (size_t row = 0; row < kRows; ++row) {
       const RoundedGroup rounded = a.groups[row * groups + group];
       const auto add = [&](size_t at, i32x4 products) {
-        accumulate(sums[row], at, to_float(products), panel.scales(block, at) * rounded.scale);
+        accumulate(totals + row * NBitFormat::kPanel + at, products,
+                   load(scales + at) * rounded.scale);
       };
       for (size_t i = 0; i < 2; ++i) {
-        if constexpr (kHasBytes) {
+        if constexpr (kPrecision == Precision::Int8) {
           // 32 products of a byte and a centered code fit 16 bits, though the sum has wrapped.
           const auto centering = static_cast<uint16_t>(static_cast<int32_t>(rounded.sum) * center);
           const auto x = as<i16x8>(dots[row][i] - centering);
-          add(2 * i, __builtin_convertvector(__builtin_shufflevector(x, x, 0, 1, 2, 3), i32x4));
-          add(2 * i + 1, __builtin_convertvector(__builtin_shufflevector(x, x, 4, 5, 6, 7), i32x4));
+          add(8 * i, __builtin_convertvector(__builtin_shufflevector(x, x, 0, 1, 2, 3), i32x4));
+          add(8 * i + 4, __builtin_convertvector(__builtin_shufflevector(x, x, 4, 5, 6, 7), i32x4));
         } else {
-          add(quad + i, as<i32x4>(dots[row][i]));
+          add(4 * i, as<i32x4>(dots[row][i]));
         }
       }
     }
@@ -246,30 +259,33 @@ void store_sums(const PanelSums& sums, const float* bias, float* target, size_t 
     }
     return;
   }
-#pragma GCC unroll 1
-  for (size_t i = 0; i < width; ++i) target[i] = sums.columns[i] + (bias ? bias[i] : 0);
+  ROLLED for (size_t i = 0; i < width; ++i) target[i] = sums.columns[i] + (bias ? bias[i] : 0);
 }
 
 RowKernel row_kernel(size_t bits) {
   return bits == 2 ? multiply_row<2> : bits == 4 ? multiply_row<4> : multiply_row<8>;
 }
 
-bool takes_int8(const NBitFormat& format) { return kRelaxed && format.bits < 8; }
+bool takes_int8(const NBitFormat& format) { return kHasByteDot && format.bits < 8; }
 
-void unpack_panel(const NBitMatrix& b, size_t panel, Precision precision, std::byte* target) {
-  const auto run = b.bits == 2 ? unpack<2> : b.bits == 4 ? unpack<4> : unpack<8>;
-  run(NBitPanel(b, panel).codes(), b.padded_depth() / 2, precision, target);
+void unpack_panel(const NBitMatrix& b, size_t index, Precision precision, std::byte* target) {
+  const auto unpack = b.bits == 2 ? unpack_step<2> : b.bits == 4 ? unpack_step<4> : unpack_step<8>;
+  const NBitPanel panel(b, index);
+  const size_t depth = b.padded_depth();
+  for (size_t row = 0; row < depth; row += NBitPanel::kStepDepth) {
+    unpack(panel.step(row), precision, target + 16 * row, target + 16 * (depth + row));
+  }
 }
 
 void multiply_tile(RoundedRow a, const NBitMatrix& b, size_t index, Precision precision,
                    const std::byte* unpacked, PanelSums (&sums)[kNBitTileRows]) {
   const NBitPanel panel(b, index);
   start_sums(a, b, panel, sums);
-  if (kRelaxed && precision == Precision::Int8) {
+  if (kHasByteDot && precision == Precision::Int8) {
     add_tile<Precision::Int8>(a, b, panel, 0, unpacked, sums);
   } else {
     add_tile<Precision::Int16>(a, b, panel, 0, unpacked, sums);
-    add_tile<Precision::Int16>(a, b, panel, 2, unpacked + 16 * b.padded_depth(), sums);
+    add_tile<Precision::Int16>(a, b, panel, 8, unpacked + 16 * b.padded_depth(), sums);
   }
 }
 

@@ -70,7 +70,7 @@ TEST(NBitGemm, SizesUnderAtAndOverATile) {
       for (const size_t columns : {1, 15, 16, 17, 33}) {
         const Weights weights({depth, columns, bits, size_t{16} << random() % 3}, random() % 2 == 0,
                               [&] { return static_cast<uint8_t>(random()); });
-        for (const size_t rows : {1, 3, 4, 5, 9}) {
+        for (const size_t rows : {1, 7, 8, 9, 11}) {
           std::vector<float> a(rows * depth);
           for (float& x : a) x = static_cast<float>(random() % 3) - 1;
           for (const Precision allowed : kPrecisions) expect_product(a, weights, allowed);
@@ -84,7 +84,7 @@ TEST(NBitGemm, TheLargestSumsDoNotOverflow) {
   for (const size_t bits : {2, 4, 8}) {
     for (const uint8_t byte : {0x00, 0xff, 0x77}) {
       const Weights weights({256, 16, bits, 256}, false, [&] { return byte; });
-      for (const size_t rows : {1, 4}) {
+      for (const size_t rows : {1, 8}) {
         for (const float x : {-1.0F, 1.0F}) {
           const std::vector<float> a(rows * 256, x);
           for (const Precision allowed : kPrecisions) expect_product(a, weights, allowed);
@@ -98,7 +98,7 @@ TEST(NBitGemm, AnOutlierCostsOnlyItsOwnGroupAnyDigits) {
   // The first group's weights are zero.
   size_t count = 0;
   const Weights weights({64, 16, 4, 64}, false, [&] { return count++ % 32 < 16 ? 0x88 : 0x3d; });
-  for (const size_t rows : {1, 4}) {
+  for (const size_t rows : {1, 8}) {
     std::vector<float> a(rows * 64, 1);
     a[0] = 1e6F;
     for (const Precision allowed : kPrecisions) expect_product(a, weights, allowed);

@@ -60,7 +60,7 @@ def every_format(rng):
     for bits in (2, 4, 8):
         for zero_points in (None, "packed", "float"):
             for block, rows in zip(
-                (16, 32, 64, 256), rng.np.permutation([1, 3, 4, 9]), strict=True
+                (16, 32, 64, 256), rng.np.permutation([1, 3, 8, 13]), strict=True
             ):
                 k, n = rng.pick([block, 3 * block, rng.int(1, 300)]), rng.pick([1, 16, 21, 50])
                 weights = Weights(rng, k, n, bits, block, zero_points)
@@ -72,7 +72,7 @@ def every_format(rng):
 def every_accuracy_level(rng):
     for level in range(5):
         for bits in (2, 4, 8):
-            for rows in (1, 7):
+            for rows in (1, 9):
                 zero_points, block = rng.pick([None, "packed"]), rng.pick([16, 32, 128])
                 weights = Weights(rng, 150, 19, bits, block, zero_points)
                 weights.constants = [1, 2, 3, 5]
@@ -83,7 +83,7 @@ def halves(rng):
     for kind in ("float16", "float16", "bfloat16"):
         for zero_points in (None, "packed", "float"):
             weights = Weights(rng, 96, 20, 4, 32, zero_points, kind)
-            a = rng.tensor([rng.pick([1, 6]), 96], kind)
+            a = rng.tensor([rng.pick([1, 10]), 96], kind)
             yield weights.product(a, rng.tensor([20], kind))
 
 
@@ -117,7 +117,7 @@ def omitted_weights_leave_the_bias(rng):
 
 
 def activations_of_any_magnitude(rng):
-    for rows in (2, 5):
+    for rows in (2, 9):
         weights = Weights(rng, 64, 16, zero_points="float")
         for factor in (0, 1e-30, 1e30):
             yield weights.product(rng.tensor([rows, 64]) * np.float32(factor))

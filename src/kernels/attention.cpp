@@ -91,12 +91,12 @@ struct RowTask {
 void attend_by_row(const Attention& a, Workspace& workspace) {
   const size_t most_heads = std::min(a.group, kHeadsPerTask);
   // Rounded up so far that a growing cache mostly finds last time's scratch in the pool.
-  const size_t stride = parts(a.keys + 4, 256) * 256;
+  const size_t stride = round_up(a.keys + 4, 256);
   const uint64_t room =
       uint64_t{stride} * most_heads +
       std::max(packed_size(a.depth, kKeysPerBlock), packed_size(kKeysPerBlock, a.value_depth));
   const Buffer scratch = workspace.borrow(room * workspace.threads() * sizeof(float));
-  const size_t per_group = parts(a.group, kHeadsPerTask);
+  const size_t per_group = divide_up(a.group, kHeadsPerTask);
   const size_t per_batch = a.heads / a.group * per_group;
   const auto tasks = [&](size_t begin, size_t end, size_t thread) {
     float* scores = scratch.data<float>() + thread * room;

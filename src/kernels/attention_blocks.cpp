@@ -162,7 +162,7 @@ class Sweep {
  public:
   static uint64_t scratch_vectors(const Attention& a) {
     const uint64_t widths = uint64_t{a.depth} + value_panels(a) * kPanel;
-    const uint64_t strips = parts(std::min(a.queries, kQueriesPerTask), kStrip);
+    const uint64_t strips = divide_up(std::min(a.queries, kQueriesPerTask), kStrip);
     return block_panels(a) * (widths + 2 * kPanel) + strips * 2 * (widths + 2);
   }
 
@@ -194,9 +194,9 @@ class Sweep {
   };
 
   static size_t block_panels(const Attention& a) {
-    return parts(std::min(a.keys, kKeysPerBlock), kPanel);
+    return divide_up(std::min(a.keys, kKeysPerBlock), kPanel);
   }
-  static size_t value_panels(const Attention& a) { return parts(a.value_depth, kPanel); }
+  static size_t value_panels(const Attention& a) { return divide_up(a.value_depth, kPanel); }
 
   Strip strip_at(size_t first) const {
     return {all_.batch, all_.head, first, std::min(first + kStrip - 1, all_.last)};
@@ -246,7 +246,7 @@ class Sweep {
     if (keys.begin >= keys.end) return;
     const size_t skipped = (keys.begin - block.begin) / kPanel * kPanel;
     keys.begin = block.begin + skipped;
-    const size_t panels = parts(keys.end - keys.begin, kPanel);
+    const size_t panels = divide_up(keys.end - keys.begin, kPanel);
     const State state = state_of(strip);
 
     multiply(keys_ + skipped / kPanel * a_.depth, panels, a_.depth, state.queries, a_.depth,
@@ -296,7 +296,7 @@ class Sweep {
 void attend_in_blocks(const Attention& a, Workspace& workspace) {
   const uint64_t room = Sweep::scratch_vectors(a);
   const Buffer scratch = workspace.borrow(room * workspace.threads() * sizeof(f32x4));
-  const size_t tasks_per_head = parts(a.queries, kQueriesPerTask);
+  const size_t tasks_per_head = divide_up(a.queries, kQueriesPerTask);
   const auto sweeps = [&](size_t begin, size_t end, size_t thread) {
     for (size_t task = begin; task < end; ++task) {
       const size_t matrix = task / tasks_per_head;

@@ -4,11 +4,10 @@
 #include <cfloat>
 
 #include "kernels/attention.h"
+#include "kernels/microkernel.h"
 #include "kernels/vector_math.h"
 
 namespace onnxlet {
-
-constexpr size_t parts(size_t count, size_t size) { return (count + size - 1) / size; }
 
 // How many tasks of this many queries repay being handed to another thread.
 inline size_t tasks_per_grain(const Attention& a, size_t queries) {

@@ -88,6 +88,8 @@ class StandardAttention final : public Op {
     deliver(call, 0, result);
   }
 
+  const char* kernel() const override { return method_of(attention_); }
+
  private:
   enum Input : uint8_t { kQuery, kKey, kValue, kMask, kPastKey, kPastValue, kLengths };
 

@@ -97,6 +97,8 @@ class GroupQueryAttention final : public Op {
     deliver(call, 0, result);
   }
 
+  const char* kernel() const override { return method_of(attention_); }
+
  private:
   static constexpr DType kFloat = DType::Float32;
   enum Input : uint8_t {

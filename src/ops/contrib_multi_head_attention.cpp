@@ -17,6 +17,9 @@ constexpr TypeSet kTypes = kHalves | types(kFloat);
 
 // What the operators share: attributes, the padding mask and the bias of the scores.
 class PaddedAttention : public Op {
+ public:
+  const char* kernel() const override { return method_of(attention_); }
+
  protected:
   PaddedAttention(NodeReader& node, size_t mask_input, size_t bias_input)
       : heads_(read_head_count(node, "num_heads")),

@@ -1,4 +1,5 @@
 // A cache that stays in the runtime must give what one that goes through JavaScript gives.
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertTensor, EXACT, filled, graph, model, node, tensor } from "../support/index.js";
 import { library } from "../support/library.js";
@@ -109,6 +110,19 @@ for (const [name, nodes] of Object.entries(DECODERS)) {
       assertSame(resident, plain);
     });
   }
+
+  test(`${name} holds the rows that resident caches share just once`, async (t) => {
+    const [, step] = await open(t, nodes, "float32");
+    const past = filled("float32", [2, HEADS, 16384, DEPTH], () => 0);
+    const states = [{ keys: past, values: past }];
+    const grow = (count) => {
+      for (let i = 0; i < count; i++) states.push(step(states.at(-1), 1, i, { resident: CACHE }));
+      return process.memoryUsage.rss();
+    };
+    const before = grow(3);
+    const copies = (grow(60) - before) / (2 * past.data.byteLength);
+    assert.ok(copies < 20, `60 more tokens took the memory of ${copies} caches`);
+  });
 
   test(`${name} continues one resident cache in two ways`, async (t) => {
     const [start, step] = await open(t, nodes, "float32");

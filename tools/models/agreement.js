@@ -27,17 +27,24 @@ function byLargestValue({ data: actual }, { data: expected }) {
   return `is off by ${error}, where its largest value is ${largest}`;
 }
 
+/**
+ * One item of a batch as a vector. Tokens are summed, which gives a sentence's embedding.
+ * @param {PlainTensor} tensor
+ * @param {number} item
+ */
+function vectorOf({ data, dims }, item) {
+  const length = data.length / (dims[0] ?? 1);
+  const vector = new Float64Array(dims.at(-1) ?? 1);
+  for (let i = 0; i < length; i++) vector[i % vector.length] += data[item * length + i];
+  return vector;
+}
+
 /** @type {Rule} */
-function byCosine({ data: actual }, { data: expected, dims: [batch = 1] }) {
-  const length = expected.length / batch;
-  for (let item = 0; item < batch; item++) {
-    let [product, ours, theirs] = [0, 0, 0];
-    for (let i = item * length; i < (item + 1) * length; i++) {
-      product += actual[i] * expected[i];
-      ours += actual[i] ** 2;
-      theirs += expected[i] ** 2;
-    }
-    const cosine = product / Math.sqrt(ours * theirs);
+function byCosine(actual, expected) {
+  for (let item = 0; item < (expected.dims[0] ?? 1); item++) {
+    const [ours, theirs] = [vectorOf(actual, item), vectorOf(expected, item)];
+    const product = ours.reduce((sum, value, i) => sum + value * theirs[i], 0);
+    const cosine = product / (Math.hypot(...ours) * Math.hypot(...theirs));
     if (!(cosine >= LEAST_COSINE)) return `has a cosine of ${cosine} in item ${item}`;
   }
   return undefined;

@@ -29,9 +29,10 @@ def tokenize(*texts: str) -> Feeds:
     }
 
 
-def record_sentences(folder: Path) -> None:
+def record_sentences(folder: Path, optimized: bool = False) -> None:
     """128 tokens, then a padded batch."""
-    record(folder, tokenize(PROSE * 2), tokenize("A cat sleeps.", PROSE[:140], "Where is the bus?"))
+    batch = tokenize("A cat sleeps.", PROSE[:140], "Where is the bus?")
+    record(folder, tokenize(PROSE * 2), batch, optimized=optimized)
 
 
 def save(model: onnx.ModelProto, folder: Path) -> None:
@@ -59,7 +60,7 @@ def minilm(folder: Path) -> None:
 
 def minilm_int8(folder: Path) -> None:
     from_hub(REPOSITORY, "onnx/model_quantized.onnx", folder)
-    record_sentences(folder)
+    record_sentences(folder, optimized=True)
 
 
 def minilm_fp16(folder: Path) -> None:

@@ -15,9 +15,10 @@ Feeds = dict[str, Array]
 class Reference:
     """The first case recorded is the one that the benchmark times."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, optimized: bool = False) -> None:
         options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        if not optimized:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self.session = onnxruntime.InferenceSession(folder / "model.onnx", options)
@@ -51,8 +52,8 @@ class Reference:
         return {"type": value.dtype.name, "dims": value.shape, "file": file}
 
 
-def record(folder: Path, *cases: Feeds) -> None:
-    reference = Reference(folder)
+def record(folder: Path, *cases: Feeds, optimized: bool = False) -> None:
+    reference = Reference(folder, optimized)
     for feeds in cases:
         reference.record(feeds)
 

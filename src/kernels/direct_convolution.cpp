@@ -43,7 +43,7 @@ class DirectConvolution {
       const size_t line = pixel / width_.output;
       const size_t x = pixel % width_.output;
       const size_t left = is_dense ? end - pixel : std::min(end - pixel, width_.output - x);
-      const size_t count = left <= batch_ ? left : batch_ - kTileRows;
+      const size_t count = piece_of(left, batch_);
       fill_table(line, x, count, starts, patches_ + thread * patches_size_);
       const size_t step = convolution_.steps[3];
       const size_t offset = convolution_.line_offset(line) + x * step;

@@ -29,12 +29,18 @@ void pack_depthwise(const FilterShape& shape, const StridedFilter& weights, floa
 }
 
 void pack_groups(const FilterShape& shape, const StridedFilter& weights, float* target) {
-  for (size_t group = 0; group < shape.groups; ++group) {
-    for (size_t column = 0; column < shape.outputs; column += kPanelWidth) {
-      for (size_t tap = 0; tap < shape.taps(); ++tap, target += shape.inputs * kPanelWidth) {
-        pack_panel({tap_of(shape, weights, tap) + group * weights.group_stride, shape.inputs,
-                    shape.outputs, weights.input_stride, weights.output_stride},
-                   column, target);
+  const size_t depth = shape.taps() * shape.inputs;
+  const auto size = static_cast<size_t>(packed_size(depth, shape.outputs));
+  for (size_t group = 0; group < shape.groups; ++group, target += size) {
+    // A few outputs at a time, whose weights stay in cache while each tap is picked from them.
+    for (size_t column = 0, count = 0; column < shape.outputs; column += count) {
+      const size_t left = shape.outputs - column;
+      count = left < 2 * kPanelWidth ? left : kPanelWidth;
+      const size_t offset = group * weights.group_stride + column * weights.output_stride;
+      for (size_t tap = 0; tap < shape.taps(); ++tap) {
+        pack_rows({tap_of(shape, weights, tap) + offset, shape.inputs, count, weights.input_stride,
+                   weights.output_stride},
+                  tap * shape.inputs, depth, target + column * depth);
       }
     }
   }
@@ -54,7 +60,7 @@ Filter::Filter(const FilterShape& shape, const StridedFilter& weights)
 Panels Filter::panels(size_t group) const {
   const size_t depth = shape_.taps() * shape_.inputs;
   const auto size = static_cast<size_t>(packed_size(depth, shape_.outputs));
-  return {buffer_.data<float>() + group * size, depth, shape_.outputs};
+  return {buffer_.data<float>() + group * size, depth, shape_.outputs, is_narrow(shape_.outputs)};
 }
 
 }  // namespace onnxlet

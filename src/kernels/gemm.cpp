@@ -22,23 +22,6 @@ size_t pack_transposed(const float* b, size_t depth, size_t stride, float* targe
   return whole;
 }
 
-void multiply_block(const Block& block, Rows<const float> a, const Panels& b, Rows<float> c,
-                    const Epilogue& epilogue) {
-  constexpr size_t kBatch = 16 * kTileRows;
-  const float* starts[kBatch + kTileRows];
-  const Panels part = columns_of(b, block.column, block.columns);
-  for (size_t row = block.row, end = row + block.rows; row < end;) {
-    const size_t count = end - row <= std::size(starts) ? end - row : kBatch;
-    for (size_t i = 0; i < count; ++i) starts[i] = a.data + (row + i) * a.stride;
-    multiply_runs(count, {starts, 1, b.depth}, part,
-                  {c.data + row * c.stride + block.column, c.stride},
-                  epilogue_at(epilogue, row, block.column));
-    row += count;
-  }
-}
-
-}  // namespace
-
 void pack_panel(const StridedMatrix& b, size_t column, float* target) {
   const float* source = b.data + column * b.column_stride;
   const size_t width = std::min(kPanelWidth, b.columns - column);
@@ -55,20 +38,50 @@ void pack_panel(const StridedMatrix& b, size_t column, float* target) {
     float* row = target + k * kPanelWidth;
     store(row, splat(0.0F));
     store(row + 4, splat(0.0F));
-#pragma GCC unroll 1
-    for (size_t j = 0; j < width; ++j) row[j] = source[k * b.depth_stride + j * b.column_stride];
+    ROLLED for (size_t j = 0; j < width; ++j) row[j] =
+        source[k * b.depth_stride + j * b.column_stride];
+  }
+}
+
+void multiply_block(const Block& block, Rows<const float> a, const Panels& b, Rows<float> c,
+                    const Epilogue& epilogue) {
+  constexpr size_t kBatch = 384;
+  const float* starts[kBatch];
+  const Panels part = columns_of(b, block.column, block.columns);
+  for (size_t row = block.row, end = row + block.rows; row < end;) {
+    const size_t count = piece_of(end - row, kBatch);
+    ROLLED for (size_t i = 0; i < count; ++i) starts[i] = a.data + (row + i) * a.stride;
+    multiply_runs(count, {starts, 1, b.depth}, part,
+                  {c.data + row * c.stride + block.column, c.stride},
+                  epilogue_at(epilogue, row, block.column));
+    row += count;
+  }
+}
+
+}  // namespace
+
+void pack_rows(const StridedMatrix& part, size_t first, size_t depth, float* target) {
+  if (!is_narrow(part.columns)) {
+    for (size_t column = 0; column < part.columns; column += kPanelWidth) {
+      pack_panel(part, column, target + column * depth + first * kPanelWidth);
+    }
+    return;
+  }
+  ROLLED for (size_t column = 0; column < part.columns; ++column) {
+    const float* source = part.data + column * part.column_stride;
+    ROLLED for (size_t k = 0; k < part.depth; ++k) {
+      target[column * depth + first + k] = source[k * part.depth_stride];
+    }
   }
 }
 
 uint64_t packed_size(size_t depth, size_t columns) {
-  return uint64_t{depth} * round_up(columns, kPanelWidth);
+  return uint64_t{depth} * (is_narrow(columns) ? columns : round_up(columns, kPanelWidth));
 }
 
 Panels pack_panels(const StridedMatrix& b, float* target) {
-  for (size_t column = 0; column < b.columns; column += kPanelWidth) {
-    pack_panel(b, column, target + column * b.depth);
-  }
-  return {target, b.depth, b.columns};
+  pack_rows(b, 0, b.depth, target);
+  return {target, b.depth, b.columns, is_narrow(b.columns)};
 }
 
 PackedMatrix::PackedMatrix(const StridedMatrix& b)

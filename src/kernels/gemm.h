@@ -30,6 +30,7 @@ struct Panels {
   const float* data = nullptr;
   size_t depth = 0;
   size_t columns = 0;
+  bool is_narrow = false;
 };
 
 // C = activation(scale * product + bias + residual).

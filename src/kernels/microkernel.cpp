@@ -13,89 +13,99 @@ ONNXLET_INLINE f32x4 load_up_to_four(const float* source, size_t count) {
   return f32x4{source[0], source[count / 2], source[count - 1], 0};
 }
 
-// The epilogue for any number of sums, but for an activation that is not a clamp.
-[[gnu::noinline]] void finish_row(const float* sums, size_t count, float* c, size_t row,
-                                  size_t column, const Epilogue& epilogue) {
-  const Epilogue here = epilogue_at(epilogue, row, column);
-  const Activation& activation = epilogue.activation;
-  ROLLED for (size_t i = 0; i < count; i += 4) {
-    f32x4 y = load_up_to_four(sums + i, count - i) * here.scale;
-    if (here.bias) y += load_up_to_four(here.bias + i, count - i);
-    if (here.residual.data) y += load_up_to_four(here.residual.data + i, count - i);
-    if (activation.kind == Activation::Kind::Relu) y = at_least(y, splat(0.0F));
-    if (activation.kind == Activation::Kind::Clip) {
-      y = at_most(at_least(y, splat(activation.alpha)), splat(activation.beta));
+// C = epilogue(sums) for any number of columns, but for an activation that is not a clamp.
+[[gnu::noinline]] void finish_rows(Rows<const float> sums, size_t rows, size_t columns,
+                                   Rows<float> c, const Epilogue& epilogue) {
+  const Bounds bounds = bounds_of(epilogue.activation);
+  const f32x4 scale = splat(epilogue.scale);
+  const Rows<const float> residual = epilogue.residual;
+  ROLLED for (size_t j = 0; j < columns; j += 4) {
+    const size_t count = columns - j;
+    const f32x4 bias = epilogue.bias ? load_up_to_four(epilogue.bias + j, count) : splat(-0.0F);
+    ROLLED for (size_t i = 0; i < rows; ++i) {
+      f32x4 y = load(sums.data + i * sums.stride + j) * scale + bias;
+      if (residual.data) y += load_up_to_four(residual.data + i * residual.stride + j, count);
+      y = at_most(at_least(y, splat(bounds.low)), splat(bounds.high));
+      store_up_to_four(c.data + i * c.stride + j, y, count);
     }
-    store_up_to_four(c + i, y, count - i);
   }
 }
 
-// kRows rows of C, a panel at a time.
+// kRows rows of C, a panel at a time. B has whole panels, and at least one.
 template <size_t kRows>
 void multiply_strip(const Runs& a, const Panels& b, const Rows<float>& c,
                     const Epilogue& epilogue) {
   const float* weights = b.data;
-  for (size_t column = 0; column < b.columns; column += kPanelWidth) {
+  size_t column = 0;
+  do {
     f32x4 sums[kRows][2] = {};
-    size_t run = 0;
+    const float* const* starts = a.starts;
+    const float* const* end = starts + a.count;
     do {
       const float* rows[kRows];
-      UNROLLED for (size_t i = 0; i < kRows; ++i) rows[i] = a.starts[i * a.count + run] + a.offset;
-      const float* panel = weights;
-      size_t left = a.length;
-      weights += left * kPanelWidth;
-      const auto step = [&](size_t k) {
-        return multiply_step(sums, panel + k * kPanelWidth, left,
-                             [&](size_t row) { return rows[row] + k; });
-      };
-      ROLLED for (;; panel += 4 * kPanelWidth) {
-        pin(panel);
-        UNROLLED for (const float*& row : rows) pin(row);
-        if (!(step(0) && step(1) && step(2) && step(3))) break;
-        UNROLLED for (const float*& row : rows) row += 4;
+      const float* const* start = starts;
+      UNROLLED for (size_t i = 0; i < kRows; ++i, start += a.count) {
+        pin(start);
+        rows[i] = *start + a.offset;
       }
-    } while (++run != a.count);
+      multiply_run(sums, rows, weights, a.length);
+      weights += a.length * kPanelWidth;
+    } while (++starts != end);
 
-    if (b.columns - column < kPanelWidth) {
-      float rest[kRows][kPanelWidth];
-      UNROLLED for (size_t i = 0; i < 2 * kRows; ++i)
-          store(&rest[i / 2][i % 2 * 4], sums[i / 2][i % 2]);
-      ROLLED for (size_t i = 0; i < kRows; ++i) {
-        finish_row(rest[i], b.columns - column, c.data + i * c.stride + column, i, column,
-                   epilogue);
-      }
-      return;
-    }
     const auto update = [&](auto change) {
-      UNROLLED for (size_t i = 0; i < 2 * kRows; ++i) change(sums[i / 2][i % 2], i / 2, i % 2 * 4);
+      UNROLLED for (size_t i = 0; i < 2 * kRows; ++i) change(sums[i / 2][i % 2], i % 2 * 4);
     };
-    if (epilogue.scale != 1) update([&](f32x4& y, size_t, size_t) { y *= epilogue.scale; });
-    if (epilogue.bias) {
-      update([&](f32x4& y, size_t, size_t j) { y += load(epilogue.bias + column + j); });
+    const auto visit = [&](auto matrix, auto action) {
+      matrix.data += column;
+      UNROLLED for (size_t i = 0; i < kRows; ++i, matrix.data += matrix.stride) {
+        pin(matrix.data);
+        action(sums[i][0], matrix.data);
+        action(sums[i][1], matrix.data + 4);
+      }
+    };
+    if (std::bit_cast<uint32_t>(epilogue.scale) != std::bit_cast<uint32_t>(1.0F)) {
+      update([&](f32x4& y, size_t) { y *= epilogue.scale; });
     }
-    if (const Rows<const float> residual = epilogue.residual; residual.data) {
-      update([&](f32x4& y, size_t i, size_t j) {
-        y += load(residual.data + i * residual.stride + column + j);
+    if (epilogue.bias) update([&](f32x4& y, size_t j) { y += load(epilogue.bias + column + j); });
+    if (epilogue.residual.data) {
+      visit(epilogue.residual, [](f32x4& y, const float* residual) { y += load(residual); });
+    }
+    if (const Activation& activation = epilogue.activation;
+        activation.kind == Activation::Kind::Relu) {
+      update([&](f32x4& y, size_t) { y = at_least(y, f32x4{}); });
+    } else if (activation.kind == Activation::Kind::Clip) {
+      update([&](f32x4& y, size_t) {
+        y = at_most(at_least(y, splat(activation.alpha)), splat(activation.beta));
       });
     }
-    if (const Activation& activation = epilogue.activation; is_clamp(activation)) {
-      const bool is_clip = activation.kind == Activation::Kind::Clip;
-      const f32x4 low = splat(is_clip ? activation.alpha : 0.0F);
-      update([&](f32x4& y, size_t, size_t) { y = at_least(y, low); });
-      if (is_clip)
-        update([&](f32x4& y, size_t, size_t) { y = at_most(y, splat(activation.beta)); });
-    }
-    const Rows<float> target = c;
-    update([&](f32x4& y, size_t i, size_t j) {
-      store(target.data + i * target.stride + column + j, y);
-    });
-  }
+    visit(c, [](f32x4& y, float* target) { store(target, y); });
+    column += kPanelWidth;
+  } while (column != b.columns);
 }
 
-// Engines replace a function by its optimized form between calls, so these must not be inlined.
+// From two rows up. Engines replace a function by its optimized form between calls, so these must
+// not be inlined.
 constexpr auto kStrips = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
-  return std::array{multiply_strip<kIndex + 1>...};
-}(std::make_index_sequence<kTileRows>());
+  return std::array{multiply_strip<kIndex + 2>...};
+}(std::make_index_sequence<kTileRows - 1>());
+
+Runs rows_from(Runs a, size_t row) {
+  a.starts += row * a.count;
+  return a;
+}
+
+[[gnu::noinline]] void multiply_strips(size_t rows, Runs a, const Panels& b, Rows<float> c,
+                                       Epilogue epilogue) {
+  while (rows > 0) {
+    // Low tiles are slow, so the last two share their rows evenly.
+    const size_t count = rows >= 2 * kTileRows ? kTileRows : rows > kTileRows ? rows / 2 : rows;
+    kStrips[count - 2](a, b, c, epilogue);
+    rows -= count;
+    a.starts += count * a.count;
+    c.data += count * c.stride;
+    if (epilogue.residual.data) epilogue.residual.data += count * epilogue.residual.stride;
+  }
+}
 
 constexpr size_t kRowPanels = 4;
 constexpr size_t kRowWidth = kRowPanels * kPanelWidth;
@@ -113,6 +123,7 @@ constexpr size_t kRowWidth = kRowPanels * kPanelWidth;
     ROLLED for (const float* x = a.starts[run] + a.offset, *end = x + a.length; x != end; ++x) {
       const f32x4 factor = splat(*x);
       UNROLLED for (size_t i = 0; i < kRowPanels; ++i) {
+        pin(panels[i]);
         sums[i][0] = madd(factor, load(panels[i]), sums[i][0]);
         sums[i][1] = madd(factor, load(panels[i] + 4), sums[i][1]);
         panels[i] += depth_step;
@@ -122,23 +133,84 @@ constexpr size_t kRowWidth = kRowPanels * kPanelWidth;
   UNROLLED for (size_t i = 0; i < 2 * kRowPanels; ++i) store(target + 4 * i, sums[i / 2][i % 2]);
 }
 
-// One row by four dense columns. Fewer repeat the last.
-[[gnu::noinline]] f32x4 dot_products(const float* a, const float* b, size_t columns, size_t stride,
-                                     size_t depth) {
-  const float* lines[4];
-  UNROLLED for (size_t i = 0; i < 4; ++i) lines[i] = b + std::min(i, columns - 1) * stride;
-  f32x4 sums[4] = {};
-  size_t k = 0;
-  ROLLED for (; k + 4 <= depth; k += 4) {
-    const f32x4 x = load(a + k);
-    UNROLLED for (size_t i = 0; i < 4; ++i) sums[i] = madd(x, load(lines[i] + k), sums[i]);
+constexpr size_t kDots = 8;
+
+// The dot products of kDots rows with one dense vector. Fewer rows repeat the last.
+[[gnu::noinline]] void dot_products(const Runs& a, size_t count, const float* vector,
+                                    float* target) {
+  f32x4 sums[kDots] = {};
+  for (size_t run = 0; run < a.count; ++run) {
+    const float* rows[kDots];
+    UNROLLED for (size_t i = 0; i < kDots; ++i) {
+      rows[i] = a.starts[std::min(i, count - 1) * a.count + run] + a.offset;
+    }
+    size_t k = 0;
+    ROLLED for (; k + 4 <= a.length; k += 4) {
+      const f32x4 x = load(vector + k);
+      UNROLLED for (size_t i = 0; i < kDots; ++i) sums[i] = madd(x, load(rows[i] + k), sums[i]);
+    }
+    ROLLED for (; k < a.length; ++k) {
+      const f32x4 x{vector[k]};
+      UNROLLED for (size_t i = 0; i < kDots; ++i) sums[i] = madd(x, f32x4{rows[i][k]}, sums[i]);
+    }
+    vector += a.length;
   }
-  transpose(sums[0], sums[1], sums[2], sums[3]);
-  f32x4 total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  ROLLED for (; k < depth; ++k) {
-    total = madd(splat(a[k]), f32x4{lines[0][k], lines[1][k], lines[2][k], lines[3][k]}, total);
+  UNROLLED for (size_t i = 0; i < kDots; i += 4) {
+    transpose(sums[i], sums[i + 1], sums[i + 2], sums[i + 3]);
+    store(target + i, (sums[i] + sums[i + 1]) + (sums[i + 2] + sums[i + 3]));
   }
-  return total;
+}
+
+// Rows that are finished together, in a buffer on the stack.
+constexpr size_t kMostGroupRows = 96;
+
+// A column at a time. Its values are gathered, so that the activation fills its vectors.
+void multiply_narrow(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
+                     const Epilogue& epilogue) {
+  for (size_t column = 0; column < b.columns; ++column) {
+    float sums[kMostGroupRows];
+    for (size_t row = 0; row < rows; row += kDots) {
+      dot_products(rows_from(a, row), rows - row, b.data + column * b.depth, sums + row);
+    }
+    const float bias = epilogue.bias ? epilogue.bias[column] : -0.0F;
+    ROLLED for (size_t row = 0; row < rows; row += 4) {
+      store(sums + row, load(sums + row) * epilogue.scale + bias);
+    }
+    if (const Rows<const float> residual = epilogue.residual; residual.data) {
+      ROLLED for (size_t row = 0; row < rows; ++row) {
+        sums[row] += residual.data[row * residual.stride + column];
+      }
+    }
+    activate(epilogue.activation, sums, sums, rows);
+    ROLLED for (size_t row = 0; row < rows; ++row) c.data[row * c.stride + column] = sums[row];
+  }
+}
+
+void multiply_rows_singly(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
+                          const Epilogue& epilogue) {
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t column = 0; column < b.columns; column += kRowWidth) {
+      const Panels part = columns_of(b, column, kRowWidth);
+      float sums[kRowWidth];
+      multiply_row(rows_from(a, row), part.data, part.columns, b.depth * kPanelWidth, kPanelWidth,
+                   sums);
+      finish_rows({sums}, 1, part.columns, {c.data + row * c.stride + column},
+                  epilogue_at(epilogue, row, column));
+    }
+  }
+}
+
+void multiply_tiles(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
+                    const Epilogue& epilogue) {
+  const size_t rest = b.columns % kPanelWidth;
+  const size_t whole = b.columns - rest;
+  if (whole > 0) multiply_strips(rows, a, columns_of(b, 0, whole), c, epilogue);
+  if (rest == 0) return;
+  float sums[kMostGroupRows * kPanelWidth];
+  multiply_strips(rows, a, {b.data + whole * b.depth, b.depth, kPanelWidth}, {sums, kPanelWidth},
+                  {});
+  finish_rows({sums, kPanelWidth}, rows, rest, {c.data + whole, c.stride},
+              epilogue_at(epilogue, 0, whole));
 }
 
 }  // namespace
@@ -149,38 +221,33 @@ void activate_rows(const Activation& activation, size_t rows, size_t columns, Ro
   for (; rows > 0; --rows, c.data += c.stride) activate(activation, c.data, c.data, columns);
 }
 
-void multiply_runs(size_t rows, Runs a, const Panels& b, Rows<float> c, const Epilogue& epilogue) {
-  Epilogue here = epilogue;
-  while (rows > 0) {
-    // Low tiles are slow, so the last two share their rows evenly.
-    const size_t count = rows >= 2 * kTileRows ? kTileRows : rows > kTileRows ? rows / 2 : rows;
-    if (count > 1 && b.depth > 0) {
-      kStrips[count - 1](a, b, c, here);
-    } else {
-      for (size_t row = 0; row < count; ++row) {
-        for (size_t column = 0; column < b.columns; column += kRowWidth) {
-          const Panels part = columns_of(b, column, kRowWidth);
-          float sums[kRowWidth];
-          multiply_row(a, part.data, part.columns, b.depth * kPanelWidth, kPanelWidth, sums);
-          finish_row(sums, part.columns, c.data + row * c.stride + column, row, column, here);
-        }
-      }
+void multiply_runs(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
+                   const Epilogue& epilogue) {
+  // A group's rows of A and C stay in the first-level cache until it is finished.
+  const size_t fitting = 4096 / (b.columns + b.depth) / kTileRows * kTileRows;
+  const size_t most = std::clamp(fitting, 2 * kTileRows, kMostGroupRows);
+  for (size_t row = 0, count = 0; row < rows; row += count) {
+    count = piece_of(rows - row, b.is_narrow ? kMostGroupRows : most);
+    const Runs part = rows_from(a, row);
+    const Rows<float> target{c.data + row * c.stride, c.stride};
+    const Epilogue here = epilogue_at(epilogue, row, 0);
+    if (b.is_narrow) {
+      multiply_narrow(count, part, b, target, here);
+      continue;
     }
-    activate_rows(here.activation, count, b.columns, c);
-    rows -= count;
-    a.starts += count * a.count;
-    c.data += count * c.stride;
-    here = epilogue_at(here, count, 0);
+    if (count > 1 && b.depth > 0) {
+      multiply_tiles(count, part, b, target, here);
+    } else {
+      multiply_rows_singly(count, part, b, target, here);
+    }
+    activate_rows(epilogue.activation, count, b.columns, target);
   }
 }
 
 void apply_epilogue(const Epilogue& epilogue, size_t rows, size_t columns, Rows<float> c) {
   if (epilogue.scale != 1 || epilogue.bias || epilogue.residual.data ||
       is_clamp(epilogue.activation)) {
-    ROLLED for (size_t row = 0; row < rows; ++row) {
-      float* sums = c.data + row * c.stride;
-      finish_row(sums, columns, sums, row, 0, epilogue);
-    }
+    finish_rows({c.data, c.stride}, rows, columns, c, epilogue);
   }
   activate_rows(epilogue.activation, rows, columns, c);
 }
@@ -191,14 +258,15 @@ void multiply_unpacked(const float* a, const StridedMatrix& b, float* c, const E
     const float* first = b.data + column * b.column_stride;
     float sums[kRowWidth];
     if (b.depth_stride == 1) {
-      for (size_t i = 0; i < count; i += 4) {
-        store(sums + i,
-              dot_products(a, first + i * b.column_stride, count - i, b.column_stride, b.depth));
+      const float* starts[kRowWidth];
+      ROLLED for (size_t i = 0; i < count; ++i) starts[i] = first + i * b.column_stride;
+      for (size_t i = 0; i < count; i += kDots) {
+        dot_products({starts + i, 1, b.depth}, count - i, a, sums + i);
       }
     } else {
       multiply_row({&a, 1, b.depth}, first, count, kPanelWidth, b.depth_stride, sums);
     }
-    finish_row(sums, count, c + column, 0, column, epilogue);
+    finish_rows({sums}, 1, count, {c + column}, epilogue_at(epilogue, 0, column));
   }
   activate_rows(epilogue.activation, 1, b.columns, {c, 0});
 }

@@ -17,27 +17,25 @@ constexpr size_t kMostTiles = 128;
 constexpr size_t kLeastTiles = 56;
 constexpr size_t kCachedInputs = 8192;  // tiles times channels
 
-// The products of one point, for all strips of a block and one panel of weights.
-[[gnu::noinline]] void multiply_point(const float* inputs, size_t strips, const float* weights,
-                                      size_t depth, float* sums, bool adds) {
-  for (; strips > 0; --strips, sums += kPoints * kSumStep) {
-    pin(sums);
-    f32x4 tile[kStrip][2] = {};
-    if (adds) {
-      UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) tile[i / 2][i % 2] = load(sums + 4 * i);
+// The products of one row of points, for all strips of a block and one panel of weights.
+[[gnu::noinline]] void multiply_points(const float* inputs, size_t point_step, size_t strips,
+                                       const float* weights, size_t depth, float* sums, bool adds) {
+  ROLLED for (size_t point = 0; point < kInputSide; ++point) {
+    const float* strip_inputs = inputs + point * point_step;
+    float* target = sums + point * strips * kSumStep;
+    ROLLED for (size_t strip = strips; strip > 0; --strip) {
+      pin(target);
+      f32x4 tile[kStrip][2] = {};
+      if (adds) {
+        UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) tile[i / 2][i % 2] = load(target + 4 * i);
+      }
+      const float* rows[kStrip];
+      UNROLLED for (size_t i = 0; i < kStrip; ++i) rows[i] = strip_inputs + i * kChunk;
+      multiply_run(tile, rows, weights + point * kWeightStep, depth);
+      UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) store(target + 4 * i, tile[i / 2][i % 2]);
+      strip_inputs += kStrip * kChunk;
+      target += kSumStep;
     }
-    const float* panel = weights;
-    size_t left = depth;
-    const auto step = [&](size_t k) {
-      return multiply_step(tile, panel + k * kPanelWidth, left,
-                           [&](size_t row) { return inputs + 4 * row + k; });
-    };
-    ROLLED for (;; inputs += 4 * kStrip, panel += 4 * kPanelWidth) {
-      pin(inputs, panel);
-      if (!(step(0) && step(1) && step(2) && step(3))) break;
-    }
-    inputs += 4 * kStrip;
-    UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) store(sums + 4 * i, tile[i / 2][i % 2]);
   }
 }
 
@@ -132,7 +130,7 @@ class Winograd {
   bool compute(const Part& part, float* scratch) const {
     const size_t strips = divide_up(part.tiles, kStrip);
     float* weights = scratch;
-    float* sums = weights + kPoints * kWeightStep;
+    float* sums = weights + kInputSide * kWeightStep;
     float* inputs = sums + strips * kPoints * kSumStep;
     Outputs outputs[kMostTiles];
     // Where the last strip has room left, its tile is repeated.
@@ -141,9 +139,9 @@ class Winograd {
       outputs[i] = locate(part.first_tile + std::min(i, part.tiles - 1), pixels);
       for (size_t channel = 0; channel < shape_.inputs; channel += kChunk) {
         const size_t depth = std::min(kChunk, shape_.inputs - channel);
-        const size_t place = i / kStrip * kStrip * round_up(depth, 4) + i % kStrip * 4;
         transform_inputs(pixels, part.group * shape_.inputs + channel, depth,
-                         inputs + channel / kChunk * kPoints * point_step_ + place, point_step_);
+                         inputs + channel / kChunk * kPoints * point_step_ + i * kChunk,
+                         point_step_);
       }
     }
 
@@ -155,19 +153,20 @@ class Winograd {
       const float* point_inputs = inputs;
       for (size_t channel = 0; channel < shape_.inputs; channel += kChunk) {
         const size_t depth = std::min(kChunk, shape_.inputs - channel);
-        transform_weights(panel + channel * kPanelWidth, shape_.inputs * kPanelWidth, depth,
-                          weights);
-        ROLLED for (size_t point = 0; point < kPoints; ++point, point_inputs += point_step_) {
-          multiply_point(point_inputs, strips, weights + point * kWeightStep, depth,
-                         sums + point * kSumStep, channel > 0);
+        ROLLED for (size_t row = 0; row < kInputSide; ++row) {
+          transform_weights(panel + channel * kPanelWidth, shape_.inputs * kPanelWidth, depth, row,
+                            weights);
+          multiply_points(point_inputs, point_step_, strips, weights, depth,
+                          sums + row * kInputSide * strips * kSumStep, channel > 0);
+          point_inputs += kInputSide * point_step_;
         }
       }
       const PanelEpilogue epilogue{first_channel + output,
                                    std::min(kPanelWidth, part.end_output - output),
                                    convolution_.bias, bounds_of(convolution_.activation)};
       for (size_t i = 0; i < part.tiles; ++i) {
-        const float* own = sums + i / kStrip * kPoints * kSumStep + i % kStrip * kPanelWidth;
-        is_finite &= transform_outputs(own, outputs[i], epilogue);
+        is_finite &=
+            transform_outputs(sums + i * kPanelWidth, strips * kSumStep, outputs[i], epilogue);
       }
     }
 
@@ -231,7 +230,7 @@ bool winograd_pays(const Convolution& convolution) {
   const auto& [depth, height, width] = convolution.axes;
   const FilterShape& shape = convolution.filter->shape();
   if (!depth.is_pointwise() || !is_three_taps(height) || !is_three_taps(width) ||
-      shape.inputs < 8) {
+      shape.inputs < 8 || is_narrow(shape.outputs)) {
     return false;
   }
   const double direct = static_cast<double>(convolution.lines() * width.output) * 9 *

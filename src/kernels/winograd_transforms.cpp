@@ -65,28 +65,33 @@ struct OutputTransform {
 
 }  // namespace
 
-void transform_weights(const float* panel, size_t tap_step, size_t depth, float* target) {
+void transform_weights(const float* panel, size_t tap_step, size_t depth, size_t row,
+                       float* target) {
+  constexpr float kPlaces[] = {0, kA, -kA, kB, -kB, 0};
+  const f32x4 place = splat(kPlaces[row]);
   const WeightTransform transform;
-  ROLLED for (size_t left = depth * kPanelWidth / 4; left > 0; --left, panel += 4, target += 4) {
-    pin(target);
-    Six columns[3];
-    UNROLLED for (size_t j = 0; j < 3; ++j) {
-      const float* top = panel + j * tap_step;
-      columns[j] = transform(load(top), load(top + 3 * tap_step), load(top + 6 * tap_step));
-    }
-    UNROLLED for (size_t i = 0; i < kInputSide; ++i) {
-      const Six row = transform(columns[0][i], columns[1][i], columns[2][i]);
-      UNROLLED for (size_t j = 0; j < kInputSide; ++j) {
-        store(target + (i * kInputSide + j) * kWeightStep, row[j]);
+  const bool is_one_tap = row == 0 || row == kInputSide - 1;
+  if (row == kInputSide - 1) panel += 6 * tap_step;
+  ROLLED for (float* end = target + depth * kPanelWidth; target != end; panel += 4, target += 4) {
+    pin(panel, target);
+    f32x4 g[3];
+    UNROLLED for (size_t j = 0; j < 3; ++j) g[j] = load(panel + j * tap_step);
+    if (!is_one_tap) {
+      UNROLLED for (size_t j = 0; j < 3; ++j) {
+        const f32x4 upper =
+            madd(load(panel + (6 + j) * tap_step), place, load(panel + (3 + j) * tap_step));
+        g[j] = madd(upper, place, g[j]);
       }
     }
+    const Six points = transform(g[0], g[1], g[2]);
+    UNROLLED for (size_t j = 0; j < kInputSide; ++j) store(target + j * kWeightStep, points[j]);
   }
 }
 
 void transform_inputs(const float* const* pixels, size_t channel, size_t depth, float* target,
                       size_t point_step) {
   const InputTransform transform;
-  for (const size_t end = channel + depth; channel < end; channel += 4, target += 4 * kStrip) {
+  for (const size_t end = channel + depth; channel < end; channel += 4, target += 4) {
     Six rows[kInputSide];
     ROLLED for (size_t i = 0; i < kInputSide; ++i) {
       const float* const* row = pixels + i * kInputSide;
@@ -110,7 +115,8 @@ void transform_inputs(const float* const* pixels, size_t channel, size_t depth, 
   }
 }
 
-bool transform_outputs(const float* sums, const Outputs& outputs, const PanelEpilogue& epilogue) {
+bool transform_outputs(const float* sums, size_t point_step, const Outputs& outputs,
+                       const PanelEpilogue& epilogue) {
   const OutputTransform transform;
   const f32x4 low = splat(epilogue.bounds.low);
   const f32x4 high = splat(epilogue.bounds.high);
@@ -118,12 +124,12 @@ bool transform_outputs(const float* sums, const Outputs& outputs, const PanelEpi
   for (size_t first = 0; first < epilogue.channels; first += 4) {
     f32x4 rows[kOutputSide][kInputSide];
     ROLLED for (size_t j = 0; j < kInputSide; ++j) {
-      const float* column = sums + j * kSumStep + first;
+      const float* column = sums + j * point_step + first;
       f32x4* result = &rows[0][j];
       pin(column, result);
       Six m;
       UNROLLED for (size_t i = 0; i < kInputSide; ++i) m[i] =
-          load(column + i * kInputSide * kSumStep);
+          load(column + i * kInputSide * point_step);
       const auto values = transform(m);
       UNROLLED for (size_t i = 0; i < kOutputSide; ++i) result[i * kInputSide] = values[i];
     }

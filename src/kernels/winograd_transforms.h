@@ -20,10 +20,12 @@ inline constexpr size_t kChunk = 64;
 inline constexpr size_t kWeightStep = kChunk * kPanelWidth + 16;
 inline constexpr size_t kSumStep = kStrip * kPanelWidth;
 
-// From [3, 3, tap_step / 8, 8] to [kPoints, depth, 8].
-void transform_weights(const float* panel, size_t tap_step, size_t depth, float* target);
+// From [3, 3, tap_step / 8, 8] to one row of points, [6, kChunk, 8], which fits the first-level
+// cache.
+void transform_weights(const float* panel, size_t tap_step, size_t depth, size_t row,
+                       float* target);
 
-// From the channels of 6x6 pixels to one tile's part of [kPoints, depth / 4, kStrip, 4].
+// From the channels of 6x6 pixels to one tile's part of [kPoints, tiles, kChunk].
 void transform_inputs(const float* const* pixels, size_t channel, size_t depth, float* target,
                       size_t point_step);
 
@@ -44,7 +46,8 @@ struct PanelEpilogue {
   Bounds bounds;
 };
 
-// From one tile's part of [kPoints, kStrip, 8]. Returns whether all of it was finite.
-bool transform_outputs(const float* sums, const Outputs& outputs, const PanelEpilogue& epilogue);
+// From one tile's part of [kPoints, tiles, 8]. Returns whether all of it was finite.
+bool transform_outputs(const float* sums, size_t point_step, const Outputs& outputs,
+                       const PanelEpilogue& epilogue);
 
 }  // namespace onnxlet::winograd

@@ -145,13 +145,22 @@ class StringSplit final : public Splitter {
     return text.size();
   }
 
+  // The length of a text without the space at its end.
+  static size_t trimmed_length(Text text) {
+    size_t length = 0;
+    for (Text rest = text; !rest.empty();) {
+      if (!is_space(take_character(rest))) length = text.size() - rest.size();
+    }
+    return length;
+  }
+
   void split(Text text, Texts& pieces) override {
     const bool at_space = delimiter_.empty();
     for (int64_t splits = 0;; ++splits) {
       if (at_space) text.remove_prefix(run_length(text, true));
       if (at_space && text.empty()) return;
       size_t end = at_space ? run_length(text, false) : text.find(delimiter_);
-      if (splits == most_splits_) end = Text::npos;
+      if (splits == most_splits_) end = at_space ? trimmed_length(text) : Text::npos;
       pieces.push_back(text.substr(0, end));
       if (end == Text::npos) return;
       text.remove_prefix(end + delimiter_.size());

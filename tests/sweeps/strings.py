@@ -31,10 +31,17 @@ def split(rng):
     for delimiter in (None, "", ",", " ", ", ", "日"):
         for most in (None, 0, 1, 2):
             x = rng.np.choice(_texts(PHRASES), rng.shape(rng.int(1, 2), 0, 4))
-            rows = [text.split(delimiter or None, -1 if most is None else most) for text in x.flat]
+            texts = [text if delimiter else text.strip() for text in x.flat]
+            rows = [text.split(delimiter or None, -1 if most is None else most) for text in texts]
             counts = i64([len(row) for row in rows]).reshape(x.shape)
             attrs = {"delimiter": delimiter, "maxsplit": most}
-            yield case("StringSplit", 20, [x], attrs, expected=(_padded(rows, x.shape), counts))
+            fault = None
+            if delimiter and "" in texts:
+                fault = "It finds no substring in an empty string."
+            elif not delimiter and PHRASES[-1] in texts:
+                fault = "It takes only the space for white space."
+            expected = (_padded(rows, x.shape), counts)
+            yield case("StringSplit", 20, [x], attrs, expected=expected, onnxruntime_fault=fault)
 
 
 def normalizer(rng):

@@ -74,7 +74,8 @@ async function faultsOf(check) {
   const faults = [];
   for (const version of versions) {
     for (const opset of new Set([version.since, version.until])) {
-      for await (const fault of check(version, opset)) faults.push(`${version.op}-${opset}: ${fault}`);
+      for await (const fault of check(version, opset))
+        faults.push(`${version.op}-${opset}: ${fault}`);
     }
   }
   return faults;

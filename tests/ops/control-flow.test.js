@@ -1,5 +1,15 @@
 import { test } from "node:test";
-import { assertTensor, f32, graph, i64, node, rejectsWith, runGraph, runOp, tensor } from "../support/index.js";
+import {
+  assertTensor,
+  f32,
+  graph,
+  i64,
+  node,
+  rejectsWith,
+  runGraph,
+  runOp,
+  tensor,
+} from "../support/index.js";
 
 const yes = tensor("bool", 1);
 const doubling = graph({
@@ -12,7 +22,11 @@ const adding = graph({ inputs: ["a", "b"], nodes: [node("Add", "a, b", "c")], ou
 const loop = (inputs) => runOp("Loop", { inputs, attrs: { body: doubling }, outputs: 2 });
 
 test("a Loop that never runs passes its state on, and stacks nothing", async () => {
-  for (const control of [[i64(0), yes], [i64(-1), null], [null, tensor("bool", 0)]]) {
+  for (const control of [
+    [i64(0), yes],
+    [i64(-1), null],
+    [null, tensor("bool", 0)],
+  ]) {
     const [state, stack] = await loop([...control, f32([5])]);
     assertTensor(state, f32([5]));
     assertTensor(stack, f32([], [0, 1]));

@@ -2,7 +2,18 @@
 // a seed, and each bound is one that a true sample passes 9,999 times in 10,000.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, f32, filled, model, node, rejectsWith, runOnce, runOp, tensor, valuesOf } from "../support/index.js";
+import {
+  assertTensor,
+  f32,
+  filled,
+  model,
+  node,
+  rejectsWith,
+  runOnce,
+  runOp,
+  tensor,
+  valuesOf,
+} from "../support/index.js";
 import { library } from "../support/library.js";
 
 const COUNT = 20_000;
@@ -53,12 +64,19 @@ test("Bernoulli gives 1 with each element's probability", async () => {
   const values = await draw("Bernoulli", [filled("float32", [COUNT], (i) => probabilities[i % 4])]);
   assert.ok(values.every((value) => value === 0 || value === 1));
   for (const [place, probability] of probabilities.entries()) {
-    assertShare(values.filter((_, i) => i % 4 === place), Boolean, probability);
+    assertShare(
+      values.filter((_, i) => i % 4 === place),
+      Boolean,
+      probability,
+    );
   }
 });
 
 test("Multinomial draws classes by the softmax of each row", async () => {
-  const rows = [[0.2, 0, 0.8], [0.5, 0.5, 0]];
+  const rows = [
+    [0.2, 0, 0.8],
+    [0.5, 0.5, 0],
+  ];
   const logits = f32(rows.map((row) => row.map((share) => Math.log(share) + 100)));
   const values = await draw("Multinomial", [logits], { sample_size: COUNT });
   for (const [i, row] of rows.entries()) {
@@ -71,7 +89,10 @@ test("Dropout in training drops its ratio and scales the rest", async () => {
   const inputs = [constant(3), f32(0.25), tensor("bool", 1)];
   const [y, mask] = await runOp("Dropout", { inputs, attrs: { seed: 7 }, outputs: 2 });
   assertShare(valuesOf(mask), Boolean, 0.75);
-  assertTensor(y, filled("float32", [COUNT], (i) => 4 * mask.data[i]));
+  assertTensor(
+    y,
+    filled("float32", [COUNT], (i) => 4 * mask.data[i]),
+  );
 });
 
 test("Dropout outside training keeps everything, at every opset", async () => {

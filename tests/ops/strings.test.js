@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, i64, model, node, rejectsWith, runOnce, runOp, tensor } from "../support/index.js";
+import {
+  assertTensor,
+  i64,
+  model,
+  node,
+  rejectsWith,
+  runOnce,
+  runOp,
+  tensor,
+} from "../support/index.js";
 
 const texts = (values, dims) => tensor("string", values, dims);
 

@@ -6,7 +6,7 @@ import type { Feed, TensorFeed } from "./feeds.js";
 import { Handle } from "./handle.js";
 import type { Runtime } from "./runtime.js";
 import { disposedError, type Resident, residentOf, residentTensor, Tensor } from "./tensor.js";
-import { elementType } from "./tensor-data.js";
+import { checkDims, elementType } from "./tensor-data.js";
 import type { Wire } from "./wire.js";
 
 export type Value = null | Tensor | Value[] | Map<unknown, unknown>;
@@ -54,7 +54,10 @@ export function settle(feed: Feed, runtime?: Runtime): Feed {
 }
 
 function putTensor(wire: Wire, { type, dims, data }: TensorFeed, session: number): void {
-  wire.putNumber(elementType(type).code).putShape(dims);
+  const element = elementType(type);
+  // Checked again, since the getter of a later feed may have detached this one's buffer.
+  checkDims(element, dims, data.length);
+  wire.putNumber(element.code).putShape(dims);
   if (!Array.isArray(data)) wire.putBytes(data, session);
   else for (const text of data) wire.putText(text);
 }

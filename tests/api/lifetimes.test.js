@@ -44,6 +44,19 @@ test("a feed's getter may release the session or run another", async () => {
   await rejectsWith(session.run({ x: meddling(() => session.release()) }), "RELEASED", /released/);
 });
 
+test("a buffer that is detached in the middle of a call is refused", async () => {
+  const session = await create(filling);
+  const x = f32([1]);
+  const feeds = {
+    x,
+    get size() {
+      structuredClone(x.data.buffer, { transfer: [x.data.buffer] });
+      return i64([1]);
+    },
+  };
+  await rejectsWith(session.run(feeds), "INVALID_INPUT", /detached/);
+});
+
 test("failed, cancelled and good loads and runs leave nothing behind", async () => {
   const large = weighted(5000);
   const round = async () => {

@@ -63,6 +63,15 @@ bool remove_no_op(Rewriter& rewriter, Node& node) {
   return is_same && rewriter.replace(node, x);
 }
 
+// CastLike needs only the type of its second input. As a Cast it folds, and lets go of that input.
+bool fix_cast_type(Rewriter& rewriter, Node& node) {
+  if (!node.is("CastLike") || !node.attributes.empty()) return false;
+  const DType type = node.input(1)->type;
+  if (!is_in(type, kNumbers | kBool)) return false;
+  Node& cast = rewriter.add("Cast", {node.input(0)}).set_integer("to", static_cast<int64_t>(type));
+  return rewriter.replace(node, cast.output());
+}
+
 // An operand that is expanded to the shape of another would be broadcast to it anyway.
 bool skip_expansion(Rewriter& rewriter, Node& node) {
   if (!is_one_of(&node, "Add Sub Mul Div And Or Where")) return false;

@@ -10,6 +10,7 @@ namespace {
 // Undoes what exporters do, so that later rules meet one spelling of each thing.
 constexpr Rule kSimplify[] = {
     remove_no_op,
+    fix_cast_type,
     merge_duplicate,
     fold_shape_values,
     fix_reshape_target,

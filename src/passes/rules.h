@@ -10,6 +10,7 @@ namespace onnxlet {
 
 // no_ops.cpp
 bool remove_no_op(Rewriter& rewriter, Node& node);
+bool fix_cast_type(Rewriter& rewriter, Node& node);
 bool skip_expansion(Rewriter& rewriter, Node& node);
 
 // duplicates.cpp

@@ -23,6 +23,11 @@ test("nodes that only keep the shape stay", async () => {
   await assertBecomes(Add(fed(f32([-0])), 0), "Add", { tolerance: EXACT });
 });
 
+test("CastLike takes the type of its second input, and not its elements", async () => {
+  await assertBecomes(Mul(x, op.CastLike(i64(3), x)), "Mul");
+  await assertBecomes(op.CastLike(fed(i64([1, 2])), Softmax(x)), "Cast");
+});
+
 test("duplicates are merged unless an attribute or a constant differs", async () => {
   await assertBecomes([Softmax(x), Softmax(x)], "Softmax");
   await assertBecomes([LeakyRelu(x), LeakyRelu(x, { alpha: 0.5 })], "LeakyRelu LeakyRelu");

@@ -8,7 +8,7 @@ POSITIONS = 20
 
 
 def _operand(rng, element_type, batch, length):
-    """Attributes, heads, the number of pairs that turn, and the form that the heads are given in."""
+    """Attributes, heads, how many pairs turn, and the form that the heads are given in."""
     heads, pairs, rest = rng.int(1, 3), rng.pick([1, 3, 4, 8, 9]), rng.pick([0, 0, 2, 6])
     attrs = {"interleaved": rng.int(0, 1), "num_heads": heads}
     attrs["rotary_embedding_dim"] = 2 * pairs if rest else None

@@ -88,12 +88,16 @@ export async function evaluate(results, { opset, tolerance } = {}) {
 }
 
 /** The operators that run, in order and without their domains. */
-export async function operatorsOf(results, { opset } = {}) {
-  const { bytes, feeds } = compile(results, opset);
+export async function operatorsRun(bytes, feeds) {
   const session = await library.InferenceSession.create(bytes);
   const { nodes } = await session.profile(feeds);
   await session.release();
   return nodes.map((each) => each.op.split(".").at(-1));
+}
+
+export function operatorsOf(results, { opset } = {}) {
+  const { bytes, feeds } = compile(results, opset);
+  return operatorsRun(bytes, feeds);
 }
 
 function intermediatesOf(results) {

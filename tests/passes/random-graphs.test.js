@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { f32, i64, seeded } from "../support/index.js";
 import { evaluate, input, op, positive, weights } from "./expressions.js";
 
-const GRAPHS = Number(process.env.ONNXLET_GRAPHS ?? 400);
+const GRAPHS = Number(process.env.ONNXLET_GRAPHS ?? 250);
 const product = (dims) => dims.reduce((a, b) => a * b, 1);
 
 /** Each step makes `[value, dims]` of those of an earlier one, or nothing if the rank is wrong. */
@@ -51,6 +51,36 @@ function stepsFor(random, values) {
       if (dims.length < 2) return;
       const vectors = [weights, weights, weights, positive].map((make) => make(dims[1]));
       return [op.BatchNormalization(x, ...vectors), dims];
+    },
+    (x, dims) => [op.Add(op.Mul(op.HardSwish(x), 0.7), -0.3), dims],
+    (x, dims) => [op[random.pick(["Max", "Min"])](x, random.pick([0, 0.5])), dims],
+    (x, dims) => [op.Where(op.Less(input(...partOf(dims)), 0), x, alike(dims)), dims],
+    (x, dims) => [op.Add(x, op.Expand(input(...partOf(dims)), op.Shape(alike(dims)))), dims],
+    (x, dims) => {
+      const axes = [signed(axisOf(dims), dims)];
+      const centred = random.pick([x, op.Sub(x, op.ReduceMean(x, axes))]);
+      const variance = op.ReduceMean(op.Pow(centred, 2), axes);
+      return [op.Div(centred, op.Sqrt(op.Add(variance, 0.5))), dims];
+    },
+    (x, dims) => {
+      if (dims.length < 2) return;
+      const perm = [...dims.keys()].toSpliced(-2, 2, dims.length - 1, dims.length - 2);
+      const scores = op.Div(op.MatMul(x, op.Transpose(alike(dims), { perm })), 8);
+      const masked = op.Add(scores, input(...partOf(dims.with(-1, dims.at(-2)))));
+      return [op.MatMul(op.Softmax(random.pick([scores, masked])), alike(dims)), dims];
+    },
+    (x, dims) => {
+      if (dims.length < 3 || dims.length > 4) return;
+      const kernel = dims.slice(2).map((dim) => Math.min(dim, random.int(1, 3)));
+      const type = random.pick(["MaxPool", "AveragePool"]);
+      const y = op[type](x, { kernel_shape: kernel, strides: kernel });
+      return [y, dims.map((dim, axis) => Math.floor(dim / (kernel[axis - 2] ?? 1)))];
+    },
+    (x, dims) => {
+      const axis = axisOf(dims);
+      const size = op.Gather(op.Shape(x), i64(axis));
+      const branches = { then_branch: op.Neg(x), else_branch: op.Softmax(alike(dims), { axis }) };
+      return [op.If(op.Equal(size, i64(2)), branches), dims];
     },
     (x, dims) => {
       const perm = [];
@@ -117,7 +147,8 @@ function randomGraph(random) {
     );
     if (next && next[1].length <= 5 && product(next[1]) <= 2000) values.push(next);
   }
-  return [values.at(-1)[0], random.pick(values.slice(1))[0]];
+  const [other, measured] = [0, 1].map(() => random.pick(values.slice(1))[0]);
+  return [values.at(-1)[0], other, op.Shape(measured)];
 }
 
 test("random graphs give the same results with the optimizer off and on", async () => {

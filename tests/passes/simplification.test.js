@@ -1,7 +1,26 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { EXACT, f32, i64, model, node, rejectsWith, runModel, tensor } from "../support/index.js";
-import { assertBecomes, evaluate, fed, input, op, operatorsOf, weights } from "./expressions.js";
+import {
+  EXACT,
+  f32,
+  graph,
+  i64,
+  model,
+  node,
+  rejectsWith,
+  runModel,
+  tensor,
+} from "../support/index.js";
+import {
+  assertBecomes,
+  evaluate,
+  fed,
+  input,
+  op,
+  operatorsOf,
+  operatorsRun,
+  weights,
+} from "./expressions.js";
 
 const { Add, Cast, Concat, Dropout, Equal, Expand, Gather, Gemm, Identity, If, LeakyRelu, Mul } =
   op;
@@ -92,4 +111,27 @@ test("a chain of 30,000 nodes needs no deep stack", async () => {
   ]);
   const outputs = await runModel(model({ inputs: { v0 }, nodes, outputs: ["v30000"] }), { v0 });
   assert.deepEqual(outputs.v30000.data, v0.data);
+});
+
+test("the body of a Loop is optimized, whatever becomes of the shapes that it carries", async () => {
+  const body = graph({
+    inputs: { i: "int64[]", go: "bool[]", v: "float32[1]" },
+    nodes: [
+      node("Sigmoid", "x", "gate"),
+      node("Mul", "x, gate", "swish"),
+      node("Concat", "v, swish", "longer", { axis: 0 }),
+      node("Shape", "v", "length"),
+    ],
+    outputs: ["go", "longer", "length"],
+  });
+  const feeds = { x: f32([0.5]) };
+  const bytes = model({
+    inputs: feeds,
+    initializers: { trips: i64(2) },
+    nodes: [node("Loop", ["trips", "", "x"], "y, lengths", { body })],
+    outputs: ["y", "lengths"],
+  });
+  assert.deepEqual([...(await runModel(bytes, feeds)).lengths.data], [1n, 2n]);
+  const operators = await operatorsRun(bytes, feeds);
+  assert.ok(operators.includes("Swish") && !operators.includes("Sigmoid"), `${operators}`);
 });

@@ -7,11 +7,17 @@ import { root, setUp } from "../setup/shell.js";
 export function writeTypes() {
   setUp(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc"), "-p", "js"]);
   writeFileSync(join(root, "dist", "types", "package.json"), '{ "type": "commonjs" }\n');
-  const declarations = `import * as api from "./types/index.js";
+  writeFileSync(
+    join(root, "dist", "index.d.ts"),
+    `import * as api from "./types/index.js";
 export * from "./types/index.js";
 export default api;
-`;
-  for (const file of ["index.d.ts", "index.d.cts"]) {
-    writeFileSync(join(root, "dist", file), declarations);
-  }
+`,
+  );
+  writeFileSync(
+    join(root, "dist", "index.d.cts"),
+    `import api = require("./types/index.js");
+export = api;
+`,
+  );
 }

@@ -102,7 +102,7 @@ struct Product {
     return "winograd";
   }
   const bool is_depthwise = first.form == Form::Depthwise;
-  const bool has_quads = simd::kHasByteDot && first.form == Form::Quads;
+  const bool has_quads = simd::kHasByteDot && first.form >= Form::Quads;
   const ByteDot dot = has_quads ? byte_dot() : ByteDot{};
   const DType type = !has_quads ? DType::Int16 : dot.is_signed ? DType::Int8 : DType::Uint8;
   const IntegerImage image(x, window, type, 1, workspace);
@@ -118,8 +118,8 @@ struct Product {
   StripKernel kernel = is_depthwise ? multiply_depthwise : multiply_pairs;
   StripKernel row_kernel = is_depthwise ? nullptr : multiply_row_by_pairs;
   if (has_quads) {
-    kernel = quad_kernel(dot.is_exact, false);
-    row_kernel = quad_kernel(dot.is_exact, true);
+    kernel = quad_kernel(first.form, dot.is_exact, false);
+    row_kernel = quad_kernel(first.form, dot.is_exact, true);
   }
   for (size_t group = 0; group < groups.size(); ++group) {
     multiply({groups[group], image.data() + group * first.channels * size_of(type),
@@ -127,7 +127,8 @@ struct Product {
               row_kernel, epilogue.from_column(group * first.columns)},
              workspace);
   }
-  return has_quads ? "quads" : is_depthwise ? "depthwise" : "pairs";
+  constexpr const char* kNames[] = {"pairs", "depthwise", "quads", "octets"};
+  return kNames[static_cast<size_t>(first.form)];
 }
 
 }  // namespace onnxlet

@@ -11,7 +11,7 @@
 namespace onnxlet {
 
 // The output is channels-last, and not empty. Depthwise weights are one object for all groups, and
-// Quads are for a single group.
+// Quads and Octets are for a single group.
 // Returns the name of the method.
 const char* integer_conv(const IntegerInput& x, const Window& window,
                          std::span<const IntegerWeights> groups, const IntegerEpilogue& epilogue,

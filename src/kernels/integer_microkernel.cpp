@@ -25,6 +25,20 @@ struct Tile {
     }
   }
 
+  // Takes eight bytes of each row, and widens their products once.
+  ONNXLET_INLINE void double_step(const std::byte* weights, i16x8 ones) {
+    i8x16 quads[4];
+    UNROLLED for (size_t i = 0; i < 4; ++i) quads[i] = load<i8x16>(weights + 16 * i);
+    UNROLLED for (size_t i = 0; i < kRows; ++i) {
+      const auto first = as<i8x16>(splat(load<int32_t>(rows[i])));
+      const auto second = as<i8x16>(splat(load<int32_t>(rows[i] + 4)));
+      rows[i] += 8;
+      UNROLLED for (size_t j = 0; j < 2; ++j) {
+        sums[i][j] += dot_pairs(dot_pairs(quads[j], first) + dot_pairs(quads[2 + j], second), ones);
+      }
+    }
+  }
+
   // Shows `visit` the weights of all runs, `kSize` bytes at a time.
   template <size_t kSize, class Visit>
   ONNXLET_INLINE void walk(const Strip& strip, size_t offset, const std::byte* weights,
@@ -53,13 +67,15 @@ constexpr auto add_pairs = [](i16x8 weights, i16x8 input, u32x4 sum) {
   return sum + dot_pairs(weights, input);
 };
 
-template <size_t kRows, bool kIsExact>
+enum class Dot : uint8_t { Exact, Quads, Octets };
+
+template <size_t kRows, Dot kDot>
 void multiply_quads(const Strip& strip, uint32_t* sums) {
-  const i16x8 ones = i16x8{} + strip.one;
+  // Where dot_quads takes these same steps, engines spend two more on making the ones.
+  const i16x8 ones = opaque(i16x8{} + 1);
   const auto add = [ones](i8x16 weights, i8x16 input, u32x4 sum) {
-    // Where dot_quads takes these same steps, engines spend two more on the ones.
-    return kIsExact ? dot_quads(weights, input, sum)
-                    : sum + dot_pairs(dot_pairs(weights, input), ones);
+    return kDot == Dot::Exact ? dot_quads(weights, input, sum)
+                              : sum + dot_pairs(dot_pairs(weights, input), ones);
   };
   ROLLED for (size_t panel = 0; panel < strip.panels; ++panel, sums += kTileSums) {
     const std::byte* start = strip.weights + panel * strip.panel_pitch;
@@ -71,7 +87,12 @@ void multiply_quads(const Strip& strip, uint32_t* sums) {
     const auto visit = [&](const void* weights) {
       tile.step(load<i8x16>(weights), load<i8x16>(static_cast<const i8x16*>(weights) + 1), add);
     };
-    tile.template walk<32>(strip, 0, start + sizeof(Head), visit);
+    if constexpr (kDot == Dot::Octets) {
+      tile.template walk<64>(strip, 0, start + sizeof(Head),
+                             [&](const std::byte* weights) { tile.double_step(weights, ones); });
+    } else {
+      tile.template walk<32>(strip, 0, start + sizeof(Head), visit);
+    }
     ROLLED for (size_t i = head.first_spill; i != head.end_spill; ++i) {
       const IntegerWeights::Spill& spill = strip.spills[i];
       tile.start_at(strip, strip.run_offsets[spill.run] + spill.position);
@@ -138,10 +159,13 @@ void multiply_row_by_pairs(const Strip& strip, uint32_t* sums) {
   }
 }
 
-StripKernel quad_kernel(bool is_exact, bool is_one_row) {
+StripKernel quad_kernel(IntegerWeights::Form form, bool is_exact, bool is_one_row) {
   if constexpr (!kHasByteDot) return nullptr;
-  if (is_exact) return is_one_row ? multiply_quads<1, true> : multiply_quads<kStripRows, true>;
-  return is_one_row ? multiply_quads<1, false> : multiply_quads<kStripRows, false>;
+  if (is_exact)
+    return is_one_row ? multiply_quads<1, Dot::Exact> : multiply_quads<kStripRows, Dot::Exact>;
+  if (is_one_row) return multiply_quads<1, Dot::Quads>;
+  return form == IntegerWeights::Form::Octets ? multiply_quads<kStripRows, Dot::Octets>
+                                              : multiply_quads<kStripRows, Dot::Quads>;
 }
 
 }  // namespace onnxlet

@@ -28,8 +28,7 @@ struct Strip {
   size_t panel_pitch;
   size_t panels;
   const IntegerWeights::Spill* spills = nullptr;
-  uint32_t input_zero = 0;  // for Quads
-  int16_t one = 1;          // engines would make a constant vector anew at each use
+  uint32_t input_zero = 0;  // for Quads and Octets
 };
 
 // Writes sums as [panel][kStripRows][8]. They wrap.
@@ -42,6 +41,6 @@ void multiply_depthwise(const Strip& strip, uint32_t* sums);
 
 // These read packed panels. The first takes one row of 16-bit inputs.
 void multiply_row_by_pairs(const Strip& strip, uint32_t* sums);
-StripKernel quad_kernel(bool is_exact, bool is_one_row);
+StripKernel quad_kernel(IntegerWeights::Form form, bool is_exact, bool is_one_row);
 
 }  // namespace onnxlet

@@ -7,10 +7,8 @@
 #include "kernels/copy_run.h"
 #include "kernels/simd.h"
 
-#ifndef ROLLED
 #define UNROLLED _Pragma("GCC unroll 64")
 #define ROLLED _Pragma("GCC unroll 1")
-#endif
 
 namespace onnxlet::simd {
 
@@ -104,28 +102,33 @@ ONNXLET_INLINE i8x16 narrow(i16x8 low, i16x8 high) {
 #endif
 }
 
-ONNXLET_INLINE u8x16 narrow_unsigned(i16x8 low, i16x8 high) {
-#ifdef __wasm_simd128__
-  return as<u8x16>(wasm_u8x16_narrow_i16x8(as<v128_t>(low), as<v128_t>(high)));
-#else
-  u8x16 result{};
-  for (int i = 0; i < 16; ++i) result[i] = std::clamp<int>((i < 8 ? low : high)[i % 8], 0, 255);
-  return result;
-#endif
-}
-
 ONNXLET_INLINE i8x16 narrow(const i32x4 (&lanes)[4]) {
   return narrow(narrow(lanes[0], lanes[1]), narrow(lanes[2], lanes[3]));
 }
 
-ONNXLET_INLINE i8x16 clamp_bytes(i8x16 x, i8x16 low, i8x16 high) {
+ONNXLET_INLINE i8x16 smaller(i8x16 a, i8x16 b) {
 #ifdef __wasm_simd128__
-  return as<i8x16>(
-      wasm_i8x16_min(wasm_i8x16_max(as<v128_t>(x), as<v128_t>(low)), as<v128_t>(high)));
+  return as<i8x16>(wasm_i8x16_min(as<v128_t>(a), as<v128_t>(b)));
 #else
-  for (int i = 0; i < 16; ++i) x[i] = std::min(std::max(x[i], low[i]), high[i]);
-  return x;
+  for (int i = 0; i < 16; ++i) a[i] = std::min(a[i], b[i]);
+  return a;
 #endif
+}
+
+ONNXLET_INLINE i16x8 larger(i16x8 a, i16x8 b) {
+#ifdef __wasm_simd128__
+  return as<i16x8>(wasm_i16x8_max(as<v128_t>(a), as<v128_t>(b)));
+#else
+  for (int i = 0; i < 8; ++i) a[i] = std::max(a[i], b[i]);
+  return a;
+#endif
+}
+
+// Keeps a constant in a register. Engines would make it anew at each use.
+template <class Vector>
+ONNXLET_INLINE Vector opaque(Vector constant) {
+  const volatile Vector stored = constant;
+  return stored;
 }
 
 // Flipping the top bit turns uint8 x into int8 x - 128, and back.

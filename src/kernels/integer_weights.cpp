@@ -7,10 +7,19 @@ namespace onnxlet {
 namespace {
 
 using namespace simd;
+using Form = IntegerWeights::Form;
 using Head = IntegerWeights::Head;
 using Spill = IntegerWeights::Spill;
 
 constexpr size_t kWidth = IntegerWeights::kWidth;
+constexpr size_t kQuadSize = 4 * kWidth;
+
+// Weights of one sign that add up to this, times inputs of up to 255, fit 16 bits.
+constexpr int32_t kMostWeight = 128;
+
+ONNXLET_INLINE bool is_zero(i32x4 lanes) {
+  return (as<i64x2>(lanes)[0] | as<i64x2>(lanes)[1]) == 0;
+}
 
 // uint8 values are stored as int8 ones, 128 lower.
 void pack_panel(const WeightSource& source, const IntegerWeights& weights, size_t panel) {
@@ -53,15 +62,14 @@ void pack_panel(const WeightSource& source, const IntegerWeights& weights, size_
 
 // Four rows of a panel in the layout of Pairs, widened.
 struct Quad {
-  // Whether a dot product of bytes is exact, if two neighbours may add up to `most`.
+  // Whether these are bytes of which two neighbours add up to no more than `most`.
   ONNXLET_INLINE bool fits(int32_t most) const {
     i32x4 beyond{};
     for (const i16x8 pairs : values) {
       const auto sums = as<i32x4>(dot_pairs(pairs, i16x8{} + 1));
       beyond |= as<i32x4>((pairs + 128) >> 8) | (sums > most) | (sums < -most);
     }
-    const auto halves = as<i64x2>(beyond);
-    return (halves[0] | halves[1]) == 0;
+    return is_zero(beyond);
   }
 
   // Takes away a part that fits, in the layout of Quads. Returns whether something is left.
@@ -70,7 +78,8 @@ struct Quad {
     const i8x16 bound = i8x16{} + static_cast<int8_t>(is_last ? 127 : 63);
     i16x8 parts[2];
     for (size_t i = 0; i < 2; ++i) {
-      const i8x16 part = clamp_bytes(narrow(values[2 * i], values[2 * i + 1]), ~bound, bound);
+      // Inverting the bits reverses the order.
+      const i8x16 part = ~smaller(~smaller(narrow(values[2 * i], values[2 * i + 1]), bound), bound);
       values[2 * i] -= widen_low(part);
       values[2 * i + 1] -= widen_high(part);
       parts[i] = as<i16x8>(part);
@@ -83,30 +92,58 @@ struct Quad {
   i16x8 values[4];
 };
 
-// Returns the number of spills. Without a place for them, it changes nothing.
-[[gnu::noinline]] size_t split_into_quads(const IntegerWeights& weights, Spill* spills) {
-  const int32_t most = byte_dot().is_exact ? 256 : 128;
+// Whether the products of any inputs with two neighbouring quads add up within 16 bits.
+bool fit_together(const std::byte* quads) {
+  i32x4 beyond{};
+  ROLLED for (size_t i = 0; i < 32; i += 8) {
+    const i16x8 first = load_shorts(quads + i);
+    const i16x8 second = load_shorts(quads + 32 + i);
+    const i16x8 positive = larger(first, i16x8{}) + larger(second, i16x8{});
+    beyond |= dot_pairs(positive, i16x8{} + 1) > kMostWeight;
+    beyond |= dot_pairs(positive - first - second, i16x8{} + 1) > kMostWeight;
+  }
+  return is_zero(beyond);
+}
+
+struct SpillCounts {
+  uint32_t as_quads = 0;
+  uint32_t as_octets = 0;
+};
+
+// Gives the weights this form. Without a place for spills, it only counts them.
+[[gnu::noinline]] SpillCounts split(const IntegerWeights& weights, Form form, Spill* spills) {
+  const int32_t most = byte_dot().is_exact ? 2 * 128 : kMostWeight;
   uint32_t count = 0;
+  uint32_t parted = 0;
   Spill unused;
   ROLLED for (size_t panel = 0; panel < weights.panel_count(); ++panel) {
     Head& head = weights.head(panel);
     auto* rows = reinterpret_cast<std::byte*>(&head + 1);
     const uint32_t first_spill = count;
     u32x4 totals[2] = {};
+    std::byte recent[2][kQuadSize];
     ROLLED for (uint32_t run = 0; run < weights.runs; ++run) {
-      ROLLED for (uint32_t k = 0; k < weights.run_length; k += 4, rows += 4 * kWidth) {
+      ROLLED for (uint32_t k = 0; k < weights.run_length; k += 4, rows += kQuadSize) {
+        const auto next_spill = [&] {
+          Spill& spill = spills ? spills[count] : unused;
+          ++count;
+          spill.run = run;
+          spill.position = k;
+          return spill.weights;
+        };
         Quad quad;
         for (size_t i = 0; i < 4; ++i) {
           quad.values[i] = load_shorts(rows + 8 * i) - load<i16x8>(head.zeros + i % 2 * 8);
           totals[i % 2] += dot_pairs(quad.values[i], i16x8{} + 1);
         }
-        for (void* target = spills ? rows : static_cast<void*>(&unused); quad.take(most, target);
-             ++count) {
-          Spill& spill = spills ? spills[count] : unused;
-          spill.run = run;
-          spill.position = k;
-          target = spill.weights;
+        std::byte* kept = recent[k / 4 % 2];
+        for (void* target = kept; quad.take(most, target);) target = next_spill();
+        if (form == Form::Octets && k % 8 == 4 && !fit_together(recent[0])) {
+          ++parted;
+          std::memcpy(next_spill(), kept, kQuadSize);
+          std::memset(kept, 0, kQuadSize);
         }
+        if (spills) std::memcpy(rows, kept, kQuadSize);
       }
     }
     if (!spills) continue;
@@ -115,7 +152,7 @@ struct Quad {
     head.first_spill = first_spill;
     head.end_spill = count;
   }
-  return count;
+  return {count - parted, count};
 }
 
 }  // namespace
@@ -133,12 +170,16 @@ IntegerWeights::IntegerWeights(const WeightSource& source, BufferPool* pool)
 
 void IntegerWeights::try_quads() {
   if (!kHasByteDot || form != Form::Pairs) return;
-  // Where the dot product saturates, it is about a third quicker than that of 16-bit values.
-  const size_t count = split_into_quads(*this, nullptr);
-  if (count > panel_count() * runs * run_length / 4 / 4) return;
-  spills = Buffer(uint64_t{count} * sizeof(Spill));
-  split_into_quads(*this, spills.data<Spill>());
-  form = Form::Quads;
+  // Where the dot product saturates, Quads save a quarter of the time, and Octets a further eighth.
+  // A spill takes a little longer than a quad does.
+  const size_t quads = panel_count() * panel_size() / kQuadSize;
+  const SpillCounts counts = split(*this, Form::Octets, nullptr);
+  if (counts.as_quads > quads / 4) return;
+  const bool takes_octets = !byte_dot().is_exact && run_length % 8 == 0 &&
+                            counts.as_octets - counts.as_quads <= quads / 16;
+  spills = Buffer(uint64_t{takes_octets ? counts.as_octets : counts.as_quads} * sizeof(Spill));
+  form = takes_octets ? Form::Octets : Form::Quads;
+  split(*this, form, spills.data<Spill>());
 }
 
 void IntegerWeights::widen(size_t panel, int16_t* target) const {

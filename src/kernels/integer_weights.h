@@ -33,12 +33,14 @@ struct IntegerWeights {
     Depthwise,
     // Four side by side, less their zero point, for relaxed SIMD's dot product of bytes.
     Quads,
+    // Quads so small that the products of two add up within 16 bits.
+    Octets,
   };
 
   struct Head {
     union {
       int16_t zeros[2 * kWidth];  // each column's, twice
-      uint32_t totals[kWidth];    // in Quads: the sum of each column
+      uint32_t totals[kWidth];    // in Quads and Octets: the sum of each column
     };
     // The panel's range in `spills`.
     alignas(16) uint32_t first_spill;
@@ -55,7 +57,7 @@ struct IntegerWeights {
   // In the form Pairs. For a single use, the memory may come from a pool.
   explicit IntegerWeights(const WeightSource& source, BufferPool* pool = nullptr);
 
-  // Turns Pairs into Quads, if that makes products quicker on this engine.
+  // Turns Pairs into Quads or Octets, if that makes products quicker on this engine.
   void try_quads();
 
   size_t panel_count() const { return (columns + kWidth - 1) / kWidth; }
@@ -65,7 +67,7 @@ struct IntegerWeights {
     return *reinterpret_cast<Head*>(panels.data() + panel * panel_pitch());
   }
 
-  // Writes panel_size() values of a panel that is not in Quads, less their zero points.
+  // Writes panel_size() values of a panel of Pairs or Depthwise, less their zero points.
   void widen(size_t panel, int16_t* target) const;
 
   Form form = Form::Pairs;

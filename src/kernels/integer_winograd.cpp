@@ -41,16 +41,16 @@ ONNXLET_INLINE void spread_input(Get get, Put put) {
 }
 
 template <class Get, class Put>
-ONNXLET_INLINE void spread_weights(Get get, Put put) {
+ONNXLET_INLINE void spread_weights(Get get, Put put, i16x8 six) {
   const i16x8 g[] = {get(0), get(1), get(2)};
   const i16x8 even = g[0] + g[2];
   const i16x8 wide_even = g[0] + (g[2] << 2);
-  put(0, g[0] * 6);
+  put(0, g[0] * six);
   put(1, even + g[1]);
   put(2, even - g[1]);
   put(3, wide_even + (g[1] << 1));
   put(4, wide_even - (g[1] << 1));
-  put(5, g[2] * 6);
+  put(5, g[2] * six);
 }
 
 // This has the factors of 4 that the weights have no room for.
@@ -67,40 +67,47 @@ ONNXLET_INLINE void gather_sums(Get get, Put put) {
   put(3, (far_difference - near_difference + m[5]) << 2);
 }
 
-// Distances in bytes.
-struct Plane {
-  const std::byte* data;
-  size_t row_pitch;
-  size_t column_pitch;
-};
-
-// Applies `spread` down and across a square of vectors, for `bytes` of such squares side by side.
-template <size_t kSide, class Spread>
-ONNXLET_INLINE void transform(Plane source, size_t bytes, std::byte* target, size_t point_pitch,
-                              Spread spread) {
-  ROLLED for (size_t at = 0; at < bytes; at += sizeof(i16x8)) {
-    i16x8 half[kSpan][kSide];
-    ROLLED for (size_t j = 0; j < kSide; ++j) {
-      const std::byte* line = source.data + at + j * source.column_pitch;
-      spread([&](size_t i) { return load<i16x8>(line + i * source.row_pitch); },
-             [&](size_t i, i16x8 value) { half[i][j] = value; });
+// One tile, all channels.
+[[gnu::noinline]] void transform_input(const std::byte* source, size_t row_pitch,
+                                       size_t column_pitch, std::byte* target, size_t point_pitch) {
+  ROLLED for (size_t at = 0; at < column_pitch; at += sizeof(i16x8)) {
+    i16x8 half[kSpan][kSpan];
+    ROLLED for (size_t j = 0; j < kSpan; ++j) {
+      const std::byte* line = source + at + j * column_pitch;
+      spread_input([&](size_t i) { return load<i16x8>(line + i * row_pitch); },
+                   [&](size_t i, i16x8 value) { half[i][j] = value; });
     }
     ROLLED for (size_t i = 0; i < kSpan; ++i) {
       std::byte* line = target + at + i * kSpan * point_pitch;
-      spread([&](size_t j) { return half[i][j]; },
-             [&](size_t j, i16x8 value) { store(line + j * point_pitch, value); });
+      spread_input([&](size_t j) { return half[i][j]; },
+                   [&](size_t j, i16x8 value) { store(line + j * point_pitch, value); });
     }
   }
 }
 
-[[gnu::noinline]] void transform_input(Plane source, std::byte* target, size_t point_pitch) {
-  transform<kSpan>(source, source.column_pitch, target, point_pitch,
-                   [](auto get, auto put) { spread_input(get, put); });
-}
-
-[[gnu::noinline]] void transform_weights(Plane source, std::byte* target, size_t point_pitch) {
-  transform<3>(source, source.column_pitch, target, point_pitch,
-               [](auto get, auto put) { spread_weights(get, put); });
+[[gnu::noinline]] void transform_weights(const IntegerWeights& weights, size_t panel,
+                                         std::byte* target, size_t point_pitch) {
+  const IntegerWeights::Head& head = weights.head(panel);
+  const auto* source = reinterpret_cast<const std::byte*>(&head + 1);
+  const size_t row_pitch = weights.run_length * kWidth;
+  const size_t tap_size = weights.channels * kWidth;
+  const i16x8 six = opaque(i16x8{} + 6);
+  ROLLED for (size_t at = 0; at < tap_size; at += 8) {
+    const auto zero = load<i16x8>(head.zeros + at % 16);
+    i16x8 half[kSpan][3];
+    UNROLLED for (size_t j = 0; j < 3; ++j) {
+      const std::byte* line = source + at + j * tap_size;
+      spread_weights([&](size_t i) { return load_shorts(line + i * row_pitch) - zero; },
+                     [&](size_t i, i16x8 value) { half[i][j] = value; }, six);
+    }
+    std::byte* point = target + 2 * at;
+    const auto put = [&](size_t, i16x8 value) {
+      store(point, value);
+      point += point_pitch;
+    };
+    UNROLLED for (size_t i = 0; i < kSpan; ++i)
+        spread_weights([&](size_t j) { return half[i][j]; }, put, six);
+  }
 }
 
 // From one tile's row of a strip's sums to [4][4][8].
@@ -111,11 +118,12 @@ ONNXLET_INLINE void transform(Plane source, size_t bytes, std::byte* target, siz
     gather_sums([&](size_t i) { return load<u32x4>(line + i * kSpan * kTileSums); },
                 [&](size_t i, u32x4 value) { half[i][j / 2][j % 2] = value; });
   }
+  const u32x4 ninth = opaque(u32x4{} + kNinth);
   ROLLED for (size_t i = 0; i < 2 * kTile; ++i) {
     uint32_t* line = target + i / 2 * kTileSums + i % 2 * 4;
     gather_sums(
         [&](size_t j) { return half[i / 2][j][i % 2]; },
-        [&](size_t j, u32x4 value) { store(line + j * kWidth, as<i32x4>(value * kNinth) >> 6); });
+        [&](size_t j, u32x4 value) { store(line + j * kWidth, as<i32x4>(value * ninth) >> 6); });
   }
 }
 
@@ -152,26 +160,30 @@ struct Batch {
   const IntegerEpilogue& epilogue;
 };
 
+[[gnu::noinline]] void finish_tile(const Batch& batch, size_t tile, const uint32_t* sums,
+                                   size_t column, size_t columns) {
+  const Tiling& tiling = batch.tiling;
+  alignas(16) uint32_t outputs[kTile * kTileSums];
+  transform_sums(sums, outputs);
+  const auto [image, top, left] = tiling[batch.first + tile];
+  ROLLED for (size_t i = 0; i < kTile && top + i < tiling.height; ++i) {
+    const size_t pixel = (image * tiling.height + top + i) * tiling.width + left;
+    finish_sums(batch.epilogue, outputs + i * kTileSums, pixel,
+                std::min(kTile, tiling.width - left), column, columns);
+  }
+}
+
 [[gnu::noinline]] void multiply_panel(const Batch& batch, Strip strip, size_t column,
                                       size_t columns) {
-  const Tiling& tiling = batch.tiling;
   alignas(16) uint32_t sums[kPoints * kTileSums];
-  ROLLED for (size_t tile = 0; tile < batch.count; ++tile) {
-    if (tile % kStripRows == 0) {
-      ROLLED for (size_t i = 0; i < kStripRows; ++i) {
-        strip.rows[i] =
-            batch.inputs + std::min(tile + i, batch.count - 1) * kPoints * strip.row_pitch;
-      }
-      multiply_pairs(strip, sums);
+  ROLLED for (size_t tile = 0; tile < batch.count; tile += kStripRows) {
+    const size_t tiles = std::min(kStripRows, batch.count - tile);
+    ROLLED for (size_t i = 0; i < kStripRows; ++i) {
+      strip.rows[i] = batch.inputs + (tile + std::min(i, tiles - 1)) * kPoints * strip.row_pitch;
     }
-    alignas(16) uint32_t outputs[kTile * kTileSums];
-    transform_sums(sums + tile % kStripRows * kWidth, outputs);
-    const auto [image, top, left] = tiling[batch.first + tile];
-    ROLLED for (size_t i = 0; i < kTile && top + i < tiling.height; ++i) {
-      const size_t pixel = (image * tiling.height + top + i) * tiling.width + left;
-      finish_sums(batch.epilogue, outputs + i * kTileSums, pixel,
-                  std::min(kTile, tiling.width - left), column, columns);
-    }
+    multiply_pairs(strip, sums);
+    ROLLED for (size_t i = 0; i < tiles; ++i)
+        finish_tile(batch, tile + i, sums + i * kWidth, column, columns);
   }
 }
 
@@ -204,10 +216,10 @@ bool suits_winograd(const IntegerWeights& weights) {
 }
 
 bool winograd_repays(const Window& window, size_t batch) {
-  // Transforming the weights takes about as long as three tiles do.
+  // Transforming the weights takes about as long as two tiles do.
   const Tiling tiling(window);
   const uint64_t tiles = std::max(batch * tiling.down * tiling.across, kStripRows);
-  return (tiles + 3) * kPoints < uint64_t{batch} * tiling.height * tiling.width * 9;
+  return (tiles + 2) * kPoints < uint64_t{batch} * tiling.height * tiling.width * 9;
 }
 
 [[gnu::cold]] void integer_winograd(const IntegerInput& x, const Window& window,
@@ -231,8 +243,7 @@ bool winograd_repays(const Window& window, size_t batch) {
   const size_t batch_size =
       (tiles - 1) / std::max<size_t>(batches, 1) / kStripRows * kStripRows + kStripRows;
   const Buffer inputs = workspace.borrow(uint64_t{batch_size} * tile_size);
-  const size_t widened_size = weights.panel_size() * sizeof(int16_t);
-  const size_t scratch_size = widened_size + kPoints * strip.panel_pitch;
+  const size_t scratch_size = kPoints * strip.panel_pitch;
   const Buffer scratch = workspace.borrow(uint64_t{scratch_size} * workspace.threads());
 
   for (size_t first = 0; first < tiles; first += batch_size) {
@@ -241,16 +252,14 @@ bool winograd_repays(const Window& window, size_t batch) {
       const auto [index, top, left] = tiling[first + tile];
       const size_t offset =
           index * image.image_pitch() + top * image.pitch(0) + left * image.pitch(1);
-      transform_input({image.data() + offset, image.pitch(0), image.pitch(1)},
+      transform_input(image.data() + offset, image.pitch(0), image.pitch(1),
                       inputs.data() + tile * tile_size, strip.row_pitch);
     });
     workspace.parallel_for(weights.panel_count(), [&](size_t panel, size_t thread) {
-      std::byte* widened = scratch.data() + thread * scratch_size;
-      weights.widen(panel, reinterpret_cast<int16_t*>(widened));
-      transform_weights({widened, widened_size / 3, strip.run_size}, widened + widened_size,
-                        strip.panel_pitch);
+      std::byte* transformed = scratch.data() + thread * scratch_size;
+      transform_weights(weights, panel, transformed, strip.panel_pitch);
       Strip own = strip;
-      own.weights = widened + widened_size;
+      own.weights = transformed;
       const size_t column = panel * kWidth;
       multiply_panel(batch, own, column, std::min(kWidth, weights.columns - column));
     });

@@ -132,14 +132,29 @@ class IntegerMatMul final : public IntegerProduct {
 
 constexpr auto kMakeWithAllRoles = make<IntegerMatMul, &IntegerProduct::kAllRoles>;
 
+// From opset 21 on, any of the three tensors may hold 8-bit floats. Their zero points tell.
+std::vector<Edge*> lower_qlinear(NodeReader& node, Graph& graph) {
+  const auto add = [&](std::string_view op, std::initializer_list<Edge*> inputs) -> Node& {
+    return graph.add_node(node.node(), op, inputs);
+  };
+  const auto x = [&](size_t index) { return node.input(index); };
+  if ((types(x(2)->type, x(5)->type, x(7)->type) & kFloat8s) == 0) {
+    return {
+        add("onnxlet.QuantizedMatMul", {x(0), x(3), x(2), x(5), x(1), x(6), x(7), x(4)}).output()};
+  }
+  const auto real = [&](size_t index, int64_t axis) {
+    return add("DequantizeLinear", {x(index), x(index + 1), x(index + 2)})
+        .set_integer("axis", axis)
+        .output();
+  };
+  Edge* product = add("MatMul", {real(0, -2), real(3, -1)}).output();
+  return {add("QuantizeLinear", {product, x(6), x(7)}).output()};
+}
+
 constexpr OpRow kRows[] = {
     {"MatMulInteger", {10}, {2, 4}, kBytes, kMakeWithAllRoles},
-    {"QLinearMatMul",
-     {10},
-     {8, 8},
-     kBytes,
-     make<IntegerMatMul, &IntegerProduct::kQLinear>,
-     kHalfAsFloat},
+    {"QLinearMatMul", {10, 20}, {8, 8}, kBytes, make<IntegerMatMul, &IntegerProduct::kQLinear>},
+    {"QLinearMatMul", {21}, {8, 8}, kBytes | (kFloat8s & ~types(DType::Float8e8m0)), lower_qlinear},
     {"onnxlet.QuantizedMatMul", {1}, {2, 10}, kBytes, kMakeWithAllRoles, kHalfAsFloat},
 };
 

@@ -78,8 +78,13 @@ bool scale_integer_product(Rewriter& rewriter, Node& node) {
     const bool goes_by_column = count > 0 && count == dim_of(scale, -1) &&
                                 ends_in_columns(*product) && count == dim_of(cast->output(), -1);
     if (count != 1 && !goes_by_column) continue;
+    // Mostly it is the input's scale times that of the weights.
+    const Node* factors = made_only_by(scale, "Mul");
+    Edge* x_scale = factors && rank_of(factors->input(0)) == 0 ? factors->input(0) : nullptr;
+    if (x_scale) scale = factors->input(1);
     if (rank_of(scale) > 1) scale = rewriter.reshaped(scale, {count});
     Node& scaled = rewriter.copy(*product);
+    scaled.set_input(kXScale, x_scale);
     scaled.op = product->is("ConvInteger") ? kConv : kMatMul;
     scaled.set_input(kWScale, scale);
     return rewriter.replace(node, scaled.output());

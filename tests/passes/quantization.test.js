@@ -123,16 +123,16 @@ function dynamic(multiply, x, w, scale, attrs = {}) {
 }
 
 test("the dynamic pattern takes in its scale, bias and activation", async () => {
-  const expected = "DynamicQuantizeLinear Mul QuantizedMatMul";
+  const expected = "DynamicQuantizeLinear QuantizedMatMul";
   const linear = (scale) => dynamic(MatMulInteger, input("2", "3", 4), signed(4, 5), scale);
   await assertBecomes(Gelu(Add(weights(5), linear(0.01))), expected);
   await assertBecomes(Sub(linear(positive(5)), 2), expected);
   const layer = (x) =>
     Relu(Add(dynamic(ConvInteger, x, signed(4, 4, 3, 3), 0.01, padded), weights(1, 4, 1, 1)));
-  const step = "DynamicQuantizeLinear Mul QuantizedConv";
+  const step = "DynamicQuantizeLinear QuantizedConv";
   await assertBecomes(
     layer(layer(input("2", 4, 5, 6))),
-    `DynamicQuantizeLinear Mul Transpose QuantizedConv ${step} Transpose`,
+    `DynamicQuantizeLinear Transpose QuantizedConv ${step} Transpose`,
   );
 });
 

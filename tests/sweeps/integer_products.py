@@ -14,11 +14,19 @@ from _quantized import (
     scales,
     weights,
 )
-from sweep import case, in_one_session
+from sweep import case, dtype, f32, in_one_session
+
+EMPTY_SUM = "it leaves a sum of no terms uninitialised"
+LATE_SCALE = "for a batch of B, it scales the bias as well"
 
 
 def _fault(x, w):
     return SATURATES if "int8" in (x.dtype.name, w.dtype.name) else None
+
+
+def _float_fault(a, b, b_scale, bias):
+    is_late = b.ndim > 2 and b_scale.size > 1 and bias is not None
+    return LATE_SCALE if is_late else _fault(a, b)
 
 
 def _matrices(rng):
@@ -48,7 +56,12 @@ def matmul_of_vectors_and_empty_tensors(rng):
         expected = np.asarray(centred(a, a_zero) @ centred(b, b_zero))
         for constants in ([], [1, 3]):
             yield case(
-                "MatMulInteger", 10, [a, b, a_zero, b_zero], expected=expected, constants=constants
+                "MatMulInteger",
+                10,
+                [a, b, a_zero, b_zero],
+                expected=expected,
+                constants=constants,
+                onnxruntime_fault=EMPTY_SUM if a_shape[-1] == 0 else None,
             )
 
 
@@ -100,6 +113,17 @@ def qlinear_matmul(rng):
         )
 
 
+def qlinear_matmul_of_8_bit_floats(rng):
+    for kind in ("float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz"):
+        a, b = (rng.tensor(shape, "int8", -4, 4) for shape in ([3, 5], [5, 2]))
+        a_scale, b_scale, y_scale = f32([1, 2, 4]), f32([0.5, 0.25]), f32(2)
+        reals = (a * a_scale[:, None]) @ (b * b_scale) / y_scale
+        zeros = [np.zeros(shape, dtype(kind)) for shape in ([3], [2], [])]
+        a, b = (each.astype(np.float32).astype(dtype(kind)) for each in (a, b))
+        inputs = [a, a_scale, zeros[0], b, b_scale, zeros[1], y_scale, zeros[2]]
+        yield case("QLinearMatMul", 21, inputs, expected=reals.astype(dtype(kind)))
+
+
 def matmul_integer_to_float(rng):
     for _ in range(25):
         a, a_zero, b, b_zero = _matrices(rng)
@@ -112,7 +136,7 @@ def matmul_integer_to_float(rng):
             1,
             [a, b, a_scale, b_scale, a_zero, b_zero, bias],
             expected=reals + (0 if bias is None else bias),
-            onnxruntime_fault=_fault(a, b),
+            onnxruntime_fault=_float_fault(a, b, b_scale, bias),
         )
 
 
@@ -130,7 +154,7 @@ def dynamic_quantize_matmul(rng):
             1,
             [x, b, b_scale, b_zero, bias],
             expected=reals + (0 if bias is None else bias),
-            onnxruntime_fault=_fault(a, b),
+            onnxruntime_fault=_float_fault(a, b, b_scale, bias),
         )
 
 
@@ -192,7 +216,14 @@ def conv_of_empty_tensors(rng):
     ]:
         x, w, zero = (rng.tensor(shape, "uint8") for shape in (x_shape, w_shape, []))
         expected = np.zeros([x_shape[0], 3, x_shape[2] + 1])
-        yield case("ConvInteger", 10, [x, w, zero], {"pads": [1, 1]}, expected=expected)
+        yield case(
+            "ConvInteger",
+            10,
+            [x, w, zero],
+            {"pads": [1, 1]},
+            expected=expected,
+            onnxruntime_fault=EMPTY_SUM if x_shape[1] == 0 else None,
+        )
 
 
 def qlinear_conv(rng):

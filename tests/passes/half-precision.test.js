@@ -28,6 +28,11 @@ test("shapes are read and changed without a cast", async () => {
   assert.equal(operators.filter((name) => name === "Cast").length, 2);
 });
 
+test("a constant that is cast like a result does not narrow it", async () => {
+  const y = Relu(fed(halves(2, 3)));
+  await assertOperators(op.Softmax(op.Max(y, op.CastLike(0.5, y))), "Cast Clip Softmax Cast");
+});
+
 test("an embedding table is gathered from before it is widened", async () => {
   await assertOperators(Relu(Gather(halves(400, 4), fed(i64([7])))), "Gather Cast Relu Cast");
 });

@@ -50,6 +50,11 @@ def softmaxes_of_large_and_masked_scores(rng):
                 yield case(operator, 13, [x], {"axis": axis}, expected=y)
 
 
+def a_sum_that_float16_cannot_hold(rng):
+    x = np.zeros([2**16], np.float16)
+    yield case("Softmax", 13, [x], expected=x + 2.0**-16)
+
+
 def rows_without_a_finite_largest_score(rng):
     for operator in ("Softmax", "LogSoftmax"):
         for length in (3, 21):

@@ -119,12 +119,12 @@ void multiply_row(RoundedRow a, const NBitMatrix& b, size_t index, PanelSums& su
   for (size_t quad = 0; quad < kQuads; ++quad) store(sums.columns + 4 * quad, totals[quad]);
 }
 
-// Int16 takes the two halves of a panel one after the other, each with two vectors of centered
-// codes for a pair of depths. For Int8, two vectors hold the whole panel's codes.
+// Int16 takes the two halves of a panel one after the other, each with two vectors of
+// codes, less their zero points, for a pair of depths. For Int8, two vectors hold the whole panel's
+// codes.
 template <size_t kBits>
-void unpack_step(const std::byte* step, Precision precision, std::byte* target,
-                 std::byte* second_half) {
-  constexpr int16_t kCenter = 1 << (kBits - 1);
+void unpack_step(const std::byte* step, const i16x8 (&zero_points)[kQuads], Precision precision,
+                 std::byte* target, std::byte* second_half) {
   ROLLED for (size_t pair = 0; pair < kStepPairs; pair += 2, step += 2 * kQuads * kBits) {
     pin(step, target, second_half);
     i16x8 units[2 * kQuads];
@@ -133,8 +133,8 @@ void unpack_step(const std::byte* step, Precision precision, std::byte* target,
       for (size_t i = 0; i < 4; ++i) store(target + 16 * i, narrow(units[2 * i], units[2 * i + 1]));
     } else {
       for (size_t i = 0; i < 4; ++i) {
-        store(target + 16 * i, units[i / 2 * kQuads + i % 2] - kCenter);
-        store(second_half + 16 * i, units[i / 2 * kQuads + i % 2 + 2] - kCenter);
+        store(target + 16 * i, units[i / 2 * kQuads + i % 2] - zero_points[i % 2]);
+        store(second_half + 16 * i, units[i / 2 * kQuads + i % 2 + 2] - zero_points[i % 2 + 2]);
       }
     }
     target += 64;
@@ -146,10 +146,14 @@ ONNXLET_INLINE void accumulate(float* sums, i32x4 dots, f32x4 scales) {
   store(sums, madd(to_float(dots), scales, load(sums)));
 }
 
-// Tiles take every zero point for the center. This starts their sums with what that leaves out.
-void start_sums(RoundedRow a, const NBitMatrix& b, const NBitPanel& panel, PanelSums* sums) {
+// Tiles take real zero points, and with Int8 all, for the center. This starts their sums with what
+// that leaves out.
+void start_sums(RoundedRow a, const NBitMatrix& b, const NBitPanel& panel, Precision precision,
+                PanelSums* sums) {
   const size_t groups = b.groups();
-  const size_t uncentered_groups = panel.has_zero_points() ? groups : 0;
+  const bool needs_offsets =
+      b.real_zero_points || (b.whole_zero_points && precision == Precision::Int8);
+  const size_t uncentered_groups = needs_offsets ? groups : 0;
   const f32x4 center = splat(static_cast<float>(b.center()));
   ROLLED for (size_t quad = 0; quad < kQuads; ++quad) {
     f32x4 totals[kRows] = {};
@@ -272,15 +276,26 @@ void unpack_panel(const NBitMatrix& b, size_t index, Precision precision, std::b
   const auto unpack = b.bits == 2 ? unpack_step<2> : b.bits == 4 ? unpack_step<4> : unpack_step<8>;
   const NBitPanel panel(b, index);
   const size_t depth = b.padded_depth();
-  for (size_t row = 0; row < depth; row += NBitPanel::kStepDepth) {
-    unpack(panel.step(row), precision, target + 16 * row, target + 16 * (depth + row));
+  const size_t plane_bytes = NBitPanel::plane_bytes(b);
+  for (size_t group = 0, row = 0; row < depth; ++group) {
+    i16x8 zero_points[kQuads];
+    for (size_t quad = 0; quad < kQuads; ++quad) {
+      const i32x4 lanes = b.whole_zero_points ? panel.whole_zero_points(panel.block_of(group), quad)
+                                              : splat(b.center());
+      zero_points[quad] = as<i16x8>(lanes | lanes << 16);
+    }
+    const std::byte* step = panel.step(row);
+    for (const size_t end = row + b.group_size(); row < end; row += NBitPanel::kStepDepth) {
+      unpack(step, zero_points, precision, target + 16 * row, target + 16 * (depth + row));
+      step += plane_bytes;
+    }
   }
 }
 
 void multiply_tile(RoundedRow a, const NBitMatrix& b, size_t index, Precision precision,
                    const std::byte* unpacked, PanelSums (&sums)[kNBitTileRows]) {
   const NBitPanel panel(b, index);
-  start_sums(a, b, panel, sums);
+  start_sums(a, b, panel, precision, sums);
   if (kHasByteDot && precision == Precision::Int8) {
     add_tile<Precision::Int8>(a, b, panel, 0, unpacked, sums);
   } else {

@@ -56,11 +56,13 @@ class NBitPanel {
 
   const float* scales(size_t block) const { return matrix_.scales + place(block); }
 
+  ONNXLET_INLINE simd::i32x4 whole_zero_points(size_t block, size_t quad) const {
+    return simd::load_widened<uint8_t>(matrix_.whole_zero_points + place(block) + 4 * quad);
+  }
+
   ONNXLET_INLINE simd::f32x4 zero_points(size_t block, size_t quad) const {
     using namespace simd;
-    if (matrix_.whole_zero_points) {
-      return to_float(load_widened<uint8_t>(matrix_.whole_zero_points + place(block) + 4 * quad));
-    }
+    if (matrix_.whole_zero_points) return to_float(whole_zero_points(block, quad));
     if (matrix_.real_zero_points) return load(matrix_.real_zero_points + place(block) + 4 * quad);
     return splat(static_cast<float>(matrix_.center()));
   }

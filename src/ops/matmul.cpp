@@ -10,6 +10,7 @@
 
 #include "kernels/blocking.h"
 #include "kernels/gemm.h"
+#include "kernels/half_gemm.h"
 #include "kernels/strided_copy.h"
 #include "ops/activation_attribute.h"
 #include "ops/elementwise.h"
@@ -45,6 +46,12 @@ struct Settings {
   float beta = 1;
   Activation activation;
   bool is_gemm = false;
+};
+
+// A constant B, in one form or the other.
+struct Weights {
+  std::optional<HalfMatrix> halves;
+  PackedMatrix floats;
 };
 
 Tensor turned(const RunCall& call, const Tensor& x, Turn turn) {
@@ -84,9 +91,12 @@ class MatMul : public Op {
       const Shape shape = settings.b.of(weights.shape());
       depth_ = static_cast<size_t>(shape[shape.size() - 2]);
       columns_ = static_cast<size_t>(shape.back());
-      return PackedMatrix(strided(converted(weights, DType::Float32).data<float>()));
+      const Tensor floats = converted(weights, DType::Float32);
+      Weights result{HalfMatrix::of(strided(floats.data<float>())), {}};
+      if (!result.halves) result.floats = PackedMatrix(strided(floats.data<float>()));
+      return result;
     };
-    packed_ = node.pack<PackedMatrix>(1, settings.b.matrix ? "B transposed" : "B", pack);
+    packed_ = node.pack<Weights>(1, settings.b.matrix ? "B transposed" : "B", pack);
   }
 
   void reshape(ReshapeCall& call) override {
@@ -147,7 +157,9 @@ class MatMul : public Op {
     tail_.run(call, product, c.has_data() && !is_bias ? &c : nullptr);
   }
 
-  const char* kernel() const override { return packed_ ? "packed" : "unpacked"; }
+  const char* kernel() const override {
+    return !packed_ ? "unpacked" : packed_->halves ? "packed in 16 bits" : "packed";
+  }
 
  private:
   bool adds_c(const Call& call) const { return call.has(2) && settings_.beta != 0; }
@@ -174,8 +186,12 @@ class MatMul : public Op {
     Workspace& workspace = call.workspace();
     const Tensor turned_a = turned(call, call.input(0), settings_.a);
     const float* a = turned_a.data<float>();
+    if (packed_ && packed_->halves) {
+      packed_->halves->multiply(rows_, {a, depth_}, {y, columns_}, epilogue, workspace);
+      return;
+    }
     if (packed_) {
-      gemm(rows_, {a, depth_}, packed_->panels(), {y, columns_}, epilogue, workspace);
+      gemm(rows_, {a, depth_}, packed_->floats.panels(), {y, columns_}, epilogue, workspace);
       return;
     }
     const Tensor turned_b = turned(call, call.input(1), {false, settings_.b.batch});
@@ -233,7 +249,7 @@ class MatMul : public Op {
 
   Settings settings_;
   FusedTail tail_;
-  std::shared_ptr<const PackedMatrix> packed_;
+  std::shared_ptr<const Weights> packed_;
 
   size_t rows_ = 0;
   size_t depth_ = 0;

@@ -41,27 +41,9 @@ export const expectedFailures = [
   },
 ];
 
-const failuresWithoutOptimizer = [
-  {
-    reason:
-      "Its answer comes from a Softmax that rounds each of its steps to float16. One that rounds " +
-      "only its result leaves two elements off by two units in the last place.",
-    code: "MISMATCH",
-    names: ["node/test_attention_4d_causal_fp16_expanded"],
-  },
-];
-
 /** The code with which each case of such a list fails, by name. */
 export function codesByName(failures) {
   return Object.fromEntries(
     failures.flatMap(({ code, names }) => names.map((name) => [name, code])),
   );
-}
-
-/** The same for all that fail at an optimization level. */
-export function codesAt(level) {
-  return codesByName([
-    ...expectedFailures,
-    ...(level === "disabled" ? failuresWithoutOptimizer : []),
-  ]);
 }

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { assertCases } from "../support/assertions.js";
 import { OPTIMIZATION_LEVELS } from "../support/cases.js";
 import { readCases } from "../support/generated.js";
-import { codesAt } from "./expected-failures.js";
+import { codesByName, expectedFailures } from "./expected-failures.js";
 import { suiteFile } from "./suites.js";
 
 const cases = readCases(suiteFile());
@@ -24,5 +24,5 @@ test("no case of the backend suite is lost", () => {
 
 for (const level of OPTIMIZATION_LEVELS) {
   test(`only the listed cases of the backend suite fail with optimization "${level}"`, () =>
-    assertCases(cases, { graphOptimizationLevel: level }, codesAt(level)));
+    assertCases(cases, { graphOptimizationLevel: level }, codesByName(expectedFailures)));
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { codesAt } from "../backend/expected-failures.js";
+import { codesByName, expectedFailures } from "../backend/expected-failures.js";
 import { assertCases } from "../support/assertions.js";
 import { OPTIMIZATION_LEVELS } from "../support/cases.js";
 import { buildSanitized } from "./build.js";
@@ -20,7 +20,7 @@ test("the kernel tests pass", () => {
 for (const graphOptimizationLevel of OPTIMIZATION_LEVELS) {
   const options = { graphOptimizationLevel };
   test(`the backend suite passes with optimization "${graphOptimizationLevel}"`, () =>
-    assertCases(backendCases(), options, codesAt(graphOptimizationLevel), native));
+    assertCases(backendCases(), options, codesByName(expectedFailures), native));
   test(`the sweeps pass with optimization "${graphOptimizationLevel}"`, () =>
     assertCases(sweepCases(), options, {}, native));
 }

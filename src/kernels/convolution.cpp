@@ -43,7 +43,12 @@ void Convolution::input_lines(size_t line, const float** target) const {
   }
 }
 
-const char* convolve(const Convolution& convolution, Workspace& workspace) {
+const char* convolve(Convolution convolution, Workspace& workspace) {
+  // Kernels work along the width, so an image that is one pixel wide is turned on its side.
+  if (const WindowAxis& width = convolution.axes[2]; width.input == 1 && width.is_pointwise()) {
+    std::swap(convolution.axes[1], convolution.axes[2]);
+    convolution.steps[3] = convolution.steps[2];
+  }
   const FilterShape& shape = convolution.filter->shape();
   if (shape.is_depthwise()) {
     convolve_depthwise(convolution, workspace);

@@ -31,6 +31,6 @@ struct Convolution {
 };
 
 // Picks a method and returns its name. No size may be zero, but a kernel may.
-const char* convolve(const Convolution& convolution, Workspace& workspace);
+const char* convolve(Convolution convolution, Workspace& workspace);
 
 }  // namespace onnxlet

@@ -20,7 +20,7 @@ class DirectConvolution {
         channels_(shape_.groups * shape_.inputs),
         merges_(shape_.groups == 1 && width_.dilation == 1 && width_.kernel > 1 &&
                 channels_ < kShortRun),
-        window_lines_(shape_.kernel[0] * shape_.kernel[1]),
+        window_lines_(convolution.axes[0].kernel * convolution.axes[1].kernel),
         runs_(merges_ ? window_lines_ : shape_.taps()),
         run_length_(merges_ ? channels_ * width_.kernel : shape_.inputs) {
     const size_t patch = merges_ ? runs_ * run_length_ : 0;

@@ -4,10 +4,7 @@
 #include <algorithm>
 
 #include "kernels/gemm.h"
-#include "kernels/simd.h"
-
-#define UNROLLED _Pragma("GCC unroll 64")
-#define ROLLED _Pragma("GCC unroll 1")
+#include "kernels/registers.h"
 
 namespace onnxlet {
 
@@ -29,21 +26,6 @@ constexpr size_t round_up(size_t count, size_t step) { return divide_up(count, s
 constexpr size_t piece_of(size_t rows, size_t most) {
   if (rows <= most) return rows;
   return rows - most >= kTileRows ? most : most - kTileRows;
-}
-
-// Hides what the compiler knows of a value, at no cost. A pointer that is pinned in a loop is kept
-// as a pointer, so constant offsets from it become part of the loads and stores.
-template <class... Values>
-ONNXLET_INLINE void pin([[maybe_unused]] Values&... values) {
-#ifdef __wasm_simd128__
-  ([](auto& value) { asm("" : "+r"(value)); }(values), ...);
-#endif
-}
-
-// A constant that stays in a register or on the stack. V8 builds a literal one anew at each use.
-ONNXLET_INLINE simd::f32x4 held(float constant) {
-  const volatile float value = constant;
-  return simd::splat(value);
 }
 
 ONNXLET_INLINE void store_up_to_four(float* target, simd::f32x4 vector, size_t count) {

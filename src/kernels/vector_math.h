@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "kernels/simd.h"
+#include "kernels/registers.h"
 
 namespace onnxlet::simd {
 
@@ -14,14 +14,14 @@ inline constexpr float kLog2e = std::numbers::log2e_v<float>;
 template <class... Rest>
 ONNXLET_INLINE f32x4 polynomial(f32x4 x, float c0, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
-    return splat(c0);
+    return held(c0);
   } else {
-    return madd(polynomial(x, rest...), x, splat(c0));
+    return madd(polynomial(x, rest...), x, held(c0));
   }
 }
 
 ONNXLET_INLINE f32x4 clamp(f32x4 x, float low, float high) {
-  return at_most(at_least(x, splat(low)), splat(high));
+  return at_most(at_least(x, held(low)), held(high));
 }
 
 // NaN if either is.
@@ -37,8 +37,8 @@ inline constexpr float kExponentMagic = 0x1.8p23F + 127;
 
 // 2^x for x in [-127, 128] only. Relative error 3e-7; 0 below -126.5 and infinity from 127.5 on.
 ONNXLET_INLINE f32x4 exp2_in_range(f32x4 x) {
-  const f32x4 shifted = x + kExponentMagic;
-  const f32x4 fraction = x - (shifted - kExponentMagic);
+  const f32x4 shifted = x + held(kExponentMagic);
+  const f32x4 fraction = x - (shifted - held(kExponentMagic));
   return as<f32x4>(as<u32x4>(shifted) << 23) * polynomial(fraction, 1.0F, 0.693147004F,
                                                           0.240222424F, 0.0555073358F,
                                                           0.00967151765F, 0.00132647424F);
@@ -46,7 +46,7 @@ ONNXLET_INLINE f32x4 exp2_in_range(f32x4 x) {
 
 // e^x for x <= 0, as softmax needs it. Relative error 3e-7 + 8e-8 |x|; 0 below -87.7.
 ONNXLET_INLINE f32x4 exp_nonpositive(f32x4 x) {
-  return exp2_in_range(at_least(x * kLog2e, splat(-127.0F)));
+  return exp2_in_range(at_least(x * held(kLog2e), held(-127.0F)));
 }
 
 // Relative error 3e-7. Results overflow and become subnormal where they should.
@@ -80,11 +80,11 @@ ONNXLET_INLINE f32x4 log(f32x4 x) {
 
 // The denominator of a sigmoid, for any x.
 ONNXLET_INLINE f32x4 one_plus_exp2(f32x4 x) {
-  return exp2_in_range(clamp(x, -64.0F, 128.0F)) + 1.0F;
+  return exp2_in_range(clamp(x, -64.0F, 128.0F)) + held(1.0F);
 }
 
 // Relative error 4e-7 + 8e-8 |x|, and absolute error 2e-7; 0 below -88.4.
-ONNXLET_INLINE f32x4 sigmoid(f32x4 x) { return 1.0F / one_plus_exp2(x * -kLog2e); }
+ONNXLET_INLINE f32x4 sigmoid(f32x4 x) { return held(1.0F) / one_plus_exp2(x * held(-kLog2e)); }
 
 // Relative error 5e-7. The quotient passes 1 before the argument is cut off, so the limits are
 // exact.
@@ -114,10 +114,10 @@ ONNXLET_INLINE f32x4 erf(f32x4 x) {
 ONNXLET_INLINE f32x4 gelu(f32x4 x) {
   // The logarithm of the tail is -127 here, which makes the tail 0.
   constexpr float kEnd = 13;
-  const f32x4 magnitude = abs(at_most(x, splat(kEnd)));
+  const f32x4 magnitude = abs(at_most(x, held(kEnd)));
   const f32x4 log2_tail =
-      polynomial(at_most(magnitude, splat(kEnd)), -1.0F, -1.15112185F, -0.459041119F,
-                 -0.0530292541F, 0.00782546774F, -0.000690294197F, 2.40189347e-05F);
+      polynomial(at_most(magnitude, held(kEnd)), -1.0F, -1.15112185F, -0.459041119F, -0.0530292541F,
+                 0.00782546774F, -0.000690294197F, 2.40189347e-05F);
   return at_least(x, splat(0.0F)) - magnitude * exp2_in_range(log2_tail);
 }
 

@@ -12,29 +12,53 @@ namespace {
 using namespace simd;
 using namespace winograd;
 
+// Tiles whose products are computed together.
+constexpr size_t kStrip = 4;
+// Output channels that are transformed together: a cache line of each pixel.
+constexpr size_t kBand = 2 * kPanelWidth;
+
 // A task transforms the inputs of a block of tiles, and then passes all its weights over them.
 constexpr size_t kMostTiles = 128;
 constexpr size_t kLeastTiles = 56;
 constexpr size_t kCachedInputs = 8192;  // tiles times channels
 
-// The products of one row of points, for all strips of a block and one panel of weights.
-[[gnu::noinline]] void multiply_points(const float* inputs, size_t point_step, size_t strips,
-                                       const float* weights, size_t depth, float* sums, bool adds) {
-  ROLLED for (size_t point = 0; point < kInputSide; ++point) {
-    const float* strip_inputs = inputs + point * point_step;
-    float* target = sums + point * strips * kSumStep;
-    ROLLED for (size_t strip = strips; strip > 0; --strip) {
+// A value for each point, tile and channel. Steps count floats.
+struct Points {
+  Points() = default;
+  // The extra cache line keeps the points of a tile in different cache sets.
+  Points(size_t tiles, size_t channels)
+      : tile_step(channels), point_step(round_up(tiles * channels, 32) + 16) {}
+
+  size_t size() const { return kPoints * point_step; }
+  Points at(float* place) const {
+    Points moved = *this;
+    moved.data = place;
+    return moved;
+  }
+
+  float* data = nullptr;
+  size_t tile_step = 0;
+  size_t point_step = 0;
+};
+
+// The products of one row of points with one panel of weights.
+[[gnu::noinline]] void multiply_points(const Points& inputs, size_t strips, const float* weights,
+                                       size_t depth, const Points& sums, bool adds) {
+  const size_t tile_step = inputs.tile_step;
+  ROLLED for (size_t point = 0; point < kInputSide; ++point, weights += kWeightStep) {
+    const float* source = inputs.data + point * inputs.point_step;
+    float* target = sums.data + point * sums.point_step;
+    ROLLED for (size_t left = strips; left > 0; --left, target += kStrip * kBand) {
       pin(target);
+      const auto place = [&](size_t i) { return target + i / 2 * kBand + i % 2 * 4; };
       f32x4 tile[kStrip][2] = {};
       if (adds) {
-        UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) tile[i / 2][i % 2] = load(target + 4 * i);
+        UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) tile[i / 2][i % 2] = load(place(i));
       }
       const float* rows[kStrip];
-      UNROLLED for (size_t i = 0; i < kStrip; ++i) rows[i] = strip_inputs + i * kChunk;
-      multiply_run(tile, rows, weights + point * kWeightStep, depth);
-      UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) store(target + 4 * i, tile[i / 2][i % 2]);
-      strip_inputs += kStrip * kChunk;
-      target += kSumStep;
+      UNROLLED for (size_t i = 0; i < kStrip; ++i, source += tile_step) rows[i] = source;
+      multiply_run(tile, rows, weights, depth);
+      UNROLLED for (size_t i = 0; i < 2 * kStrip; ++i) store(place(i), tile[i / 2][i % 2]);
     }
   }
 }
@@ -78,23 +102,23 @@ class Winograd {
   bool run(Workspace& workspace) {
     const size_t threads = workspace.threads();
     const size_t strips = divide_up(static_cast<size_t>(tiles_), kStrip);
-    const size_t panels = divide_up(shape_.outputs, kPanelWidth);
+    const size_t bands = divide_up(shape_.outputs, kBand);
     size_t blocks = divide_up(strips, block_tiles_ / kStrip);
-    // Each further block transforms the weights again, and each further part of the panels the
+    // Each further block transforms the weights again, and each further part of the bands the
     // inputs.
     size_t parts = 1;
     if (blocks * shape_.groups % threads != 0) {
       if (tiles_ > shape_.outputs / 2) {
         blocks = std::min(round_up(blocks, threads), strips);
       } else {
-        parts = std::min(threads, panels);
+        parts = std::min(threads, bands);
       }
     }
-    const size_t most_strips = divide_up(strips, blocks);
-    point_step_ = most_strips * kStrip * kChunk + 16;
-    const uint64_t floats =
-        uint64_t{kPoints} * (kWeightStep + most_strips * kSumStep +
-                             divide_up(shape_.inputs, kChunk) * uint64_t{point_step_});
+    const size_t most_tiles = divide_up(strips, blocks) * kStrip;
+    inputs_ = Points(most_tiles, std::min(kChunk, round_up(shape_.inputs, 4)));
+    sums_ = Points(most_tiles, kBand);
+    const uint64_t floats = kInputSide * kWeightStep + sums_.size() +
+                            uint64_t{divide_up(shape_.inputs, kChunk)} * inputs_.size();
     const size_t zeros = round_up(shape_.groups * shape_.inputs, 16);
     const Buffer scratch = workspace.borrow((zeros + threads * floats) * sizeof(float));
     zeros_ = scratch.data<float>();
@@ -104,10 +128,10 @@ class Winograd {
     workspace.parallel_for(shape_.groups * blocks * parts, [&](size_t task, size_t thread) {
       const size_t first = share(strips, task / parts % blocks, blocks) * kStrip;
       const size_t end = share(strips, task / parts % blocks + 1, blocks) * kStrip;
-      const Part part{
-          task / parts / blocks, first, std::min(end, static_cast<size_t>(tiles_)) - first,
-          share(panels, task % parts, parts) * kPanelWidth,
-          std::min(share(panels, task % parts + 1, parts) * kPanelWidth, shape_.outputs)};
+      const Part part{task / parts / blocks, first,
+                      std::min(end, static_cast<size_t>(tiles_)) - first,
+                      share(bands, task % parts, parts) * kBand,
+                      std::min(share(bands, task % parts + 1, parts) * kBand, shape_.outputs)};
       float* own = scratch.data<float>() + zeros + thread * static_cast<size_t>(floats);
       if (!compute(part, own)) is_finite = false;
     });
@@ -131,7 +155,7 @@ class Winograd {
     const size_t strips = divide_up(part.tiles, kStrip);
     float* weights = scratch;
     float* sums = weights + kInputSide * kWeightStep;
-    float* inputs = sums + strips * kPoints * kSumStep;
+    float* inputs = sums + sums_.size();
     Outputs outputs[kMostTiles];
     // Where the last strip has room left, its tile is repeated.
     for (size_t i = 0; i < strips * kStrip; ++i) {
@@ -140,33 +164,20 @@ class Winograd {
       for (size_t channel = 0; channel < shape_.inputs; channel += kChunk) {
         const size_t depth = std::min(kChunk, shape_.inputs - channel);
         transform_inputs(pixels, part.group * shape_.inputs + channel, depth,
-                         inputs + channel / kChunk * kPoints * point_step_ + i * kChunk,
-                         point_step_);
+                         inputs + channel / kChunk * inputs_.size() + i * inputs_.tile_step,
+                         inputs_.point_step);
       }
     }
 
-    const Panels panels = convolution_.filter->panels(part.group);
     const size_t first_channel = part.group * shape_.outputs;
     bool is_finite = true;
-    for (size_t output = part.first_output; output < part.end_output; output += kPanelWidth) {
-      const float* panel = columns_of(panels, output, kPanelWidth).data;
-      const float* point_inputs = inputs;
-      for (size_t channel = 0; channel < shape_.inputs; channel += kChunk) {
-        const size_t depth = std::min(kChunk, shape_.inputs - channel);
-        ROLLED for (size_t row = 0; row < kInputSide; ++row) {
-          transform_weights(panel + channel * kPanelWidth, shape_.inputs * kPanelWidth, depth, row,
-                            weights);
-          multiply_points(point_inputs, point_step_, strips, weights, depth,
-                          sums + row * kInputSide * strips * kSumStep, channel > 0);
-          point_inputs += kInputSide * point_step_;
-        }
-      }
-      const PanelEpilogue epilogue{first_channel + output,
-                                   std::min(kPanelWidth, part.end_output - output),
-                                   convolution_.bias, bounds_of(convolution_.activation)};
+    for (size_t output = part.first_output; output < part.end_output; output += kBand) {
+      const Panels band = columns_of(convolution_.filter->panels(part.group), output, kBand);
+      multiply_band(inputs, strips, band, weights, sums);
+      const BandEpilogue epilogue{first_channel + output, band.columns, convolution_.bias,
+                                  bounds_of(convolution_.activation)};
       for (size_t i = 0; i < part.tiles; ++i) {
-        is_finite &=
-            transform_outputs(sums + i * kPanelWidth, strips * kSumStep, outputs[i], epilogue);
+        is_finite &= transform_outputs(sums + i * kBand, sums_.point_step, outputs[i], epilogue);
       }
     }
 
@@ -178,6 +189,23 @@ class Winograd {
       }
     }
     return is_finite;
+  }
+
+  void multiply_band(float* inputs, size_t strips, const Panels& band, float* weights,
+                     float* sums) const {
+    for (size_t channel = 0; channel < shape_.inputs; channel += kChunk) {
+      const size_t depth = std::min(kChunk, shape_.inputs - channel);
+      ROLLED for (size_t row = 0; row < kInputSide; ++row) {
+        ROLLED for (size_t column = 0; column < band.columns; column += kPanelWidth) {
+          transform_weights(band.data + column * band.depth + channel * kPanelWidth,
+                            shape_.inputs * kPanelWidth, depth, row, weights);
+          multiply_points(inputs_.at(inputs), strips, weights, depth,
+                          sums_.at(sums + row * kInputSide * sums_.point_step + column),
+                          channel > 0);
+        }
+        inputs += kInputSide * inputs_.point_step;
+      }
+    }
   }
 
   // A tile's outputs, and the 6x6 pixels that it reads.
@@ -217,7 +245,8 @@ class Winograd {
   TiledAxis across_;
   uint64_t tiles_;
   size_t block_tiles_;
-  size_t point_step_ = 0;  // of the transformed inputs
+  Points inputs_;  // of one chunk of channels
+  Points sums_;
   const float* zeros_ = nullptr;
 };
 

@@ -116,7 +116,7 @@ void transform_inputs(const float* const* pixels, size_t channel, size_t depth, 
 }
 
 bool transform_outputs(const float* sums, size_t point_step, const Outputs& outputs,
-                       const PanelEpilogue& epilogue) {
+                       const BandEpilogue& epilogue) {
   const OutputTransform transform;
   const f32x4 low = splat(epilogue.bounds.low);
   const f32x4 high = splat(epilogue.bounds.high);

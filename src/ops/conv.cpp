@@ -39,6 +39,16 @@ void swap_axes(const RunCall& call, size_t rows, const Tensor& source, Tensor& t
                                                                         call.workspace());
 }
 
+// Each element so many times in a row.
+Tensor repeated(const RunCall& call, const Tensor& x, size_t times) {
+  if (times == 1) return x;
+  const Shape shape{static_cast<int64_t>(x.size()), static_cast<int64_t>(times)};
+  Tensor result = call.temporary(x.type(), shape);
+  StridedCopy(sizeof(float), shape, {1, 0}, shape.strides())(x.raw(), result.raw(),
+                                                             call.workspace());
+  return result;
+}
+
 class Conv : public Op {
  public:
   Conv(NodeReader& node, Kind kind)
@@ -113,6 +123,15 @@ class Conv : public Op {
            fits(attributes_.strides()) && fits(attributes_.dilations());
   }
 
+  // Groups that have one input and several outputs become depthwise if each input is repeated so
+  // many times.
+  size_t repeats_of(const Shape& weights) const {
+    const int64_t first = weights[0] / groups_;
+    const auto [inputs, outputs] =
+        is_transposed_ ? std::pair(first, weights[1]) : std::pair(weights[1], first);
+    return groups_ > 1 && inputs == 1 ? static_cast<size_t>(outputs) : 1;
+  }
+
   PhasedFilter pack(const Tensor& given) const {
     const Tensor weights = converted(given, DType::Float32);
     const auto groups = static_cast<size_t>(groups_);
@@ -123,6 +142,10 @@ class Conv : public Op {
     if (is_transposed_) {
       std::swap(shape.inputs, shape.outputs);
       std::swap(source.input_stride, source.output_stride);
+    }
+    if (repeats_of(given.shape()) > 1) {
+      shape = {groups * shape.outputs, 1, 1};
+      source.group_stride = taps;
     }
     WindowAxis axes[kFilterAxes];
     const size_t rank = weights.rank() - 2;
@@ -149,10 +172,11 @@ class Conv : public Op {
       }
       return;
     }
+    const Tensor source = repeated(call, x, repeats_of(call.shape(1)));
     Convolution whole{nullptr,
                       x.dim(0),
                       {window_.depth(), window_.height(), window_.width()},
-                      x.data<float>(),
+                      source.data<float>(),
                       y.data<float>(),
                       {0, 0, 0, static_cast<size_t>(outputs_)},
                       call.has(2) ? call.input(2).data<float>() : nullptr,

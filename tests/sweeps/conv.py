@@ -159,6 +159,15 @@ def layers_of_real_networks(rng):
             yield _case("ConvTranspose", operands, attrs)
 
 
+def images_one_pixel_wide(rng):
+    for operator in ("Conv", "ConvTranspose"):
+        for channels in [(1, 5, 9), (1, 70, 2), (6, 1, 1), (3, 1, 3)]:
+            for size in ([15, 1], [3, 15, 1]):
+                kernel = [*[3] * (len(size) - 1), 1]
+                attrs = {"group": channels[0], "strides": [*kernel[2:], rng.int(1, 2), 1]}
+                yield _case(operator, _operands(rng, operator, channels, size, kernel), attrs)
+
+
 def output_shape_puts_the_odd_pad_by_mode(rng):
     for rank in (1, 2, 3):
         for auto_pad in (None, "SAME_UPPER", "SAME_LOWER"):

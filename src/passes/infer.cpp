@@ -51,6 +51,9 @@ constexpr Rule kRules[] = {
     {"Pad", TypeRule::First, dims::of_pad, true},
     {"Resize Upsample Tile", TypeRule::First, dims::of_resize, true},
     {"Range", TypeRule::Shared, dims::of_range, true},
+    {"NonZero", TypeRule::Int64, dims::of_nonzero},
+    {"GatherND", TypeRule::First, dims::of_gather_nd},
+    {"GatherElements", TypeRule::First, dims::of_indices},
     {"LSTM GRU RNN", TypeRule::First, dims::of_recurrence},
     {"MatMulInteger", TypeRule::Int32, dims::of_matmul},
     {"onnxlet.QuantizedMatMul", TypeRule::Special, dims::of_matmul},
@@ -158,10 +161,7 @@ void infer_operator(Node& node) {
   const Known known = knowledge_of_inputs(node);
   const Rule* rule = rule_for(node);
   if (!rule) {
-    // GatherND's rank depends on a size, and sequences have no place in an edge's facts.
-    if (known == Known::Shapes || (known != Known::Little && !node.is("GatherND"))) {
-      ask_operator(node, known == Known::Shapes ? known : Known::Ranks);
-    }
+    if (known != Known::Little) ask_operator(node, known == Known::Shapes ? known : Known::Ranks);
     return;
   }
   if (node.is("DynamicQuantizeLinear")) {

@@ -268,6 +268,23 @@ Dims of_gather(const Node& node, size_t /*output*/) {
   return result;
 }
 
+Dims of_gather_nd(const Node& node, size_t /*output*/) {
+  const int64_t depth = dim_of(node.input(1), -1);
+  if (depth < 0) return {};
+  const int64_t indexed = checked_add(depth, node.integer("batch_dims", 0));
+  if (indexed < 0 || indexed > rank_of(node.input(0))) return {};
+  Shape result = dims_of(node.input(1)).slice(0, rank_of(node.input(1)) - 1);
+  result.append(dims_of(node.input(0)).slice(indexed));
+  return result;
+}
+
+Dims of_indices(const Node& node, size_t /*output*/) { return input_dims(node, 1); }
+
+Dims of_nonzero(const Node& node, size_t /*output*/) {
+  const int rank = rank_of(node.input(0));
+  return Shape{rank > 0 ? rank : kUnknownDim, kUnknownDim};
+}
+
 Dims of_shape(const Node& node, size_t /*output*/) {
   if (node.is("Size")) return Shape();
   if (rank_of(node.input(0)) < 0) return unknown(1);

@@ -9,6 +9,10 @@ namespace {
 // Node::scratch during a sweep. A new node starts at zero.
 enum State : uint8_t { kWaiting, kVisited, kDropped };
 
+// Several times what any model takes. Past it, rules that undo each other leave a graph that is
+// right, rather than a load that never ends.
+constexpr size_t kMostRewritesPerNode = 32;
+
 bool is_needed(const Node& node) {
   for (const Edge* output : node.outputs) {
     if (output && output->is_used()) return true;
@@ -24,6 +28,7 @@ void Rewriter::sweep(Graph& graph, std::span<const Rule> rules, void (*prepare)(
   prepare_ = prepare;
   for (const Port& port : graph.inputs) inference_.name_dims(*port.edge);
   if (prepare) prepare(graph);
+  spare_rewrites_ += kMostRewritesPerNode * graph.nodes.size();
 
   std::vector<Node*> pending;
   for (size_t queued = 0;;) {
@@ -41,24 +46,32 @@ void Rewriter::sweep(Graph& graph, std::span<const Rule> rules, void (*prepare)(
 }
 
 void Rewriter::visit(Node& node) {
-  current_ = &node;
-  if (is_needed(node) && !inline_branch(*this, node)) {
+  const size_t node_count = graph_->nodes.size();
+  if (is_needed(node) && inline_branch(*this, node)) {
+    spare_rewrites_ += kMostRewritesPerNode * (graph_->nodes.size() - node_count);
+  } else if (is_needed(node)) {
     sweep_subgraphs(node);
-    current_ = &node;
-    if (!fold_node(*graph_, node, folding_)) {
-      if (rank_of(node.output()) < 0) inference_.infer(node);
-      try {
-        for (const Rule rule : rules_) {
-          if (rule(*this, node)) break;
-        }
-      } catch (const Error&) {
-        // The node is ill-formed. It stays as it is, and a run reports why.
-      }
-    }
+    if (!fold_node(*graph_, node, folding_)) apply_rules(node);
   }
   node.scratch = kVisited;
   maybe_unneeded_.push_back(&node);
   drop_unneeded();
+}
+
+void Rewriter::apply_rules(Node& node) {
+  current_ = &node;
+  if (rank_of(node.output()) < 0) inference_.infer(node);
+  if (spare_rewrites_ == 0) return;
+  try {
+    for (const Rule rule : rules_) {
+      if (!rule(*this, node)) continue;
+      --spare_rewrites_;
+      break;
+    }
+  } catch (const Error& error) {
+    // The node is ill-formed. It stays as it is, and a run reports why.
+    if (error.code == Code::OutOfMemory) throw;
+  }
 }
 
 void Rewriter::sweep_subgraphs(Node& node) {

@@ -58,6 +58,7 @@ class Rewriter {
 
  private:
   void visit(Node& node);
+  void apply_rules(Node& node);
   void sweep_subgraphs(Node& node);
   void drop_unneeded();
 
@@ -68,6 +69,7 @@ class Rewriter {
   Graph* graph_ = nullptr;
   Node* current_ = nullptr;
   bool revisits_ = false;
+  size_t spare_rewrites_ = 0;
   std::vector<Node*> maybe_unneeded_;
 };
 

@@ -322,7 +322,9 @@ std::optional<Shape> order_to_sink(std::span<Edge* const> inputs) {
   std::optional<Shape> found;
   for (const Edge* input : inputs) {
     const std::optional<Shape> order = permutation_of(input);
-    if (!order) continue;
+    // An identity is left where the rank is unknown, to check it. Sinking it would only make
+    // another.
+    if (!order || *order == all_axes(order->size())) continue;
     if (moves_elements(dims_of(input), inverse(*order))) return order;
     if (!found) found = order;
   }

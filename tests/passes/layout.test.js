@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { f32, i64 } from "../support/index.js";
-import { assertBecomes, evaluate, input, op, operatorsOf, weights } from "./expressions.js";
+import { assertBecomes, evaluate, fed, input, op, operatorsOf, weights } from "./expressions.js";
 
 const { Add, ArgMax, AveragePool, Concat, Conv, DepthToSpace, Flatten, Gather, Gemm } = op;
 const { GlobalAveragePool, LayerNormalization, MatMul, MaxPool, Mul, Pad, PRelu, ReduceMean } = op;
@@ -108,4 +108,9 @@ test("tokens become pixels without a copy where only a run knows the sizes", asy
   const operators = await operatorsOf(transposed(conv(pixels, 8), 0, 2, 3, 1));
   assert.ok(!operators.includes("Transpose"), operators.join(" "));
   await evaluate(conv(pixels, 8));
+});
+
+test("a Transpose of a tensor whose rank is unknown sinks only once", async () => {
+  const unranked = Reshape(x, fed(i64([6, 24]), ["?"]));
+  await assertBecomes(Shape(transposed(unranked, 1, 0)), "Reshape Transpose Shape Gather");
 });

@@ -1,7 +1,7 @@
 // Seeded graphs of the operators that rules look for, with the optimizer off and on.
 import { test } from "node:test";
 import { f32, i64, seeded } from "../support/index.js";
-import { evaluate, input, op, positive, weights } from "./expressions.js";
+import { evaluate, fed, input, op, positive, weights } from "./expressions.js";
 
 const GRAPHS = Number(process.env.ONNXLET_GRAPHS ?? 250);
 const product = (dims) => dims.reduce((a, b) => a * b, 1);
@@ -52,6 +52,7 @@ function stepsFor(random, values) {
       const vectors = [weights, weights, weights, positive].map((make) => make(dims[1]));
       return [op.BatchNormalization(x, ...vectors), dims];
     },
+    (x, dims) => [op.Reshape(x, fed(i64(dims), random.pick([[dims.length], ["?"]]))), dims],
     (x, dims) => [op.Add(op.Mul(op.HardSwish(x), 0.7), -0.3), dims],
     (x, dims) => [op[random.pick(["Max", "Min"])](x, random.pick([0, 0.5])), dims],
     (x, dims) => [op.Where(op.Less(input(...partOf(dims)), 0), x, alike(dims)), dims],

@@ -75,7 +75,7 @@ export async function bundleScripts({ glue, quick }) {
       format: "esm",
       target: "es2022",
       minify: !quick,
-      inject: [source("hosts/clock.ts")],
+      inject: [source("hosts/globals.ts")],
       ...options,
       alias: { "onnxlet:glue": glue, ...options.alias },
       define: { ...constants, ...options.define },

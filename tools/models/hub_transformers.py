@@ -10,7 +10,8 @@ import transformers
 from exporters import dynamo
 from optimum.exporters.onnx import main_export
 from reference import Array, Reference, present_as_past, record
-from samples import PROSE, photos, vowel
+from samples import PROSE, photos
+from sounds import vowel
 
 WHISPER = "openai/whisper-tiny"
 
@@ -86,3 +87,12 @@ def distilgpt2(folder: Path) -> None:
         }
         outputs = reference.record(feeds | past)
         tokens, past, start = outputs["logits"][:, -1:].argmax(2), present_as_past(outputs), end
+
+
+def distilbert_sst2(folder: Path) -> None:
+    repository = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+    optimum(repository, "text-classification", folder)
+    tokens = transformers.AutoTokenizer.from_pretrained(repository)(
+        PROSE[:140], return_tensors="np"
+    )
+    record(folder, dict(tokens))

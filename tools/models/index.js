@@ -14,10 +14,18 @@ const recipes = {
   classifiers: ["resnet18", "resnet50", "resnet18-int8"],
   embeddings: ["minilm", "minilm-int8", "minilm-fp16", "minilm-q4", "minilm-q4f16", "minilm-bnb4"],
   ocr: ["ppocr-det", "ppocr-rec"],
-  speech: ["silero-vad", "piper"],
+  silero: ["silero-vad"],
+  speech: ["piper"],
   decoder: ["smollm2-q4"],
   decoder_gguf: ["smollm2-gguf"],
-  hub_transformers: ["vit", "detr", "whisper-encoder", "whisper-decoder", "distilgpt2"],
+  hub_transformers: [
+    "vit",
+    "detr",
+    "whisper-encoder",
+    "whisper-decoder",
+    "distilgpt2",
+    "distilbert-sst2",
+  ],
   tabular: ["sklearn-forest", "xgboost", "lightgbm"],
   seeded_vision: [
     "mobilenetv2",
@@ -35,6 +43,12 @@ const recipes = {
   keras_vision: ["keras-mobilenetv2", "keras-resnet50"],
 };
 
+/**
+ * The modules that need no PyTorch, and the file of tools/requirements that each needs instead.
+ * @type {Record<string, string>}
+ */
+const REQUIREMENTS = { keras_vision: "keras", silero: "onnxruntime" };
+
 /** Every model that is an ONNX file. */
 export const onnxModels = Object.values(recipes)
   .flat()
@@ -48,6 +62,17 @@ export const sets = {
   vision: recipes.seeded_vision.filter((name) => name !== "mobilenetv2"),
   keras: recipes.keras_vision,
 };
+
+/** The models that repositories.py lays out. */
+const IN_REPOSITORIES = [
+  "minilm",
+  "distilbert-sst2",
+  "resnet18",
+  "whisper-encoder",
+  "whisper-decoder",
+  "smollm2-q4",
+  "piper",
+];
 
 /** @returns {string} An interpreter that has PyTorch and the exporters. */
 function pytorchPython() {
@@ -71,9 +96,20 @@ export function model(name) {
     Object.entries(recipes).find(([, names]) => names.includes(name)) ??
     stop(`there is no model ${JSON.stringify(name)}; choose from ${onnxModels.join(", ")}`);
   return cached(join("models", name), REVISION, (folder) => {
-    const interpreter = module === "keras_vision" ? python("keras") : pytorchPython();
+    const interpreter = module in REQUIREMENTS ? python(REQUIREMENTS[module]) : pytorchPython();
     setUp(interpreter, [join(root, "tools", "models", "make.py"), module, name, folder]);
   });
+}
+
+/** @returns {string} A folder of repositories in the hub's layout, as transformers.js reads them. */
+export function repositories() {
+  const script = join(root, "tools", "models", "repositories.py");
+  const folders = JSON.stringify(
+    Object.fromEntries(IN_REPOSITORIES.map((name) => [name, model(name)])),
+  );
+  return cached("repositories", readFileSync(script) + folders, (folder) =>
+    setUp(pytorchPython(), [script, folders, folder]),
+  );
 }
 
 /**

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from download import from_npm
+from npm import from_npm
 from reference import Array, Feeds, record
 from samples import pixels
 from skimage import data

@@ -1,11 +1,6 @@
-import assert from "node:assert/strict";
+// CI's share of `npm run test:hosts`: the installed tarball in Chromium.
 import { test } from "node:test";
-import { chromiumPages } from "../../bench/chromium.js";
+import { launchChromium } from "./browser/chromium.js";
+import { testBrowser } from "./hosts/browsers.js";
 
-test("the stored reference cases pass in Chromium", async (t) => {
-  const { call, close } = await chromiumPages();
-  t.after(close);
-  const { count, failures } = await call("/tests/full/chromium.page.js");
-  assert.notEqual(count, 0);
-  assert.deepEqual(failures, []);
-});
+test("Chromium", async (t) => testBrowser(t, await launchChromium()));

@@ -23,7 +23,11 @@ export async function rejectsWith(action, code, message) {
 /** Checks that exactly the cases in `expected` fail, each with the code that it has there. */
 export async function assertCases(cases, options, expected = {}, tested = library) {
   assert.notEqual(cases.length, 0, "there are no cases");
-  const failures = await failuresOf(tested, cases, options);
+  assertFailures(await failuresOf(tested, cases, options), expected, cases.length);
+}
+
+/** Like `assertCases`, for what `failuresOf` gave for `count` cases. */
+export function assertFailures(failures, expected, count) {
   const surprises = [
     ...failures.filter(({ name, code }) => expected[name] !== code).map(describeFailure),
     ...Object.keys(expected)
@@ -31,5 +35,5 @@ export async function assertCases(cases, options, expected = {}, tested = librar
       .map((name) => `${name}: is listed as a failure, but did not fail`),
   ];
   if (surprises.length === 0) return;
-  assert.fail([`${surprises.length} of ${cases.length} cases:`, ...surprises].join("\n"));
+  assert.fail([`${surprises.length} of ${count} cases:`, ...surprises].join("\n"));
 }

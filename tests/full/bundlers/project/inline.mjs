@@ -1,0 +1,4 @@
+import * as ort from "onnxlet/inline";
+import { runSilero } from "./silero.mjs";
+
+globalThis.run = (settings) => runSilero(ort, "/silero.onnx", settings);

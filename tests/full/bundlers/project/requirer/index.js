@@ -1,0 +1,2 @@
+// A CommonJS library that depends on onnxlet.
+exports.ort = require("onnxlet");

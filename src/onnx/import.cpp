@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "onnx/attributes.h"
+#include "onnx/parse.h"
 #include "onnx/scope.h"
 #include "onnx/types.h"
 
@@ -89,9 +90,7 @@ class Importer {
 
   // All names are defined first, since nodes may come in any order.
   void import_nodes(const Repeated<onnx::NodeProto>& protos, Scope& scope) {
-    if (++depth_ > kMaxNesting) {
-      fail(Code::Limit, "subgraphs and functions may nest at most {} deep", kMaxNesting);
-    }
+    if (++depth_ > kMaxNesting) fail_for_nesting();
     count_nodes(protos.size(), scope);
     Graph& graph = scope.level.graph;
     for (const auto& proto : protos) {
@@ -207,6 +206,7 @@ class Importer {
             "node \"{}\" has more inputs or outputs than function \"{}\"", proto.name(),
             function.name());
     count_bytes(function);
+    if (expanded_size(function, depth_) > kMaxExpandedNodes) fail_for_expansion();
     const Scope::Call call{function, proto, caller};
     Scope body(caller.level, nullptr, &call);
     for (int i = 0; i < function.input_size(); ++i) {
@@ -226,13 +226,26 @@ class Importer {
     }
   }
 
+  // At least this many nodes come of a call. Knowing it beforehand makes a refusal quick.
+  uint64_t expanded_size(const onnx::FunctionProto& function, size_t depth) {
+    const auto [known, is_new] = expanded_sizes_.emplace(&function, 0);
+    if (!is_new || depth > kMaxNesting) return known->second;
+    uint64_t size = function.node_size();
+    for (const auto& proto : function.node()) {
+      if (const auto* callee = find_function(proto)) size += expanded_size(*callee, depth + 1);
+    }
+    return expanded_sizes_[&function] = std::min<uint64_t>(size, kMaxExpandedNodes + 1);
+  }
+
+  [[noreturn]] static void fail_for_expansion() {
+    fail(Code::Limit, "functions may expand to at most {} nodes", kMaxExpandedNodes);
+  }
+
   void count_nodes(size_t count, const Scope& scope) {
     nodes_ += count;
     if (scope.call) expanded_nodes_ += count;
     if (nodes_ > kMaxNodes) fail(Code::Limit, "a model may have at most {} nodes", kMaxNodes);
-    if (expanded_nodes_ > kMaxExpandedNodes) {
-      fail(Code::Limit, "functions may expand to at most {} nodes", kMaxExpandedNodes);
-    }
+    if (expanded_nodes_ > kMaxExpandedNodes) fail_for_expansion();
   }
 
   void count_bytes(const google::protobuf::MessageLite& message) {
@@ -245,6 +258,7 @@ class Importer {
   const onnx::ModelProto& proto_;
   TensorImporter tensors_;
   std::unordered_map<std::string, const onnx::FunctionProto*> functions_;
+  std::unordered_map<const onnx::FunctionProto*, uint64_t> expanded_sizes_;
   size_t depth_ = 0;
   size_t nodes_ = 0;
   size_t expanded_nodes_ = 0;
@@ -255,13 +269,8 @@ class Importer {
 
 Model import_model(std::span<const std::byte> bytes) {
   try {
-    // On an arena, parsing is quicker, and one that runs out of memory leaks nothing.
     google::protobuf::Arena arena;
-    auto& proto = *google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena);
-    require(bytes.size() <= INT32_MAX &&
-                proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())),
-            "the file is not an ONNX model, or is damaged: it cannot be parsed");
-    require(proto.has_graph(), "the file is not an ONNX model, or is truncated: it has no graph");
+    const onnx::ModelProto& proto = parse_model(bytes, arena);
 
     Model model;
     model.ir_version = proto.ir_version();

@@ -32,7 +32,7 @@ export function buildSanitized(...targets) {
   return build("sanitized", flags, targets);
 }
 
-/** Builds with threads under TSan, and gives the folder. */
+/** Builds under TSan, and gives the folder. */
 export function buildThreadSanitized(...targets) {
   return build("thread-sanitized", ["-fsanitize=thread"], targets);
 }

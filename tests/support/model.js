@@ -6,7 +6,10 @@ import { generated } from "./generated.js";
 
 const schema = JSON.parse(readFileSync(generated("schema", "tests/support/schema.py"), "utf8"));
 const { root } = protobuf.parse(schema.proto);
-const ModelProto = root.lookupType("onnx.ModelProto");
+export const ModelProto = root.lookupType("onnx.ModelProto");
+
+// Tests of the limit on nesting need deeper messages than protobufjs allows.
+protobuf.util.recursionLimit = 2000;
 
 const DEFAULT_OPSET = 23;
 const utf8 = (text) => new TextEncoder().encode(text);

@@ -1,0 +1,86 @@
+// The limits that docs/limits.md states, and graphs that are large but within them.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { library } from "../support/library.js";
+import {
+  assertTensor,
+  f32,
+  graph,
+  i64,
+  localFunction,
+  model,
+  node,
+  rejectsWith,
+  runOnce,
+  tensor,
+  tensorProto,
+} from "../support/index.js";
+
+const x = f32([1]);
+const range = (length, item) => Array.from({ length }, (_, index) => item(index));
+const run = (parts) => runOnce(model({ inputs: { x }, outputs: ["y"], ...parts }), { x });
+
+/** Functions of which each calls the one before it `width` times. */
+function callTree(depth, width) {
+  const functions = range(depth, (level) => {
+    const callee = level === 0 ? "Neg" : `my.F${level - 1}`;
+    const nodes = range(width, (index) => node(callee, `v${index}`, `v${index + 1}`));
+    return localFunction(`my.F${level}`, { inputs: ["v0"], outputs: [`v${width}`], nodes });
+  });
+  return { functions, nodes: [node(`my.F${depth - 1}`, "x", "y")] };
+}
+
+function nestedIfs(depth) {
+  const else_branch = graph({ outputs: ["x"] });
+  let inner = node("Neg", "x", "y");
+  for (let level = 0; level < depth; level++) {
+    inner = node("If", "yes", "y", { then_branch: graph({ nodes: [inner], outputs: ["y"] }), else_branch });
+  }
+  return { initializers: { yes: tensor("bool", 1) }, nodes: [inner] };
+}
+
+test("functions nest 63 deep, and no deeper", async () => {
+  assertTensor((await run(callTree(63, 1))).y, f32([-1]));
+  await rejectsWith(run(callTree(64, 1)), "LIMIT", /nest/);
+});
+
+test("subgraphs nest 63 deep, and no deeper", async () => {
+  assertTensor((await run(nestedIfs(63))).y, f32([-1]));
+  for (const depth of [64, 300]) await rejectsWith(run(nestedIfs(depth)), "LIMIT", /nest/);
+});
+
+test("a small file cannot expand into a huge graph, in create or in inspect", async () => {
+  const bytes = model({ inputs: { x }, outputs: ["y"], ...callTree(20, 10) });
+  assert.ok(bytes.length < 10_000);
+  await rejectsWith(library.InferenceSession.create(bytes), "LIMIT", /functions may expand/);
+  await rejectsWith(library.inspect(bytes), "LIMIT", /functions may expand/);
+});
+
+test("a tensor has at most 16 dimensions and 2^31 - 1 elements", async () => {
+  const expand = (dims) => run({ initializers: { s: i64(dims) }, nodes: [node("Expand", "x, s", "y")] });
+  assert.equal((await expand(range(16, () => 1))).y.dims.length, 16);
+  await rejectsWith(expand(range(17, () => 1)), "LIMIT", /16 dimensions/);
+  await rejectsWith(expand([2 ** 16, 2 ** 15]), "LIMIT", /elements/);
+});
+
+test("a sparse tensor cannot stand for a huge dense one", () => {
+  const [values, indices] = [tensorProto("w", x), tensorProto("", i64([0]))];
+  const sparseInitializer = [{ values, indices, dims: [2 ** 28] }];
+  return rejectsWith(run({ sparseInitializer, nodes: [node("Neg", "w", "y")] }), "LIMIT", /sparse/);
+});
+
+test("what is too costly to fold is left to the run", async () => {
+  const nodes = [node("ConstantOfShape", "s", "m"), node("MatMul", "m, m", "y")];
+  const bytes = model({ initializers: { s: i64([2 ** 14, 2 ** 14]) }, nodes, outputs: ["y"] });
+  const { bytesInUse } = library.env[Symbol.for("onnxlet.internals")];
+  const session = await library.InferenceSession.create(bytes);
+  assert.ok((await bytesInUse()) < 1 << 20);
+  await session.release();
+});
+
+test("a long chain does not overflow the stack", async () => {
+  const length = 30_001;
+  const nodes = range(length, (index) => node("Neg", index ? `v${index}` : "x", `v${index + 1}`));
+  const outputs = await run({ nodes: nodes.reverse(), outputs: [`v${length}`] });
+  assertTensor(Object.values(outputs), [f32([-1])]);
+});

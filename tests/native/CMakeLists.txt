@@ -2,6 +2,9 @@
 add_library(native-support OBJECT allocator.cpp message.cpp whole_model.cpp)
 target_link_libraries(native-support PUBLIC runtime-native)
 
+# UBSan would take minutes to compile the generated parser.
+target_compile_options(schema PRIVATE -fno-sanitize=undefined)
+
 add_executable(native-host host.cpp exhaust.cpp)
 add_executable(fuzz-load fuzz/load.cpp)
 add_executable(fuzz-run fuzz/run.cpp fuzz/mutator.cpp)

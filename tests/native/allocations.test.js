@@ -11,7 +11,9 @@ const RANDOM = /^(Random|Bernoulli|Multinomial|Dropout)/;
 const failing = expectedFailures.flatMap(({ names }) => names);
 const repeatable = [...backendCases(), ...sweepCases()].filter(
   ({ name, operators }) =>
-    !failing.includes(name) && !name.includes("_expanded") && !operators.some((op) => RANDOM.test(op)),
+    !failing.includes(name) &&
+    !name.includes("_expanded") &&
+    !operators.some((op) => RANDOM.test(op)),
 );
 
 buildSanitized("native-host");
@@ -22,7 +24,10 @@ for (const level of OPTIMIZATION_LEVELS) {
     for (const { name, model, dataSets } of smallestCases(repeatable, 1)) {
       const options = { graphOptimizationLevel: level };
       const session = await InferenceSession.create(Buffer.from(model, "base64"), options);
-      const feeds = Object.entries(dataSets[0].inputs).map(([key, value]) => [key, decodeValue(value)]);
+      const feeds = Object.entries(dataSets[0].inputs).map(([key, value]) => [
+        key,
+        decodeValue(value),
+      ]);
       try {
         assert.ok((await session.exhaust(Object.fromEntries(feeds))) > 20);
         await session.release();

@@ -1,7 +1,6 @@
 // The limits that docs/limits.md states, and graphs that are large but within them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { library } from "../support/library.js";
 import {
   assertTensor,
   f32,
@@ -15,6 +14,7 @@ import {
   tensor,
   tensorProto,
 } from "../support/index.js";
+import { library } from "../support/library.js";
 
 const x = f32([1]);
 const range = (length, item) => Array.from({ length }, (_, index) => item(index));
@@ -34,7 +34,10 @@ function nestedIfs(depth) {
   const else_branch = graph({ outputs: ["x"] });
   let inner = node("Neg", "x", "y");
   for (let level = 0; level < depth; level++) {
-    inner = node("If", "yes", "y", { then_branch: graph({ nodes: [inner], outputs: ["y"] }), else_branch });
+    inner = node("If", "yes", "y", {
+      then_branch: graph({ nodes: [inner], outputs: ["y"] }),
+      else_branch,
+    });
   }
   return { initializers: { yes: tensor("bool", 1) }, nodes: [inner] };
 }
@@ -57,7 +60,8 @@ test("a small file cannot expand into a huge graph, in create or in inspect", as
 });
 
 test("a tensor has at most 16 dimensions and 2^31 - 1 elements", async () => {
-  const expand = (dims) => run({ initializers: { s: i64(dims) }, nodes: [node("Expand", "x, s", "y")] });
+  const expand = (dims) =>
+    run({ initializers: { s: i64(dims) }, nodes: [node("Expand", "x, s", "y")] });
   assert.equal((await expand(range(16, () => 1))).y.dims.length, 16);
   await rejectsWith(expand(range(17, () => 1)), "LIMIT", /16 dimensions/);
   await rejectsWith(expand([2 ** 16, 2 ** 15]), "LIMIT", /elements/);

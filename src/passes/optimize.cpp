@@ -77,8 +77,9 @@ void optimize(Graph& graph, Folding& folding) {
 void settle_precision(Graph& graph, Folding& folding) {
   const auto is_half = [](const auto& edge) { return is_in(edge->type, kHalves); };
   if (std::ranges::none_of(graph.edges, is_half)) return;
-  constexpr Rule kFindTypes[] = {fix_cast_type};
-  Rewriter(folding).sweep(graph, kFindTypes);
+  // A Cast to the type that a value already has is no place to round it.
+  constexpr Rule kDropCasts[] = {remove_no_op, fix_cast_type};
+  Rewriter(folding).sweep(graph, kDropCasts);
   widen_halves(graph, folding);
 }
 

@@ -1,7 +1,5 @@
 #include "passes/optimize.h"
 
-#include <algorithm>
-
 #include "passes/half_precision.h"
 #include "passes/rules.h"
 #include "passes/tied_weights.h"
@@ -72,15 +70,6 @@ void optimize(Graph& graph, Folding& folding) {
   rewriter.sweep(graph, kQuantizedFusions);
   rewriter.sweep(graph, kFusions);
   graph.for_each_graph([](Graph& level) { form_chains(level); });
-}
-
-void settle_precision(Graph& graph, Folding& folding) {
-  const auto is_half = [](const auto& edge) { return is_in(edge->type, kHalves); };
-  if (std::ranges::none_of(graph.edges, is_half)) return;
-  // A Cast to the type that a value already has is no place to round it.
-  constexpr Rule kDropCasts[] = {remove_no_op, fix_cast_type};
-  Rewriter(folding).sweep(graph, kDropCasts);
-  widen_halves(graph, folding);
 }
 
 }  // namespace onnxlet

@@ -104,11 +104,9 @@ struct Loader::State {
     Graph& graph = *model.graph;
     check_and_lower(graph);
     if (options.int8_activations) allow_int8_activations(graph);
-    Folding folding(workspace, model.weight_bytes);
     if (options.optimize) {
+      Folding folding(workspace, model.weight_bytes);
       optimize(graph, folding);
-    } else {
-      settle_precision(graph, folding);
     }
     graph.for_each_graph([](Graph& level) { level.tidy(); });
     plan = make_plan(graph, pending);

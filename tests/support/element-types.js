@@ -105,7 +105,12 @@ export function dataOf(type, values) {
   const { array, bits, decode } = elementTypes[type];
   if (type.endsWith("int64")) return array.from(values, BigInt);
   if (!decode) return array.from(values);
-  const codes = Array.from(values, (value) => nearestCode(type, value));
+  // The search is slow, and tests repeat few values. A Map would not tell -0 from 0.
+  const known = new Map();
+  const codes = Array.from(values, (value) => {
+    if (!value || !known.has(value)) known.set(value, nearestCode(type, value));
+    return known.get(value);
+  });
   if (bits >= 8) return array.from(codes);
   const data = new Uint8Array(dataLength(type, codes.length));
   for (const [index, code] of codes.entries()) {

@@ -19,8 +19,8 @@ struct Row {
   // Picks in this range are consecutive, as in the middle of a padded row, and take one copy.
   size_t run_begin = 0;
   size_t run_end = 0;
-  // The first picks, in groups of eight, that take each 4-byte slice twice, as upsampling does.
-  size_t doubled = 0;
+  // The first so many picks take turns between two runs: a channel shuffle, or each one twice.
+  size_t zipped = 0;
 };
 
 struct OuterAxis {
@@ -55,10 +55,12 @@ void find_run(Row& row) {
   row.run_end = end;
 }
 
-void find_doubled(Row& row) {
-  size_t count = 0;
-  while (count < row.picks.size() && row.picks[count] == static_cast<int32_t>(count / 2)) ++count;
-  row.doubled = row.slice_bytes == 4 ? count & ~size_t{7} : 0;
+void find_zipped(Row& row) {
+  const Picks picks = row.picks;
+  if (row.slice_bytes != 4 || picks.size() < 8 || picks[0] < 0 || picks[1] < 0) return;
+  size_t count = 2;
+  while (count < picks.size() && picks[count] == picks[count - 2] + 1) ++count;
+  row.zipped = count & ~size_t{7};
 }
 
 template <class Word>
@@ -104,14 +106,17 @@ ONNXLET_INLINE void gather_row(const Row& row, const std::byte* source, std::byt
                          target + row.run_end * bytes);
     return;
   }
-  if (row.doubled > 0) {
+  if (row.zipped > 0) {
+    const std::byte* evens = source + 4 * row.picks[0];
+    const std::byte* odds = source + 4 * row.picks[1];
 #pragma GCC unroll 1
-    for (size_t i = 0; i < row.doubled; i += 8) {
-      const simd::f32x4 x = simd::load(source + 2 * i);
-      simd::store(target + 4 * i, __builtin_shufflevector(x, x, 0, 0, 1, 1));
-      simd::store(target + 4 * i + 16, __builtin_shufflevector(x, x, 2, 2, 3, 3));
+    for (size_t i = 0; i < row.zipped; i += 8) {
+      const simd::f32x4 a = simd::load(evens + 2 * i);
+      const simd::f32x4 b = simd::load(odds + 2 * i);
+      simd::store(target + 4 * i, __builtin_shufflevector(a, b, 0, 4, 1, 5));
+      simd::store(target + 4 * i + 16, __builtin_shufflevector(a, b, 2, 6, 3, 7));
     }
-    pick_slices(row, row.picks.subspan(row.doubled), source, target + 4 * row.doubled);
+    pick_slices(row, row.picks.subspan(row.zipped), source, target + 4 * row.zipped);
     return;
   }
   if (row.run_end > 0) {
@@ -125,7 +130,7 @@ ONNXLET_INLINE void gather_row(const Row& row, const std::byte* source, std::byt
 [[gnu::noinline]] void gather_rows(std::span<const OuterAxis> axes, Row row, const void* source,
                                    void* target, Workspace& workspace) {
   find_run(row);
-  find_doubled(row);
+  find_zipped(row);
   size_t rows = 1;
 #pragma GCC unroll 1
   for (const OuterAxis& axis : axes) rows *= axis.size;

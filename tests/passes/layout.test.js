@@ -114,3 +114,10 @@ test("a Transpose of a tensor whose rank is unknown sinks only once", async () =
   const unranked = Reshape(x, fed(i64([6, 24]), ["?"]));
   await assertBecomes(Shape(transposed(unranked, 1, 0)), "Reshape Transpose Shape Gather");
 });
+
+test("the halves of a shuffle of many channels are gathered apart", async () => {
+  const groups = transposed(Reshape(conv(x, 3, 44), [0, 2, 22, 6, 4]), 0, 2, 1, 3, 4);
+  const shuffled = Reshape(groups, [0, 44, 6, 4]);
+  const half = (start) => Slice(shuffled, [start], [start + 22], [1]);
+  await assertBetween(Mul(half(0), half(22)), 22, "Gather Gather Mul");
+});

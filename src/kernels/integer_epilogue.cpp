@@ -92,7 +92,7 @@ void write_bytes(const IntegerEpilogue& epilogue, const Panels& where) {
   const bool is_unsigned = epilogue.type == DType::Uint8;
   const int32_t zero = epilogue.zero - (is_unsigned ? 128 : 0);
   const f32x4 low = splat(epilogue.low);
-  const f32x4 rounder = opaque(splat(kRounder));
+  const f32x4 rounder = held(kRounder);
   const i32x4 offset = splat(kRounderBits - zero);
   const i8x16 high =
       i8x16{} + static_cast<int8_t>(std::bit_cast<int32_t>(epilogue.high + kRounder) - offset[0]);

@@ -72,7 +72,7 @@ enum class Dot : uint8_t { Exact, Quads, Octets };
 template <size_t kRows, Dot kDot>
 void multiply_quads(const Strip& strip, uint32_t* sums) {
   // Where dot_quads takes these same steps, engines spend two more on making the ones.
-  const i16x8 ones = opaque(i16x8{} + 1);
+  const i16x8 ones = held_lanes(i16x8{} + 1);
   const auto add = [ones](i8x16 weights, i8x16 input, u32x4 sum) {
     return kDot == Dot::Exact ? dot_quads(weights, input, sum)
                               : sum + dot_pairs(dot_pairs(weights, input), ones);

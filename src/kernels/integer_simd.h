@@ -5,10 +5,8 @@
 #include <array>
 
 #include "kernels/copy_run.h"
+#include "kernels/registers.h"
 #include "kernels/simd.h"
-
-#define UNROLLED _Pragma("GCC unroll 64")
-#define ROLLED _Pragma("GCC unroll 1")
 
 namespace onnxlet::simd {
 
@@ -124,11 +122,12 @@ ONNXLET_INLINE i16x8 larger(i16x8 a, i16x8 b) {
 #endif
 }
 
-// Keeps a constant in a register. Engines would make it anew at each use.
+// `held` for integers.
 template <class Vector>
-ONNXLET_INLINE Vector opaque(Vector constant) {
-  const volatile Vector stored = constant;
-  return stored;
+ONNXLET_INLINE Vector held_lanes(Vector constant) {
+  auto bits = as<f32x4>(constant);
+  pin(bits);
+  return as<Vector>(bits);
 }
 
 // Flipping the top bit turns uint8 x into int8 x - 128, and back.
@@ -139,9 +138,6 @@ ONNXLET_INLINE i8x16 top_bits(bool are_set) {
 // Adding this to a small float leaves it, rounded to even, in the low bits.
 inline constexpr float kRounder = 0x1.8p23F;
 inline constexpr int32_t kRounderBits = std::bit_cast<int32_t>(kRounder);
-
-// round(x) + kRounderBits. What is out of the range of 17 bits stays so, and NaN counts as low.
-ONNXLET_INLINE f32x4 biased_round(f32x4 x) { return at_least(splat(-0x1p17F), x) + kRounder; }
 
 // Stores as much of `value` as fits in `room` bytes, which is at least 1.
 template <class Vector>

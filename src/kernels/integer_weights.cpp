@@ -112,7 +112,8 @@ struct SpillCounts {
 
 // Gives the weights this form. Without a place for spills, it only counts them.
 [[gnu::noinline]] SpillCounts split(const IntegerWeights& weights, Form form, Spill* spills) {
-  const int32_t most = byte_dot().is_exact ? 2 * 128 : kMostWeight;
+  // Twice -128 is split even then, for an engine whose first compiler adds pairs in 16 bits.
+  const int32_t most = byte_dot().is_exact ? 255 : kMostWeight;
   uint32_t count = 0;
   uint32_t parted = 0;
   Spill unused;

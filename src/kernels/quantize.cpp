@@ -31,6 +31,15 @@ class GridCursor {
   size_t step_;
 };
 
+// Gives round(x) + kRounderBits. What is out of the range of 17 bits stays so, and NaN counts as
+// low.
+struct BiasedRound {
+  ONNXLET_INLINE f32x4 operator()(f32x4 x) const { return at_least(low, x) + rounder; }
+
+  f32x4 low = held(-0x1p17F);
+  f32x4 rounder = held(kRounder);
+};
+
 // What four bytes stand for. `flip` makes them unsigned, and `zero` is for that form.
 ONNXLET_INLINE f32x4 real_values(const std::byte* source, i32x4 flip, i32x4 zero, f32x4 scale) {
   return to_float((load_widened<uint8_t>(source) ^ flip) - zero) * scale;
@@ -44,6 +53,7 @@ void quantize(const float* x, size_t count, const Grid& grid, DType type, void* 
   const int32_t middle = is_in(type, kSigned) ? 0 : width == 1 ? 0x80 : 0x8000;
   const i32x4 offset = splat(kRounderBits + middle);
   const i16x8 flip = i16x8{} + static_cast<int16_t>(width == 1 ? middle * 0x101 : middle);
+  const BiasedRound biased_round;
   GridCursor cursor(grid);
   const auto next = [&] {
     const f32x4 rounded = biased_round(load(x) / cursor.scale()) + cursor.zero();
@@ -53,8 +63,7 @@ void quantize(const float* x, size_t count, const Grid& grid, DType type, void* 
   };
   auto* target = static_cast<std::byte*>(y);
   const size_t bytes = count * width;
-#pragma GCC unroll 1
-  for (size_t done = 0; done < bytes; done += 16) {
+  ROLLED for (size_t done = 0; done < bytes; done += 16) {
     const i32x4 first = next();
     i16x8 packed = narrow(first, next());
     if (width == 1) {
@@ -68,19 +77,27 @@ void quantize(const float* x, size_t count, const Grid& grid, DType type, void* 
 void dequantize_in_place(float* x, size_t count, const Grid& grid) {
   GridCursor cursor(grid);
   const size_t whole = count / 4 * 4;
-#pragma GCC unroll 1
-  for (size_t i = 0; i < whole; i += 4, cursor.advance()) {
+  ROLLED for (size_t i = 0; i < whole; i += 4, cursor.advance()) {
     store(x + i, (load(x + i) - cursor.zero()) * cursor.scale());
   }
   store_partial(x + whole, (load(x + whole) - cursor.zero()) * cursor.scale(), count - whole);
+}
+
+void dequantize_bytes(const std::byte* x, size_t count, DType type, ByteGrid grid, float* y) {
+  const int32_t shift = type == DType::Int8 ? 128 : 0;
+  const i32x4 flip = splat(shift);
+  const i32x4 zero = splat(grid.zero + shift);
+  const f32x4 scale = splat(grid.scale);
+  const size_t whole = count / 4 * 4;
+  ROLLED for (size_t i = 0; i < whole; i += 4) store(y + i, real_values(x + i, flip, zero, scale));
+  store_partial(y + whole, real_values(x + whole, flip, zero, scale), count - whole);
 }
 
 ValueRange range_of(const float* x, size_t count) {
   f32x4 lows[4] = {};
   f32x4 highs[4] = {};
   const size_t whole = count / 16 * 16;
-#pragma GCC unroll 1
-  for (size_t i = 0; i < whole; i += 16) {
+  ROLLED for (size_t i = 0; i < whole; i += 16) {
     for (size_t v = 0; v < 4; ++v) {
       lows[v] = at_most(lows[v], load(x + i + 4 * v));
       highs[v] = at_least(highs[v], load(x + i + 4 * v));
@@ -90,8 +107,7 @@ ValueRange range_of(const float* x, size_t count) {
   const f32x4 high = at_least(at_least(highs[0], highs[1]), at_least(highs[2], highs[3]));
   ValueRange range{std::min({low[0], low[1], low[2], low[3]}),
                    std::max({high[0], high[1], high[2], high[3]})};
-#pragma GCC unroll 1
-  for (size_t i = whole; i < count; ++i) {
+  ROLLED for (size_t i = whole; i < count; ++i) {
     range = {std::min(range.low, x[i]), std::max(range.high, x[i])};
   }
   return range;
@@ -114,8 +130,8 @@ void add_bytes(const ByteSum& sum, const std::byte* a, const std::byte* b, std::
   const f32x4 a_scale = splat(sum.a.scale);
   const f32x4 b_scale = splat(sum.b.scale);
   const f32x4 y_scale = splat(sum.y.scale);
-#pragma GCC unroll 1
-  for (size_t i = 0; i < count; i += 16) {
+  const BiasedRound biased_round;
+  ROLLED for (size_t i = 0; i < count; i += 16) {
     i32x4 lanes[4];
     for (size_t v = 0; v < 4; ++v) {
       const f32x4 real = real_values(a + i + 4 * v, flip, a_zero, a_scale) +

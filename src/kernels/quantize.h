@@ -37,6 +37,8 @@ struct ByteGrid {
 // The one that spreads uint8 over a range, as DynamicQuantizeLinear has it.
 ByteGrid grid_over(ValueRange range);
 
+void dequantize_bytes(const std::byte* x, size_t count, DType type, ByteGrid grid, float* y);
+
 // The quantized sum of what a and b stand for. All three have this type.
 struct ByteSum {
   DType type;

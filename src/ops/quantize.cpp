@@ -187,11 +187,15 @@ class Dequantize final : public Linear {
     Tensor& y = call.output();
     Tensor wide = y.type() == DType::Float32 ? y : call.temporary(DType::Float32, y.shape());
     float* reals = wide.data<float>();
+    const bool has_kernel = is_in(x.type(), kBytes) && call.input(1).size() == 1;
     const auto widen = [&](size_t first, size_t count) {
+      if (has_kernel) return;
       convert(x.type(), x.raw() + byte_size(x.type(), first), DType::Float32, reals + first, count);
     };
     for_each_run(call, widen, [&](size_t first, size_t count, const Grid& grid) {
-      dequantize_in_place(reals + first, count, grid);
+      if (!has_kernel) return dequantize_in_place(reals + first, count, grid);
+      const ByteGrid uniform{*grid.scales, static_cast<int32_t>(*grid.zeros)};
+      dequantize_bytes(x.raw() + first, count, x.type(), uniform, reals + first);
     });
     if (y.type() != DType::Float32) convert(DType::Float32, reals, y.type(), y.raw(), y.size());
   }

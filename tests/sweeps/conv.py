@@ -4,6 +4,7 @@ import numpy as np
 from sweep import case, element_types, in_one_session, opsets
 
 AUTO_PADS = ["NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"]
+SHORT_OUTPUT = "under SAME it stops at the last tap, short of the input's size times the stride"
 ACTIVATIONS = {
     "Relu": (None, lambda y: np.maximum(y, 0)),
     "Clip": ([-0.5, 2.0], lambda y: np.clip(y, -0.5, 2)),
@@ -122,7 +123,12 @@ def _random_case(rng, operator, rank, opset=22, element_type="float32"):
     size, kernel, attrs = _geometry(rng, operator, rank)
     channels = _channels(rng)
     operands = _operands(rng, operator, channels, size, kernel, element_type)
-    return _case(operator, operands, {**attrs, "group": channels[0]}, opset)
+    window = _Window(operands[1], attrs)
+    is_same = window.auto_pad.startswith("SAME") and "output_shape" not in attrs
+    falls_short = any(window.extent + attrs.get("output_padding", 0) < window.strides)
+    fault = SHORT_OUTPUT if operator == "ConvTranspose" and is_same and falls_short else None
+    attrs["group"] = channels[0]
+    return _case(operator, operands, attrs, opset, onnxruntime_fault=fault)
 
 
 def every_opset_and_element_type(rng):

@@ -11,7 +11,7 @@ export interface Thread {
 
 export interface Host {
   /** Where one of the package's wasm files is. */
-  locate?(build: Build): URL;
+  locate?(build: Build): string;
   /** The one build that the entry point holds in itself. */
   embedded?(): BufferSource;
   /** Absent where there is no file system. */

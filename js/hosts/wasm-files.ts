@@ -8,6 +8,8 @@ const ADDRESSES: Record<Build, () => URL> = {
   "relaxed-threads": () => new URL("./onnxlet-relaxed-threads.wasm", import.meta.url),
 };
 
-export function locate(build: Build): URL {
-  return ADDRESSES[build]();
+/** Under Next.js the address is a path with no origin, which `new URL` refuses. */
+export function locate(build: Build): string {
+  // Before version 8, Vite's dev server moves this script to its cache, and leaves the files behind.
+  return ADDRESSES[build]().href.replace("/.vite/deps/", "/onnxlet/dist/");
 }

@@ -48,11 +48,11 @@ def rename(model: str, path: Path, new_input: str, new_output: str) -> None:
 
 link("minilm", repository("minilm", "Xenova/all-MiniLM-L6-v2", *TOKENIZER) / "model.onnx")
 
-# This repository has no tokenizer.json. Its vocabulary is that of the model it was tuned from.
+# This repository has no tokenizer.json. Its vocabulary is uncased BERT's, as MiniLM's is.
 sst2 = repository("sst2", "distilbert/distilbert-base-uncased-finetuned-sst-2-english")
 link("distilbert-sst2", sst2 / "model.onnx")
 for file in TOKENIZER:
-    shutil.copyfile(hub_file("distilbert/distilbert-base-uncased", file), sst2.parent / file)
+    shutil.copyfile(target / "minilm" / file, sst2.parent / file)
 
 # ResNet-50's files give ImageNet's labels and preprocessing, which ResNet-18 shares.
 resnet = repository("resnet", "microsoft/resnet-50", PREPROCESSOR)

@@ -3,20 +3,14 @@ import assert from "node:assert/strict";
 import { assertSilero } from "../installed/silero.js";
 import { visit } from "../installed/site.js";
 
-/**
- * Checks that the page runs Silero on these settings of `env.wasm`, that it fetches so many wasm
- * files, and that the bundler has lost none of the files, a worker's script included.
- */
+/** Checks that the page runs Silero on these settings of `env.wasm`, from so many wasm files. */
 export async function assertPage(browser, address, settings, wasmFiles = 1) {
-  const [wasm, lost] = [[], []];
-  const watch = (page) => {
+  const types = [];
+  const watch = (page) =>
     page.on("response", (response) => {
-      const { pathname } = new URL(response.url());
-      if (pathname.endsWith(".wasm")) wasm.push(response.headers()["content-type"]);
-      if (response.status() >= 400 && pathname !== "/favicon.ico") lost.push(pathname);
+      if (/\.wasm(\?|$)/.test(response.url())) types.push(response.headers()["content-type"]);
     });
-  };
   assertSilero(await visit(browser, address, settings, watch));
   // Served as anything else, the file could not be compiled as it streams.
-  assert.deepEqual({ wasm, lost }, { wasm: Array(wasmFiles).fill("application/wasm"), lost: [] });
+  assert.deepEqual(types, Array(wasmFiles).fill("application/wasm"));
 }

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <vector>
 
 #ifndef __wasm__
 #include <thread>
-#include <vector>
 #endif
 
 namespace onnxlet {
@@ -47,18 +47,35 @@ class alignas(64) Counter {
   std::atomic<uint32_t> sleepers_ = 0;
 };
 
+// The tasks that one thread starts with. They are neighbours, and so the thread tends to read what
+// it wrote itself in the node before, from its own cache.
+struct alignas(64) Share {
+  std::atomic<size_t> next = 0;
+  size_t end = 0;
+};
+
 }  // namespace
 
 struct ThreadPool::Workers {
-  // A run cannot end while a claimed task is unfinished, so `task` and `tasks` hold still for a
+  explicit Workers(size_t threads) : shares(threads) {}
+
+  // A run cannot end while a claimed task is unfinished, so `task` and `shares` hold still for a
   // thread that has made a claim, however late it comes.
   void take_tasks(size_t thread) {
     uint32_t left = unclaimed.value;
     while (left > 0 && !is_closing) {
       if (!unclaimed.value.compare_exchange_weak(left, left - 1)) continue;
-      (*task)(tasks - left, thread);
+      (*task)(pick(thread), thread);
       finish_task();
       left = unclaimed.value;
+    }
+  }
+
+  // From the thread's own share, or else another's. A claim means that some share has one left.
+  size_t pick(size_t owner) {
+    for (;; owner = (owner + 1) % shares.size()) {
+      const size_t index = shares[owner].next++;
+      if (index < shares[owner].end) return index;
     }
   }
 
@@ -69,7 +86,7 @@ struct ThreadPool::Workers {
   Counter unclaimed;
   Counter unfinished;
   const Task* task = nullptr;
-  size_t tasks = 0;
+  std::vector<Share> shares;
   bool may_block = true;
   std::atomic<bool> has_trapped = false;
   std::atomic<bool> is_closing = false;
@@ -81,7 +98,7 @@ struct ThreadPool::Workers {
 ThreadPool::ThreadPool(size_t threads, bool may_block) {
   if (threads <= 1) return;
   size_ = threads;
-  workers_ = std::make_unique<Workers>();
+  workers_ = std::make_unique<Workers>(threads);
   workers_->may_block = may_block;
 #ifndef __wasm__
   for (size_t i = 1; i < threads; ++i) workers_->threads.emplace_back([this, i] { work(i); });
@@ -105,7 +122,11 @@ void ThreadPool::run(size_t tasks, Task task) {
   }
   Workers& workers = *workers_;
   workers.task = &task;
-  workers.tasks = tasks;
+  for (size_t i = 0, first = 0; i < size_; ++i) {
+    workers.shares[i].next = first;
+    first += (tasks + size_ - 1 - i) / size_;
+    workers.shares[i].end = first;
+  }
   workers.unfinished.value = tasks;
   workers.unclaimed.value = tasks;
   workers.unclaimed.wake();

@@ -1,4 +1,4 @@
-// Threads that take tasks from a shared counter.
+// Threads that each take a stretch of the tasks, and then help with the others'.
 #pragma once
 
 #include <cstddef>

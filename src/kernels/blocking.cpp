@@ -36,16 +36,19 @@ Blocking::Blocking(size_t rows, size_t depth, size_t columns, size_t threads)
       static_cast<size_t>(std::min<uint64_t>(work / kLeastTaskWork, threads * kTasksPerThread));
   if (tasks < 2) return;
   if (tasks > threads) tasks -= tasks % threads;
-  // Each thread reads all of the operand that is not split, so the larger one is.
-  if (columns > rows)
+  // Split by rows, a thread reads all of B but keeps its part of A and C from node to node.
+  if (rows < kTileRows * threads ||
+      uint64_t{depth} * columns > rows * (uint64_t{depth} + columns)) {
     column_blocks_ = std::min(round_up(std::max(column_blocks_, tasks), threads), steps);
+  }
   row_blocks_ = std::min(divide_up(tasks, column_blocks_), divide_up(rows, 2 * kTileRows));
+  if (row_blocks_ > threads) row_blocks_ -= row_blocks_ % threads;
 }
 
 Block Blocking::operator[](size_t index) const {
   if (count() == 1) return {0, rows_, 0, columns_};
-  const size_t down = index % row_blocks_;
-  const size_t across = index / row_blocks_;
+  const size_t down = index / column_blocks_;
+  const size_t across = index % column_blocks_;
   const size_t step = column_step(rows_);
   const size_t row = boundary(rows_, kTileRows, down, row_blocks_);
   const size_t column = boundary(columns_, step, across, column_blocks_);

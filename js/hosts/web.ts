@@ -17,9 +17,14 @@ function started(worker: Worker, greeting?: unknown): Promise<Worker> {
   });
 }
 
+/** Some bundlers make `import.meta.url` a file: address, which tells nothing. */
+function isOnAnotherOrigin(): boolean {
+  return import.meta.url.startsWith("http") && new URL(import.meta.url).origin !== location.origin;
+}
+
 /**
- * Starts a worker from its file. A file on another origin cannot be one, so then it starts from
- * `script`, through a blob: address.
+ * Starts a worker from its file. If that fails, or cannot work since the file is on another origin,
+ * it starts from `script`, through a blob: address.
  */
 export async function startWorker(
   fromFile: () => Worker,
@@ -27,14 +32,15 @@ export async function startWorker(
   greeting?: unknown,
 ): Promise<Worker> {
   try {
-    return await started(fromFile(), greeting);
+    if (!isOnAnotherOrigin()) return await started(fromFile(), greeting);
   } catch {
-    const address = URL.createObjectURL(new Blob([script()], { type: "text/javascript" }));
-    try {
-      return await started(new Worker(address, { type: "module" }), greeting);
-    } finally {
-      URL.revokeObjectURL(address);
-    }
+    // The second way's error is the one reported.
+  }
+  const address = URL.createObjectURL(new Blob([script()], { type: "text/javascript" }));
+  try {
+    return await started(new Worker(address, { type: "module" }), greeting);
+  } finally {
+    URL.revokeObjectURL(address);
   }
 }
 

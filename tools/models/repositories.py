@@ -56,6 +56,10 @@ for file in TOKENIZER:
 
 # ResNet-50's files give ImageNet's labels and preprocessing, which ResNet-18 shares.
 resnet = repository("resnet", "microsoft/resnet-50", PREPROCESSOR)
+# transformers.js does not read the older form of the size, a bare number.
+settings = json.loads((resnet.parent / PREPROCESSOR).read_text())
+settings["size"] = {"shortest_edge": settings["size"]}
+(resnet.parent / PREPROCESSOR).write_text(json.dumps(settings))
 rename("resnet18", resnet / "model.onnx", "pixel_values", "logits")
 
 whisper = repository("whisper", "openai/whisper-tiny", *TOKENIZER, PREPROCESSOR, GENERATION)
@@ -65,7 +69,8 @@ link("whisper-decoder", whisper / "decoder_model_merged.onnx")
 smollm2 = repository("smollm2", "HuggingFaceTB/SmolLM2-135M-Instruct", *TOKENIZER, GENERATION)
 link("smollm2-q4", smollm2 / "model_q4.onnx")
 
-io.imsave(target / "cat.png", data.chelsea())
+# At this size it is only cropped. Resizing differs between Node and browsers.
+io.imsave(target / "cat.png", data.chelsea()[20:276, 100:356])
 # Piper's "hello world" between two seconds of silence, as float32 at 16 kHz.
 speech = np.fromfile(folders["piper"] / "case0-output0.bin", np.float32)
 np.pad(resample_poly(speech, 16000, 22050), 16000).astype(np.float32).tofile(target / "hello.f32")

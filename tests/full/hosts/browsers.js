@@ -28,8 +28,8 @@ const PLACES = {
   "an AudioWorklet": { way: "worklet", build: "simd" },
 };
 
-/** Adds the tests to `t`. `lacks` gives, for each way that the browser does not have, the reason. */
-export async function testBrowser(t, browser, lacks = {}) {
+/** Adds the tests to `t`, and closes the browser after them. */
+export async function testBrowser(t, browser) {
   t.after(() => browser.close());
   const folder = withBackendSuite(withSilero(project("hosts/pages")));
 
@@ -43,9 +43,7 @@ export async function testBrowser(t, browser, lacks = {}) {
   }
 
   for (const [name, place] of Object.entries(PLACES)) {
-    await t.test(`Silero runs in ${name}`, { skip: lacks[place.way] }, async (t) =>
-      assertSilero(await run(t, place)),
-    );
+    await t.test(`Silero runs in ${name}`, async (t) => assertSilero(await run(t, place)));
   }
   await t.test("the backend suite passes", async (t) =>
     assertBackendSuite(await run(t, { way: "backend" })),

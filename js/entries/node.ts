@@ -1,10 +1,17 @@
 // Node, Bun and Deno.
-import { host } from "../host.js";
+import { type Build, host } from "../host.js";
 import { nodeHost } from "../hosts/node.js";
 import { locate } from "../hosts/wasm-files.js";
 import { sharedApi } from "./shared.js";
 
-Object.assign(host, nodeHost, { locate });
+/** Next.js's webpack gives a server the path that a page would fetch, so take the installed file. */
+function locateOnDisk(build: Build): string {
+  const address = locate(build);
+  if (!address.startsWith("/")) return address;
+  return String(import.meta.url).replace(/[^/]*$/, `onnxlet-${build}.wasm`);
+}
+
+Object.assign(host, nodeHost, { locate: locateOnDisk });
 
 const api = sharedApi("onnxlet");
 export const { InferenceSession, OnnxletError, Tensor, env, inspect } = api;

@@ -1,5 +1,7 @@
 #include "kernels/depthwise.h"
 
+#include <span>
+
 #include "kernels/blocking.h"
 #include "kernels/microkernel.h"
 
@@ -21,18 +23,19 @@ struct Tile {
   size_t rows;
   size_t row_length;
   const float* weights;
+  size_t weight_step;  // from four channels to the next
   const float* bias;
   size_t channels;
-  float low;
-  float high;
+  Bounds bounds;
   float* outputs[kPixels];
 };
 
 // kPixels outputs with all their channels. A row has kTaps weights.
 template <size_t kTaps, size_t kStride>
 void convolve_tile(const Tile& tile) {
-  const float* weights = tile.weights;
-  for (size_t next = 0; next < tile.channels; next += 4) {
+  const float* next_weights = tile.weights;
+  for (size_t next = 0; next < tile.channels; next += 4, next_weights += tile.weight_step) {
+    const float* weights = next_weights;
     const size_t channel = std::min(next, tile.channels - 4);
     f32x4 sums[kPixels];
     UNROLLED for (f32x4& sum : sums) sum = load(tile.bias + channel);
@@ -50,8 +53,8 @@ void convolve_tile(const Tile& tile) {
       weights += 4 * kTaps;
       row += tile.row_length;
     }
-    const f32x4 low = splat(tile.low);
-    const f32x4 high = splat(tile.high);
+    const f32x4 low = splat(tile.bounds.low);
+    const f32x4 high = splat(tile.bounds.high);
     UNROLLED for (size_t i = 0; i < kPixels; ++i) {
       store(tile.outputs[i] + channel, at_most(at_least(sums[i], low), high));
     }
@@ -97,17 +100,27 @@ class Depthwise {
   void compute(size_t line, size_t first, size_t thread) const {
     const size_t count = std::min(kSpan, width_.output - first);
     const float** table = tables_.data<const float*>() + thread * table_size_;
-    fill_table(line, first, count, table);
+    // Lines of padding above and below the image are left out.
+    const float** all_lines = table + table_size_ - window_lines_;
+    convolution_.input_lines(line, all_lines);
+    std::span<const float*> lines(all_lines, window_lines_);
+    while (!lines.empty() && !lines.front()) lines = lines.subspan(1);
+    while (!lines.empty() && !lines.back()) lines = lines.first(lines.size() - 1);
+    const size_t skipped = lines.data() - all_lines;
+    fill_table(lines, first, count, table);
 
     const Activation& activation = convolution_.activation;
     const bool clamps = !convolution_.residual && is_clamp(activation);
-    const Bounds bounds = bounds_of(clamps ? activation : Activation{});
     const float* bias = convolution_.bias ? convolution_.bias : floats_.data<float>();
-    Tile tile{table,       window_lines_ * rows_per_line_,
-              row_length_, convolution_.filter->depthwise(),
-              bias,        channels_,
-              bounds.low,  bounds.high,
-              {}};
+    Tile tile{.table = table,
+              .rows = lines.size() * rows_per_line_,
+              .row_length = row_length_,
+              .weights = convolution_.filter->depthwise() + 4 * skipped * width_.kernel,
+              .weight_step = 4 * window_lines_ * width_.kernel,
+              .bias = bias,
+              .channels = channels_,
+              .bounds = bounds_of(clamps ? activation : Activation{}),
+              .outputs = {}};
     float* surplus = floats_.data<float>() + (thread + 1) * channels_;
     const size_t step = convolution_.steps[3];
     size_t offset = convolution_.line_offset(line) + first * step;
@@ -129,15 +142,13 @@ class Depthwise {
   // The pixels that a row of weights passes over for so many outputs.
   size_t entries(size_t outputs) const { return (outputs - 1) * kernel_.stride + kernel_.taps; }
 
-  void fill_table(size_t line, size_t first, size_t count, const float** table) const {
-    const float** lines = table + table_size_ - window_lines_;
-    convolution_.input_lines(line, lines);
+  void fill_table(std::span<const float*> lines, size_t first, size_t count,
+                  const float** table) const {
     const size_t length = entries(round_up(count, kPixels));
     const size_t step = width_.stride / kernel_.stride;
     const float* zeros = floats_.data<float>();
     const size_t channels = channels_;
-    for (size_t i = 0; i < window_lines_; ++i) {
-      const float* pixels = lines[i];
+    for (const float* pixels : lines) {
       const size_t width = pixels ? width_.input : 0;
       for (int32_t tap = 0; tap < width_.kernel; tap += kernel_.taps, table += row_length_) {
         // A place before the line wraps around to one after it.

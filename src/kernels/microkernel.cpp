@@ -23,7 +23,7 @@ ONNXLET_INLINE f32x4 load_up_to_four(const float* source, size_t count) {
     const size_t count = columns - j;
     const f32x4 bias = epilogue.bias ? load_up_to_four(epilogue.bias + j, count) : splat(-0.0F);
     ROLLED for (size_t i = 0; i < rows; ++i) {
-      f32x4 y = load(sums.data + i * sums.stride + j) * scale + bias;
+      f32x4 y = load_up_to_four(sums.data + i * sums.stride + j, count) * scale + bias;
       if (residual.data) y += load_up_to_four(residual.data + i * residual.stride + j, count);
       y = at_most(at_least(y, splat(bounds.low)), splat(bounds.high));
       store_up_to_four(c.data + i * c.stride + j, y, count);

@@ -3,6 +3,7 @@
 #include "kernels/winograd.h"
 
 #include <atomic>
+#include <span>
 
 #include "kernels/winograd_transforms.h"
 
@@ -119,7 +120,7 @@ class Winograd {
     sums_ = Points(most_tiles, kBand);
     const uint64_t floats = kInputSide * kWeightStep + sums_.size() +
                             uint64_t{divide_up(shape_.inputs, kChunk)} * inputs_.size();
-    const size_t zeros = round_up(shape_.groups * shape_.inputs, 16);
+    const size_t zeros = round_up(shape_.groups * shape_.inputs + 3, 16);
     const Buffer scratch = workspace.borrow((zeros + threads * floats) * sizeof(float));
     zeros_ = scratch.data<float>();
     std::memset(scratch.data(), 0, zeros * sizeof(float));

@@ -1,8 +1,8 @@
 // MatMul, Gemm, and onnxruntime's FusedMatMul and FusedGemm.
 //
-// On float32, passes may fuse y = activation(scale * a b + bias + residual). MatMul takes the bias
-// as input 2, `$scale` and `$transpose_b`; it and Gemm take the residual as input 3 and
-// `$activation`. A bias that is not [N] must broadcast to the product.
+// On float32, passes may make a MatMul y = activation(scale * a b + bias + residual), with the bias
+// as input 2, the residual as input 3, `$scale`, `$transpose_b` and `$activation`. A bias that is
+// not [N] must broadcast to the product.
 #include "ops/matmul.h"
 
 #include <algorithm>
@@ -288,7 +288,6 @@ Op* make_gemm(NodeReader& node) {
   settings.is_gemm = true;
   settings.beta = node.real("beta", 1);
   if (node.node().is("Gemm")) {
-    settings.activation = read_activation(node);
     // This only permits what later opsets always do.
     if (node.opset() < 7) node.ignore("broadcast");
   } else {

@@ -10,18 +10,20 @@ namespace {
 
 using namespace simd;
 
-// Outputs along the width that share their loads. With seven weights and an input, their sums fill
-// the 15 registers that engines have on x86-64.
+// Outputs along the width that share their loads. Their sums, their inputs and a weight fill the 15
+// registers that engines have on x86-64.
 constexpr size_t kPixels = 7;
 // Outputs that share a table.
 constexpr size_t kSpan = 16 * kPixels;
 
-// The inputs are read through a table with a row for each row of weights, which points at pixels or
-// at zeros.
+// kPixels outputs with all their channels. The inputs are read through a table whose rows point at
+// pixels or at zeros.
 struct Tile {
   const float* const* table;
-  size_t rows;
+  size_t lines;  // of the window
   size_t row_length;
+  size_t taps;    // of one line
+  size_t phases;  // the rows of one line
   const float* weights;
   size_t weight_step;  // from four channels to the next
   const float* bias;
@@ -30,28 +32,70 @@ struct Tile {
   float* outputs[kPixels];
 };
 
-// kPixels outputs with all their channels. A row has kTaps weights.
-template <size_t kTaps, size_t kStride>
+using Sums = f32x4[kPixels];
+
+// Three taps, on one row that has every pixel.
+template <size_t kStride>
+ONNXLET_INLINE void add_three_taps(Sums& sums, const Tile& tile, const float* const*& row,
+                                   const float*& weights, size_t channel) {
+  const f32x4 taps[] = {load(weights), load(weights + 4), load(weights + 8)};
+  UNROLLED for (size_t i = 0; i < (kPixels - 1) * kStride + 3; ++i) {
+    const f32x4 x = load(row[i] + channel);
+    UNROLLED for (size_t pixel = 0; pixel < kPixels; ++pixel) {
+      const size_t tap = i - pixel * kStride;
+      if (tap < 3) sums[pixel] = madd(x, taps[tap], sums[pixel]);
+    }
+  }
+  weights += 12;
+  row += tile.row_length;
+}
+
+// From one tap of a phase to the next, each output reads what its neighbour did. So the inputs
+// slide through the registers, and each tap loads one.
+ONNXLET_INLINE void add_phase(Sums& sums, const float* const* row, const float* weight,
+                              const float* end, size_t step, size_t channel) {
+  f32x4 window[kPixels];
+  UNROLLED for (size_t i = 0; i + 1 < kPixels; ++i) window[i] = load(row[i] + channel);
+  ROLLED for (;; row += kPixels) {
+    pin(row);
+    UNROLLED for (size_t tap = 0; tap < kPixels; ++tap) {
+      const f32x4 factor = load(weight);
+      window[(tap + kPixels - 1) % kPixels] = load(row[tap + kPixels - 1] + channel);
+      UNROLLED for (size_t i = 0; i < kPixels; ++i) {
+        sums[i] = madd(window[(tap + i) % kPixels], factor, sums[i]);
+      }
+      pin(weight += step);
+      if (weight >= end) return;
+    }
+  }
+}
+
+// Any number of taps, on a row for each phase.
+ONNXLET_INLINE void add_phases(Sums& sums, const Tile& tile, const float* const*& row,
+                               const float*& weights, size_t channel) {
+  const size_t step = 4 * tile.phases;
+  const float* first = weights;
+  const float* last = first + step;
+  weights += 4 * tile.taps;
+  ROLLED do {
+    add_phase(sums, row, first, weights, step, channel);
+    row += tile.row_length;
+    first += 4;
+  }
+  while (first != last);
+}
+
+template <auto kAddLine>
 void convolve_tile(const Tile& tile) {
   const float* next_weights = tile.weights;
   for (size_t next = 0; next < tile.channels; next += 4, next_weights += tile.weight_step) {
-    const float* weights = next_weights;
     const size_t channel = std::min(next, tile.channels - 4);
-    f32x4 sums[kPixels];
+    Sums sums;
     UNROLLED for (f32x4& sum : sums) sum = load(tile.bias + channel);
+    const float* weights = next_weights;
     const float* const* row = tile.table;
-    ROLLED for (size_t left = tile.rows; left > 0; --left) {
-      f32x4 taps[kTaps];
-      UNROLLED for (size_t tap = 0; tap < kTaps; ++tap) taps[tap] = load(weights + 4 * tap);
-      UNROLLED for (size_t i = 0; i < (kPixels - 1) * kStride + kTaps; ++i) {
-        const f32x4 x = load(row[i] + channel);
-        UNROLLED for (size_t pixel = 0; pixel < kPixels; ++pixel) {
-          const size_t tap = i - pixel * kStride;
-          if (tap < kTaps) sums[pixel] = madd(x, taps[tap], sums[pixel]);
-        }
-      }
-      weights += 4 * kTaps;
-      row += tile.row_length;
+    ROLLED for (size_t left = tile.lines; left > 0; --left) {
+      kAddLine(sums, tile, row, weights, channel);
     }
     const f32x4 low = splat(tile.bounds.low);
     const f32x4 high = splat(tile.bounds.high);
@@ -61,22 +105,23 @@ void convolve_tile(const Tile& tile) {
   }
 }
 
-struct TileKernel {
-  int32_t taps;
-  int32_t stride;
+// A kernel, and the table that it reads.
+struct Method {
   void (*run)(const Tile&);
+  size_t phases;
+  size_t entry_step;  // in a row, from one output to the next
 };
 
-// The last serves any window, with a row of the table for each tap.
-constexpr TileKernel kKernels[] = {
-    {3, 1, convolve_tile<3, 1>}, {3, 2, convolve_tile<3, 2>}, {5, 1, convolve_tile<5, 1>},
-    {5, 2, convolve_tile<5, 2>}, {7, 1, convolve_tile<7, 1>}, {1, 1, convolve_tile<1, 1>},
-};
-
-const TileKernel& kernel_for(const WindowAxis& width) {
-  return *std::find_if(kKernels, std::end(kKernels) - 1, [&](const TileKernel& kernel) {
-    return width.kernel % kernel.taps == 0 && width.stride == kernel.stride && width.dilation == 1;
-  });
+Method method_for(const WindowAxis& width) {
+  if (width.kernel == 3 && width.dilation == 1) {
+    if (width.stride == 1) return {convolve_tile<add_three_taps<1>>, 1, 1};
+    if (width.stride == 2) return {convolve_tile<add_three_taps<2>>, 1, 2};
+  }
+  // Taps that are a stride apart share a phase.
+  const bool shares = width.stride % width.dilation == 0;
+  const int32_t phases =
+      shares ? std::min(width.stride / width.dilation, width.kernel) : width.kernel;
+  return {convolve_tile<add_phases>, static_cast<size_t>(phases), 1};
 }
 
 class Depthwise {
@@ -84,12 +129,11 @@ class Depthwise {
   Depthwise(const Convolution& convolution, Workspace& workspace)
       : convolution_(convolution),
         width_(convolution.axes[2]),
-        kernel_(kernel_for(width_)),
+        method_(method_for(width_)),
         channels_(convolution.filter->shape().groups),
         window_lines_(convolution.axes[0].kernel * convolution.axes[1].kernel),
-        rows_per_line_(width_.kernel / kernel_.taps),
         row_length_(entries(kSpan)) {
-    const uint64_t pointers = window_lines_ * (uint64_t{rows_per_line_} * row_length_ + 1);
+    const uint64_t pointers = window_lines_ * (uint64_t{method_.phases} * row_length_ + 1);
     tables_ = workspace.borrow(workspace.threads() * pointers * sizeof(float*));
     table_size_ = static_cast<size_t>(pointers);
     floats_ = workspace.borrow(uint64_t{workspace.threads() + 1} * channels_ * sizeof(float));
@@ -113,8 +157,10 @@ class Depthwise {
     const bool clamps = !convolution_.residual && is_clamp(activation);
     const float* bias = convolution_.bias ? convolution_.bias : floats_.data<float>();
     Tile tile{.table = table,
-              .rows = lines.size() * rows_per_line_,
+              .lines = lines.size(),
               .row_length = row_length_,
+              .taps = static_cast<size_t>(width_.kernel),
+              .phases = method_.phases,
               .weights = convolution_.filter->depthwise() + 4 * skipped * width_.kernel,
               .weight_step = 4 * window_lines_ * width_.kernel,
               .bias = bias,
@@ -130,8 +176,8 @@ class Depthwise {
       UNROLLED for (size_t i = 0; i < kPixels; ++i) {
         tile.outputs[i] = i < pixels ? y + i * step : surplus;
       }
-      tile.table = table + x * kernel_.stride;
-      kernel_.run(tile);
+      tile.table = table + x * method_.entry_step;
+      method_.run(tile);
       if (clamps) continue;
       const float* residual = convolution_.residual ? convolution_.residual + offset : nullptr;
       apply_epilogue({1, nullptr, {residual, step}, activation}, pixels, channels_, {y, step});
@@ -139,20 +185,22 @@ class Depthwise {
   }
 
  private:
-  // The pixels that a row of weights passes over for so many outputs.
-  size_t entries(size_t outputs) const { return (outputs - 1) * kernel_.stride + kernel_.taps; }
+  // The pixels that a phase passes over for so many outputs.
+  size_t entries(size_t outputs) const {
+    return (outputs - 1) * method_.entry_step + divide_up(width_.kernel, method_.phases);
+  }
 
   void fill_table(std::span<const float*> lines, size_t first, size_t count,
                   const float** table) const {
     const size_t length = entries(round_up(count, kPixels));
-    const size_t step = width_.stride / kernel_.stride;
+    const size_t step = width_.stride / method_.entry_step;
     const float* zeros = floats_.data<float>();
     const size_t channels = channels_;
     for (const float* pixels : lines) {
       const size_t width = pixels ? width_.input : 0;
-      for (int32_t tap = 0; tap < width_.kernel; tap += kernel_.taps, table += row_length_) {
+      for (size_t tap = 0; tap < method_.phases; ++tap, table += row_length_) {
         // A place before the line wraps around to one after it.
-        size_t place = width_.position(static_cast<int32_t>(first), tap);
+        size_t place = width_.position(static_cast<int32_t>(first), static_cast<int32_t>(tap));
         ROLLED for (size_t j = 0; j < length; ++j, place += step) {
           table[j] = place < width ? pixels + place * channels : zeros;
         }
@@ -162,10 +210,9 @@ class Depthwise {
 
   const Convolution& convolution_;
   WindowAxis width_;
-  TileKernel kernel_;
+  Method method_;
   size_t channels_;
   size_t window_lines_;
-  size_t rows_per_line_;
   size_t row_length_;
 
   // For each thread: a table, then the lines of one window.

@@ -45,14 +45,38 @@ constexpr VectorLoop kLoops[] = {
 constexpr VectorLoop kAffine =
     vector_loop([](f32x4 x, f32x4 scale, f32x4 shift) { return madd(x, scale, shift); });
 
+// Hard-swish is too cheap to repay a second pass for its scale and shift. Covers a multiple of
+// eight.
+void scaled_hard_swish(const Activation& activation, const float* x, float* y, size_t count) {
+  const f32x4 alpha = splat(activation.alpha);
+  const f32x4 beta = splat(activation.beta);
+  const f32x4 scale = splat(activation.scale);
+  const f32x4 shift = splat(activation.shift);
+  ROLLED for (const float* end = x + count; x != end; x += 8, y += 8) {
+    pin(x, y);
+    UNROLLED for (size_t i = 0; i < 8; i += 4) {
+      const f32x4 value = load(x + i);
+      store(y + i, madd(value * hard_sigmoid(value, alpha, beta), scale, shift));
+    }
+  }
+}
+
 }  // namespace
 
 void activate(const Activation& activation, const float* x, float* y, size_t count) {
   if (activation.kind == Activation::Kind::None && x == y) return;
+  const bool is_scaled = activation.scale != 1 || activation.shift != 0;
+  if (is_scaled && activation.kind == Activation::Kind::HardSwish) {
+    const size_t whole = count / 8 * 8;
+    scaled_hard_swish(activation, x, y, whole);
+    if (whole == count) return;
+    x += whole;
+    y += whole;
+    count -= whole;
+  }
   run_vector_loop(kLoops[static_cast<size_t>(activation.kind)], x, y, count, activation.alpha,
                   activation.beta);
-  if (activation.scale == 1 && activation.shift == 0) return;
-  run_vector_loop(kAffine, y, y, count, activation.scale, activation.shift);
+  if (is_scaled) run_vector_loop(kAffine, y, y, count, activation.scale, activation.shift);
 }
 
 }  // namespace onnxlet

@@ -34,7 +34,7 @@ struct Tile {
 
 using Sums = f32x4[kPixels];
 
-// Three taps, on one row that has every pixel.
+// Three taps, on one row that has every pixel. This is a little quicker than their phases.
 template <size_t kStride>
 ONNXLET_INLINE void add_three_taps(Sums& sums, const Tile& tile, const float* const*& row,
                                    const float*& weights, size_t channel) {

@@ -14,8 +14,8 @@ inline constexpr size_t kPanelWidth = 8;
 // A B with so few columns would fill its panel with zeros, and is stored column by column instead.
 constexpr bool is_narrow(size_t columns) { return columns < 4; }
 
-// With two vectors of B and one of A, the sums fill the 15 registers that engines have on x86-64.
-// Without fused multiply-add, the product needs one too.
+// With two vectors of B and one of A, six rows of sums fill the 15 registers that engines have on
+// x86-64. Without fused multiply-add five would fit, but older V8s spill them.
 inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 4;
 
 constexpr size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }

@@ -1,6 +1,6 @@
 // The polynomials are evaluated at 0, a, -a, b, -b and infinity, with a = 1 / sqrt(2) and b = 1 /
-// a. That rounds several times less than the customary 1 and 2. Interpolation's divisors are all in
-// the outputs' transform, which has the fewest values.
+// a. Powers of these stay nearer to 1 than those of the customary 1 and 2, which keeps the rounding
+// small. Interpolation's divisors are all in the outputs' transform, which has the fewest values.
 #include "kernels/winograd_transforms.h"
 
 #include <array>

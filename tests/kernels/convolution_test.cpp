@@ -140,7 +140,7 @@ TEST(Convolution, DirectTakesGroupsDilationsAndEpilogues) {
 }
 
 TEST(Convolution, DepthwiseCoversSizesUnderAtAndOverEachTile) {
-  for (const int32_t kernel : {1, 2, 3, 5, 7, 9}) {
+  for (const int32_t kernel : {1, 2, 3, 5, 7, 8, 15}) {
     for (const int32_t stride : {1, 2, 3}) {
       for (const int32_t width : {2, 6, 7, 8, 112, 113}) {
         const size_t channels = 4 + (kernel + stride + width) % 6;
@@ -148,6 +148,13 @@ TEST(Convolution, DepthwiseCoversSizesUnderAtAndOverEachTile) {
         ASSERT_TRUE(layer.agrees(layer.run("depthwise"), kDirectBound));
       }
     }
+  }
+}
+
+TEST(Convolution, DepthwiseGroupsDilatedTapsByTheStride) {
+  for (const int32_t stride : {2, 3, 4}) {
+    const Layer layer{5, 1, 1, axis_of(3, 3), axis_of(9, 5, stride, 2)};
+    ASSERT_TRUE(layer.agrees(layer.run("depthwise"), kDirectBound));
   }
 }
 

@@ -1,5 +1,5 @@
 // Weights stay as the direct method has them, and are transformed a few at a time, in cache. That
-// costs what three more tiles would, and no more than fetching four times the weights from memory.
+// costs about what three more tiles would, and saves holding four times the weights.
 #include "kernels/winograd.h"
 
 #include <atomic>

@@ -1,6 +1,10 @@
 // Shows the view that the address's fragment names. A view is a folder, and a row of VIEWS.
-import { find } from "./dom.ts";
+import { mountGenerate } from "./generate/view.ts";
+import { forgetAllDownloads } from "./models/download.ts";
+import { find } from "./page/dom.ts";
+import { mountSearch } from "./search/view.ts";
 import { mountUpscale } from "./upscale/view.ts";
+import { mountYourModel } from "./your-model/view.ts";
 
 interface View {
   id: string;
@@ -9,7 +13,12 @@ interface View {
   mount: (section: HTMLElement) => void;
 }
 
-const VIEWS: View[] = [{ id: "upscale", title: "Upscale", mount: mountUpscale }];
+const VIEWS: View[] = [
+  { id: "upscale", title: "Upscale", mount: mountUpscale },
+  { id: "your-model", title: "Your model", mount: mountYourModel },
+  { id: "search", title: "Semantic search", mount: mountSearch },
+  { id: "generate", title: "Text generation", mount: mountGenerate },
+];
 
 const tabs = VIEWS.map((view) => {
   const link = find(document, "nav").appendChild(document.createElement("a"));
@@ -26,8 +35,17 @@ function showView(): void {
     tab.section.hidden = tab !== shown;
     tab.link.ariaCurrent = tab === shown ? "page" : null;
   }
+  document.title = `${shown.view.title} · onnxlet`;
   if (!shown.section.hasChildNodes()) shown.view.mount(shown.section);
 }
+
+const forget = find(document, "footer button");
+const forgetLabel = forget.textContent;
+forget.addEventListener("click", async () => {
+  await forgetAllDownloads();
+  forget.textContent = "Deleted";
+  setTimeout(() => forget.replaceChildren(forgetLabel), 2000);
+});
 
 addEventListener("hashchange", showView);
 showView();

@@ -1,10 +1,13 @@
 // Compiles web_demo's TypeScript into web_demo/dist.
 import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build, context } from "esbuild";
+import { build } from "esbuild";
 import { root } from "../setup/shell.js";
+import { ISOLATION } from "./server.js";
 
 const demo = join(root, "web_demo");
+const VIEWS = ["upscale", "your-model", "search", "generate"];
+const RIVAL_FILES = ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm"];
 
 /**
  * @param {string} name A module of web_demo/upscale, without its ending.
@@ -32,11 +35,13 @@ export async function buildForNode(name) {
 export async function buildSite() {
   const site = join(demo, "dist", "site");
   rmSync(site, { recursive: true, force: true });
+  const workers = VIEWS.map((view) => [`${view}-worker`, `${view}/worker.ts`]);
   await build({
     absWorkingDir: demo,
-    entryPoints: { main: "main.ts", style: "style.css", "upscale-worker": "upscale/worker.ts" },
+    entryPoints: { main: "main.ts", style: "style.css", ...Object.fromEntries(workers) },
     outdir: site,
     bundle: true,
+    splitting: true,
     format: "esm",
     loader: { ".html": "text" },
     minify: true,
@@ -45,21 +50,18 @@ export async function buildSite() {
   for (const name of ["index.html", "assets"]) {
     cpSync(join(demo, name), join(site, name), { recursive: true });
   }
-  // esbuild emits no assets, and onnxlet looks for its wasm beside the script that holds it.
+  // esbuild emits no assets, and onnxlet looks for its files beside the script that holds it.
   for (const name of readdirSync(join(root, "dist"))) {
-    if (name.endsWith(".wasm")) cpSync(join(root, "dist", name), join(site, name));
+    if (/\.wasm$|-thread\.js$/.test(name)) cpSync(join(root, "dist", name), join(site, name));
   }
+  for (const name of RIVAL_FILES) {
+    cpSync(
+      join(demo, "node_modules/onnxruntime-web/dist", name),
+      join(site, "onnxruntime-web", name),
+    );
+  }
+  // The form in which Netlify and Cloudflare Pages take headers.
+  const headers = Object.entries(ISOLATION).map(([name, value]) => `  ${name}: ${value}\n`);
+  writeFileSync(join(site, "_headers"), `/*\n${headers.join("")}`);
   return site;
-}
-
-/**
- * Serves a folder to this machine alone.
- * @param {string} folder
- * @param {number} [port] By default the first free one from 8000; 0 lets the system choose.
- * @returns {Promise<{ address: string, close: () => Promise<void> }>}
- */
-export async function serve(folder, port) {
-  const server = await context({});
-  const served = await server.serve({ servedir: folder, host: "127.0.0.1", port });
-  return { address: `http://127.0.0.1:${served.port}/`, close: () => server.dispose() };
 }

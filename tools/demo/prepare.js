@@ -1,7 +1,7 @@
 import { installPackages } from "../setup/packages.js";
 import { setUp } from "../setup/shell.js";
 
-/** Installs and builds what web_demo imports. Import bundle.js only after this: it needs esbuild. */
+/** Installs and builds what web_demo imports. Import what needs esbuild only after this. */
 export function prepareDemo() {
   installPackages();
   setUp(process.execPath, ["tools/build.js"]);

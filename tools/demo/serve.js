@@ -2,7 +2,8 @@
 import { prepareDemo } from "./prepare.js";
 
 prepareDemo();
-const { buildSite, serve } = await import("./bundle.js");
+const { buildSite } = await import("./bundle.js");
+const { serve } = await import("./server.js");
 const site = await buildSite();
 const { address } = await serve(site);
 console.log(`The static files are in ${site}`);

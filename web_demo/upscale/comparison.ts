@@ -1,5 +1,5 @@
 // Two pictures in one frame, with a divider that a slider moves.
-import { find } from "../dom.ts";
+import { find } from "../page/dom.ts";
 import type { Result } from "./worker.ts";
 
 export class Comparison {

@@ -1,13 +1,9 @@
 // Decodes, upscales and encodes one picture, away from the page's thread.
 import { InferenceSession } from "onnxlet";
+import type { Context } from "../tasks/protocol.ts";
+import { serve } from "../tasks/serve.ts";
 import type { Picture } from "./picture.ts";
 import { checkSize, upscale } from "./upscale.ts";
-
-export interface Job {
-  file: Blob;
-  /** The model's address. */
-  model: string;
-}
 
 export interface Result {
   png: Blob;
@@ -15,12 +11,6 @@ export interface Result {
   height: number;
   /** Without decoding and encoding. */
   seconds: number;
-}
-
-export type Report = { share: number } | { result: Result } | { error: string };
-
-function report(message: Report): void {
-  postMessage(message);
 }
 
 function blankCanvas(width: number, height: number): OffscreenCanvasRenderingContext2D {
@@ -50,18 +40,17 @@ async function encode({ data, width, height }: Picture): Promise<Blob> {
   });
 }
 
-async function work({ file, model }: Job): Promise<Result> {
+async function upscaleFile(file: Blob, { report }: Context): Promise<Result> {
   const picture = await decode(file);
-  const session = await InferenceSession.create(model);
+  const session = await InferenceSession.create(new URL("assets/upscaler.onnx", location.href));
   const started = performance.now();
   const result = await upscale(session, picture, { onProgress: (share) => report({ share }) });
   const seconds = (performance.now() - started) / 1000;
+  report({ text: "Making the PNG" });
   return { png: await encode(result), width: result.width, height: result.height, seconds };
 }
 
-addEventListener("message", ({ data }: MessageEvent<Job>) => {
-  work(data).then(
-    (result) => report({ result }),
-    (error: Error) => report({ error: error.message }),
-  );
-});
+const tasks = { upscaleFile };
+
+export type UpscaleTasks = typeof tasks;
+serve(tasks);

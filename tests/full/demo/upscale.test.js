@@ -1,51 +1,22 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { InferenceSession } from "onnxlet";
-import { buildForNode, buildSite, serve } from "../../../tools/demo/bundle.js";
+import { buildForNode } from "../../../tools/demo/bundle.js";
 import { root } from "../../../tools/setup/shell.js";
-import { launchChromium } from "../browser/chromium.js";
 import { assertQuarters, BLUE, GREEN, quarters, RED, sharp, YELLOW } from "./pictures.js";
+import { file, openView, outcome, save } from "./site.js";
 
-const server = await serve(await buildSite(), 0);
-const browser = await launchChromium();
-after(() => Promise.all([browser.close(), server.close()]));
-
-/** The page, once it has upscaled the sample. It must not throw, or ask any other host. */
+/** The opening view, once it has upscaled the sample. */
 async function openPage(t) {
-  const page = await browser.newPage();
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (request) => {
-    if (!request.url().includes(server.address)) faults.push(request.url());
-  });
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(
-      faults.filter((fault) => !fault.startsWith("data:")),
-      [],
-    );
-  });
-  await page.goto(server.address);
+  const page = await openView(t, "");
   assert.match(await outcome(page), /^Upscaled sample\.png to 600×400 in \d+\.\d\d s/);
   return page;
 }
 
-function outcome(page) {
-  return page.locator("[role=status]:is(.idle, .failed)").textContent();
-}
-
 function choose(page, name, buffer) {
-  return page.locator("[type=file]").setInputFiles({ name, mimeType: "image/png", buffer });
-}
-
-async function save(page) {
-  const download = page.waitForEvent("download");
-  await page.getByRole("link", { name: "Save PNG" }).click();
-  const file = await download;
-  return { name: file.suggestedFilename(), png: readFileSync(await file.path()) };
+  return page.locator("[type=file]").setInputFiles(file(name, buffer));
 }
 
 test("the page saves the same pixels as Node computes", async (t) => {
@@ -55,8 +26,8 @@ test("the page saves the same pixels as Node computes", async (t) => {
   const sample = await readPicture(join(root, "web_demo/assets/sample.png"));
   const { data } = await upscale(session, sample);
   await session.release();
-  const { name, png } = await save(await openPage(t));
-  const saved = await sharp(png).ensureAlpha().raw().toBuffer();
+  const { name, bytes } = await save(await openPage(t), "Save PNG");
+  const saved = await sharp(bytes).ensureAlpha().raw().toBuffer();
   assert.equal(name, "sample-2x.png");
   assert.equal(saved.length, data.length);
   // Relaxed SIMD rounds differently.
@@ -68,7 +39,12 @@ test("a chosen photograph is turned as its EXIF says", async (t) => {
   const photo = quarters().withMetadata({ orientation: 6 }).jpeg({ quality: 100 });
   await choose(page, "holiday.jpg", await photo.toBuffer());
   assert.match(await outcome(page), /holiday\.jpg to 64×128/);
-  await assertQuarters((await save(page)).png, [64, 128], [BLUE, RED, YELLOW, GREEN], 3);
+  await assertQuarters(
+    (await save(page, "Save PNG")).bytes,
+    [64, 128],
+    [BLUE, RED, YELLOW, GREEN],
+    3,
+  );
 });
 
 test("a dropped picture keeps its transparency", async (t) => {
@@ -84,7 +60,7 @@ test("a dropped picture keeps its transparency", async (t) => {
   );
   await page.dispatchEvent("main", "drop", { dataTransfer });
   assert.match(await outcome(page), /logo\.png to 128×64/);
-  await assertQuarters((await save(page)).png, [128, 64], colours, 2);
+  await assertQuarters((await save(page, "Save PNG")).bytes, [128, 64], colours, 2);
 });
 
 test("a wrong file shows its cause as text, and the page goes on working", async (t) => {
@@ -104,7 +80,7 @@ test("a large picture shows progress and can be cancelled, which keeps the last 
   await page.getByRole("button", { name: "Cancel" }).click();
   await ended;
   assert.equal(await outcome(page), "Cancelled.");
-  assert.equal((await save(page)).name, "sample-2x.png");
+  assert.equal((await save(page, "Save PNG")).name, "sample-2x.png");
 });
 
 test("the keyboard moves the divider between the original and the result", async (t) => {

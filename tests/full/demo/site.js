@@ -1,0 +1,56 @@
+// The built page in Chromium, for the tests of its views.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after } from "node:test";
+import { prepareDemo } from "../../../tools/demo/prepare.js";
+import { launchChromium } from "../browser/chromium.js";
+
+prepareDemo();
+const { buildSite } = await import("../../../tools/demo/bundle.js");
+const { serve } = await import("../../../tools/demo/server.js");
+const server = await serve(await buildSite(), 0);
+const browser = await launchChromium();
+after(() => Promise.all([browser.close(), server.close()]));
+
+/**
+ * A view in a fresh profile. The page must not throw, send anything, or ask any host but its own
+ * and the `hub` of hub.js. `page.requested` lists what it asked for.
+ */
+export async function openView(t, view, hub) {
+  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
+  context.setDefaultTimeout(120_000);
+  const faults = [];
+  const page = Object.assign(await context.newPage(), { requested: [] });
+  page.on("pageerror", (error) => faults.push(error.message));
+  context.on("request", (request) => {
+    const address = request.url().replace(/^blob:/, "");
+    const isKnown = [server.address, "data:", ...(hub?.origins ?? [])].some((start) =>
+      address.startsWith(start),
+    );
+    if (!isKnown || request.method() !== "GET") faults.push(`${request.method()} ${address}`);
+    page.requested.push(address);
+  });
+  await hub?.standIn(context);
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(`${server.address}#${view}`);
+  return page;
+}
+
+/** What a status line says when its job has ended. */
+export function outcome(page, within = "main") {
+  return page.locator(`${within} [role=status]:is(.idle, .failed)`).textContent();
+}
+
+export function file(name, content) {
+  return { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };
+}
+
+export async function save(page, name) {
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name }).click();
+  const saved = await download;
+  return { name: saved.suggestedFilename(), bytes: readFileSync(await saved.path()) };
+}

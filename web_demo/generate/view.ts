@@ -1,0 +1,85 @@
+// The Text generation view.
+import type { HubModel } from "../models/hub.ts";
+import { mountPicker } from "../models/picker.ts";
+import { find } from "../page/dom.ts";
+import type { TaskWorker } from "../tasks/task-worker.ts";
+import type { Message } from "./chat-format.ts";
+import { Exchange } from "./transcript.ts";
+import markup from "./view.html";
+import type { GenerateTasks } from "./worker.ts";
+
+const SMOLLM2: HubModel = {
+  title: "SmolLM2 135M",
+  size: "about 180 MB",
+  repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
+  files: [
+    "tokenizer_config.json",
+    "generation_config.json",
+    "tokenizer.json",
+    "onnx/model_q4.onnx",
+  ],
+};
+
+export function mountGenerate(section: HTMLElement): void {
+  section.innerHTML = markup;
+  const form = find<HTMLFormElement>(section, "form");
+  const draft = find<HTMLTextAreaElement>(form, "textarea");
+  const send = find<HTMLButtonElement>(form, ".send");
+  const stop = find(form, ".stop");
+  const clear = find(form, ".clear");
+  const chat = find(section, ".chat");
+  const setting = (name: string) => find<HTMLInputElement>(form, `[name=${name}]`).valueAsNumber;
+  let worker: TaskWorker<GenerateTasks> | undefined;
+  let history: Message[] = [];
+  let job: AbortController | undefined;
+
+  function showButtons(): void {
+    if (section.querySelector(".toolbar button:focus")) draft.focus();
+    send.disabled = !worker;
+    send.hidden = Boolean(job);
+    stop.hidden = !job;
+    clear.hidden = Boolean(job) || !chat.hasChildNodes();
+  }
+
+  async function ask(content: string): Promise<void> {
+    if (!worker || job || !content) return;
+    job = new AbortController();
+    const { signal } = job;
+    const exchange = new Exchange(chat, content);
+    const messages: Message[] = [...history, { role: "user", content }];
+    const question = { messages, temperature: setting("temperature"), mostTokens: setting("most") };
+    draft.value = "";
+    showButtons();
+    try {
+      const isWhole = await worker.run("answer", question, signal, (it) => exchange.update(it));
+      exchange.end(isWhole ? "" : "Reached the token limit.");
+    } catch (error) {
+      if (signal.aborted) exchange.end("Stopped.");
+      else exchange.end(`Cannot answer: ${(error as Error).message}.`, true);
+    }
+    if (exchange.text) history = [...messages, { role: "assistant", content: exchange.text }];
+    job = undefined;
+    showButtons();
+  }
+
+  mountPicker<GenerateTasks>(section, "generate", SMOLLM2, (loaded) => {
+    worker = loaded;
+    showButtons();
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    ask(draft.value.trim());
+  });
+  draft.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") job?.abort();
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  stop.addEventListener("click", () => job?.abort());
+  clear.addEventListener("click", () => {
+    history = [];
+    chat.replaceChildren();
+    showButtons();
+  });
+}

@@ -1,0 +1,35 @@
+// Tells what a model holds, after downloading it if need be. Runs in the worker.
+import { inspect, type ModelInfo } from "onnxlet";
+import { download, forgetDownload } from "../models/download.ts";
+import { externalPaths } from "../models/external-data.ts";
+import { fileName } from "../models/hub.ts";
+import type { Context } from "../tasks/protocol.ts";
+
+export interface Model {
+  file: File;
+  info: ModelInfo;
+  /** The external data that it names. */
+  paths: string[];
+  /** The files that came with it. */
+  others: File[];
+}
+
+export async function openFile({ file, others }: Pick<Model, "file" | "others">): Promise<Model> {
+  const info = await inspect(file);
+  return { file, info, paths: await externalPaths(file), others };
+}
+
+export async function openAddress(address: string, context: Context): Promise<Model> {
+  const file = await download(address, fileName(new URL(address).pathname), context);
+  const model = await openFile({ file, others: [] }).catch(async (error) => {
+    await forgetDownload(address);
+    throw error;
+  });
+  const folder = new URL(".", address).href;
+  for (const path of model.paths) {
+    const beside = new URL(path.split(/[\\/]/).map(encodeURIComponent).join("/"), folder).href;
+    // One outside the model's folder is left for the user to add.
+    if (beside.startsWith(folder)) model.others.push(await download(beside, path, context));
+  }
+  return model;
+}

@@ -1,0 +1,64 @@
+// onnxruntime-web, which is fetched from the page's own files when a race first needs it.
+import { difference } from "../../js/tensor-io/difference.ts";
+import { isTensor, type Value } from "../../js/tensor-io/tensors.ts";
+import { download } from "../models/download.ts";
+import { externalData } from "../models/external-data.ts";
+import type { Context } from "../tasks/protocol.ts";
+import type { Model } from "./open.ts";
+import { type Timing, timed, timeRuns } from "./timing.ts";
+
+type Runtime = typeof import("onnxruntime-web");
+
+export interface Rival {
+  version: string;
+  timing: Timing;
+  /** Of all outputs. It is infinite if they differ in type or shape, or in what is NaN. */
+  largestDifference: number;
+  /** The output that has it. */
+  differing: string;
+}
+
+async function loadRuntime(threads: number, context: Context): Promise<Runtime> {
+  const folder = new URL("onnxruntime-web/", location.href).href;
+  const ort: Runtime = await import(`${folder}ort.wasm.bundle.min.mjs`);
+  // The version keeps an older site's file, if it is still cached, from being used.
+  const wasm = `${folder}ort-wasm-simd-threaded.wasm?${ort.env.versions.web}`;
+  ort.env.wasm.wasmBinary = await (await download(wasm, "onnxruntime-web", context)).arrayBuffer();
+  ort.env.wasm.numThreads = threads;
+  return ort;
+}
+
+export async function runRival(
+  { file, paths, others }: Model,
+  threads: number,
+  values: Map<string, Value>,
+  ours: Record<string, Value>,
+  context: Context,
+): Promise<Rival> {
+  const ort = await loadRuntime(threads, context);
+  const feeds = Object.fromEntries(
+    [...values].map(([name, value]) => {
+      if (!isTensor(value)) throw new Error(`input "${name}" is no tensor`);
+      return [
+        name,
+        new ort.Tensor(value.type as "float32", value.data as Float32Array, value.dims),
+      ];
+    }),
+  );
+  context.report({ text: "Loading the model in onnxruntime-web" });
+  const [session, load] = await timed(async () =>
+    ort.InferenceSession.create(await file.arrayBuffer(), {
+      externalData: externalData(paths, others),
+    }),
+  );
+  const run = () => session.run(feeds);
+  const { outputs, ...times } = await timeRuns("onnxruntime-web", run, context);
+  const worst = { largestDifference: 0, differing: "" };
+  for (const [name, value] of Object.entries(ours)) {
+    const { largestError } = await difference(value, outputs[name], { rtol: 0, atol: Infinity });
+    if (largestError <= worst.largestDifference) continue;
+    worst.largestDifference = largestError;
+    worst.differing = name;
+  }
+  return { version: ort.env.versions.web ?? "", timing: { load, ...times }, ...worst };
+}

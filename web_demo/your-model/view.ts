@@ -1,0 +1,93 @@
+// The Your model view.
+import { fileAt } from "../models/external-data.ts";
+import { modelAddress } from "../models/hub.ts";
+import { fetchAsset } from "../page/assets.ts";
+import { find } from "../page/dom.ts";
+import { count } from "../page/figures.ts";
+import { onFiles } from "../page/file-drop.ts";
+import { Status } from "../page/status.ts";
+import type { Step } from "../tasks/protocol.ts";
+import { TaskWorker } from "../tasks/task-worker.ts";
+import type { Model } from "./open.ts";
+import { Results } from "./results.ts";
+import { Summary } from "./summary.ts";
+import markup from "./view.html";
+import type { ModelTasks } from "./worker.ts";
+
+type Opener = (signal: AbortSignal, onStep: (step: Step) => void) => Promise<Model>;
+
+/** Each job has its own, so every run loads afresh and leaves no memory behind. */
+const newWorker = () => new TaskWorker<ModelTasks>("your-model");
+
+export function mountYourModel(section: HTMLElement): void {
+  section.innerHTML = markup;
+  const input = find<HTMLInputElement>(section, ".model-files");
+  const address = find<HTMLInputElement>(section, ".address input");
+  const threads = find<HTMLInputElement>(section, ".threads input");
+  const opening = new Status(find(section, ".opening"));
+  const running = new Status(find(section, ".running"));
+  const summary = new Summary(find(section, ".summary"));
+  const results = new Results(find(section, ".results"));
+  let model: Model | undefined;
+
+  /** The last model stays until another has opened. */
+  function open(name: string, opener: Opener): Promise<void> {
+    return opening.run(`Opening ${name}`, `Cannot open ${name}`, async (signal, onStep) => {
+      model = await opener(signal, onStep);
+      running.show("");
+      results.hide();
+      summary.show(model);
+      find(section, ".invitation").hidden = true;
+      return `Opened ${model.file.name}.`;
+    });
+  }
+
+  function receive(files: File[]): void {
+    const models = files.filter(({ name }) => /\.onnx$/i.test(name));
+    if (models.length > 1) {
+      opening.show(`That is ${models.length} models. Choose one at a time.`, "failed");
+    } else if (models.length === 0 && model?.paths.some((path) => fileAt(path, files))) {
+      model.others.push(...files);
+      summary.showObstacles(model);
+      opening.show(`Added ${count(files.length, "file")}.`);
+    } else {
+      const file = models[0] ?? files[0];
+      open(file.name, (...job) => newWorker().runOnce("openFile", { file, others: files }, ...job));
+    }
+  }
+
+  function run(model: Model, race: boolean): Promise<void> {
+    results.hide();
+    return running.run(race ? "Racing" : "Running", "Cannot run it", async (signal, onStep) => {
+      const trial = { model, race, threads: threads.valueAsNumber, ...summary.choices };
+      const result = await newWorker().runOnce("run", trial, signal, onStep);
+      await results.show(result, signal);
+      return `Timed ${count(result.timing.runs, "run")} on ${count(trial.threads, "thread")}.`;
+    });
+  }
+
+  // Threads need shared memory, which only an isolated page has.
+  find(section, ".threads").hidden = !crossOriginIsolated;
+  if (crossOriginIsolated)
+    threads.valueAsNumber = Math.min(Math.ceil(navigator.hardwareConcurrency / 2), 4);
+
+  onFiles(section, input, receive);
+  find(section, ".choose").addEventListener("click", () => input.click());
+  find(section, ".example").addEventListener("click", () =>
+    open("the example", async (...job) => {
+      const file = await fetchAsset("upscaler.onnx");
+      return newWorker().runOnce("openFile", { file, others: [] }, ...job);
+    }),
+  );
+  find(section, ".address").addEventListener("submit", (event) => {
+    event.preventDefault();
+    open("the model", (...job) => {
+      const wanted = modelAddress(address.value.trim());
+      return newWorker().runOnce("openAddress", wanted, ...job);
+    });
+  });
+  find<HTMLFormElement>(section, ".trial").addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (model) run(model, event.submitter === find(section, ".race"));
+  });
+}

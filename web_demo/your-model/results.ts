@@ -94,5 +94,6 @@ export class Results {
       draw(part(".by-node"), byNode(nodes), "Time by node");
     };
     this.#drawPlots();
+    part(".times").scrollIntoView({ block: "nearest" });
   }
 }

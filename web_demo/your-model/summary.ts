@@ -7,7 +7,12 @@ import { likelySize, openDimensions } from "./dimensions.ts";
 import type { Choices } from "./feeds.ts";
 import type { Model } from "./open.ts";
 
-export function missingPaths({ paths, others }: Model): string[] {
+/** With spaces, at which a line can break. */
+function typeOf(port: Port): string {
+  return declaredType(port).replaceAll(",", ", ");
+}
+
+function missingPaths({ paths, others }: Model): string[] {
   return paths.filter((path) => !fileAt(path, others));
 }
 
@@ -49,11 +54,11 @@ export class Summary {
     part(".facts").textContent = factsOf(model);
     fillTable(
       part(".inputs"),
-      inputs.map((input) => [input.name, declaredType(input), this.#fileField(input)]),
+      inputs.map((input) => [input.name, typeOf(input), this.#fileField(input)]),
     );
     fillTable(
       part(".declared-outputs"),
-      outputs.map((output) => [output.name, declaredType(output)]),
+      outputs.map((output) => [output.name, typeOf(output)]),
     );
     const byCount = operators.toSorted((a, b) => +a.supported - +b.supported || b.count - a.count);
     part(".operators").replaceChildren(...byCount.map(operatorItem));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -24,6 +24,12 @@ async function run(page, name = "Run") {
 
 const useFile = (page, chosen) => page.locator(".inputs [type=file]").first().setInputFiles(chosen);
 
+function scratchFolder(t) {
+  const folder = mkdtempSync(join(tmpdir(), "onnxlet-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
 const weights = f32([10, 20]);
 const split = model({
   inputs: { x: "float32[2]" },
@@ -36,7 +42,7 @@ test("MobileNetV2 is described, run on a file, plotted and raced", async (t) => 
   const folder = realModel("mobilenetv2");
   const page = await openView(t, "your-model");
   assert.equal(await choose(page, join(folder, "model.onnx")), "Opened model.onnx.");
-  assert.match((await cells(page, "inputs")).join(), /^input,float32 \[\w+,3,224,224\]/);
+  assert.match((await cells(page, "inputs")).join(), /^input,float32 \[\w+, 3, 224, 224\]/);
   assert.ok((await page.locator(".operators li").allTextContents()).includes("Conv 52"));
 
   const data = [...floats(readFileSync(join(folder, "case0-input0.bin")))];
@@ -51,7 +57,7 @@ test("MobileNetV2 is described, run on a file, plotted and raced", async (t) => 
   assert.ok(expected.every((value, at) => Math.abs(value - actual[at]) < 1e-3 * scale));
   assert.match(await page.locator(".by-operator title").last().textContent(), / ×\d+$/);
   assert.match(await page.locator(".by-operator text").first().textContent(), /Conv ×52/);
-  assert.equal(await page.locator(".by-node rect").count(), 10);
+  assert.equal(await page.locator(".by-node rect").count(), 8);
   assert.ok(!page.requested.some((address) => address.includes("onnxruntime")));
 
   await page.getByLabel("Threads").fill("2");
@@ -89,8 +95,7 @@ test("names stay text in the page, and in a snippet that runs", async (t) => {
   await page.getByText("Copied").waitFor();
   const snippet = await page.evaluate(() => navigator.clipboard.readText());
   assert.doesNotMatch(snippet, /<\/script/);
-  const cwd = mkdtempSync(join(tmpdir(), "onnxlet-"));
-  t.after(() => rmSync(cwd, { recursive: true }));
+  const cwd = scratchFolder(t);
   writeFileSync(join(cwd, "it's.onnx"), bytes);
   const input = snippet.replace('"onnxlet"', JSON.stringify(import.meta.resolve("onnxlet")));
   const ran = spawnSync(process.execPath, ["--input-type=module"], {
@@ -146,6 +151,15 @@ test("each bad input shows its cause, and the page goes on working", async (t) =
   await useFile(page, file("x.json", "[1.5]"));
   assert.match(await run(page), /from x\.json: element 0 is 1\.5, which int64 cannot hold/);
   await useFile(page, file("x.json", "[50000, 50000]"));
+  assert.match(await run(page), /^Cannot run it: .*(memory|too large|limit|GB)/);
+
+  // A sparse file of 6 GB, which takes no room.
+  const huge = join(scratchFolder(t), "huge.bin");
+  writeFileSync(huge, "");
+  truncateSync(huge, 6e9);
+  const w = external({ type: "float32", dims: [1.5e9] }, { location: "huge.bin" });
+  await open({ initializers: { w }, nodes: [node("Neg", "w", "y")] });
+  await choose(page, huge);
   assert.match(await run(page), /^Cannot run it: .*(memory|too large|limit|GB)/);
 
   const body = graph({

@@ -1,6 +1,5 @@
 // The core of the public API on the sanitized native build, so that the same cases run on it.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
 import { root } from "../../tools/setup/shell.js";
 import { bytes, number, Reader, values } from "./message.js";
@@ -18,31 +17,36 @@ export class Tensor {
   }
 }
 
-let host;
-
-async function receive(size) {
-  for (;;) {
-    const chunk = host.stdout.read(size);
-    if (chunk?.length === size) return chunk;
-    if (chunk || host.stdout.readableEnded) {
-      host = undefined;
-      throw new OnnxletError("CRASH", "the native build ended; its report is above");
-    }
-    const done = new AbortController();
-    await Promise.race(["readable", "end"].map((event) => once(host.stdout, event, done)));
-    done.abort();
-  }
-}
-
-async function exchange(request) {
-  host ??= spawn(join(root, "build/sanitized/native-host"), {
+function startHost() {
+  const child = spawn(join(root, "build/sanitized/native-host"), {
     stdio: ["pipe", "pipe", "inherit"],
     env: { ...process.env, ASAN_OPTIONS: "allocator_may_return_null=1" },
   });
-  host.unref();
+  child.unref();
+  return { stdin: child.stdin, stdout: child.stdout, chunks: child.stdout.iterator() };
+}
+
+let host;
+
+/** One message, without the length that comes before it. */
+async function receive() {
+  let message = Buffer.alloc(0);
+  while (message.length < 8 || message.length < 8 + new Reader(message).number()) {
+    const { value } = await host.chunks.next();
+    if (!value) {
+      host = undefined;
+      throw new OnnxletError("CRASH", "the native build ended; its report is above");
+    }
+    message = Buffer.concat([message, value]);
+  }
+  return message.subarray(8);
+}
+
+async function exchange(request) {
+  host ??= startHost();
   host.stdout.ref();
   host.stdin.write(bytes(request));
-  const reply = new Reader(await receive(new Reader(await receive(8)).number()));
+  const reply = new Reader(await receive());
   host.stdout.unref();
   const code = reply.text();
   if (code) throw new OnnxletError(code, reply.text());

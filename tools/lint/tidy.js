@@ -23,7 +23,12 @@ export async function tidy(files) {
   const database = JSON.parse(readFileSync(join(folder, "compile_commands.json"), "utf8"));
   // A kernel has a command for each SIMD level; the last is the relaxed one.
   const commands = new Map(database.map(({ file, command }) => [file, command]));
-  const implicit = (output("em++", ["--cflags"], { env: toolchain() }) ?? "").split(" ");
+  const askCompiler = (/** @type {string[]} */ ...args) =>
+    output("em++", args, { env: toolchain() }) ?? "";
+  const implicit = [
+    ...askCompiler("-fwasm-exceptions", "--cflags").split(" "),
+    `-resource-dir=${askCompiler("-print-resource-dir")}`,
+  ];
   const flagsOf = (/** @type {string} */ file) =>
     (commands.get(join(root, file)) ?? `-std=c++20 -I${root}src -I${root}tests`).match(
       /(?<= |^)(-isystem \S+|-[DImf]\S+|-std=\S+)/g,

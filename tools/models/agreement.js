@@ -11,7 +11,7 @@ const LEAST_COSINE = 0.995;
  * These round their activations to 8 or 16 bits. One rounding that falls the other way moves the
  * outputs by more than the tolerance, so they are compared by direction.
  */
-const ROUNDED = ["minilm-int8", "minilm-fp16", "minilm-q4f16", "resnet18-int8"];
+const ROUNDED = ["minilm-int8", "minilm-fp16", "minilm-q4", "minilm-q4f16", "resnet18-int8"];
 
 /** @typedef {(actual: PlainTensor, expected: PlainTensor) => string | undefined} Rule */
 

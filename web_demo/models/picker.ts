@@ -67,7 +67,7 @@ export function mountPicker<Served extends Loading>(
     });
   }
 
-  describe(hubModel.title, `Downloaded once from ${hubModel.repository} on Hugging Face.`);
+  describe(hubModel.title, `One download, from ${hubModel.repository} on Hugging Face.`);
   download.textContent = `Download (${hubModel.size})`;
   download.addEventListener("click", () => load(hubModel.title, { addresses }));
   find(root, ".choose").addEventListener("click", () => input.click());

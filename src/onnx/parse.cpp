@@ -58,7 +58,7 @@ const onnx::ModelProto& parse_model(std::span<const std::byte> bytes,
     check_nesting(again, Message::Model, 0);
     reject("the file is not an ONNX model, or is damaged: it cannot be parsed");
   }
-  require(proto.has_graph(), "the file is not an ONNX model: it has no graph");
+  require(proto.has_graph(), "the file is not an ONNX model, or is truncated: it has no graph");
   return proto;
 }
 

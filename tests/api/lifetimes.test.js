@@ -55,6 +55,7 @@ test("a buffer that is detached in the middle of a call is refused", async () =>
     },
   };
   await rejectsWith(session.run(feeds), "INVALID_INPUT", /detached/);
+  await session.release();
 });
 
 test("failed, cancelled and good loads and runs leave nothing behind", async () => {

@@ -1,6 +1,6 @@
 // Builds the package into dist/.
 //   --quick         for development: no wasm-opt, minifying or declarations, and function names
-//   --kernel-tests  also the GoogleTest programs, in build/unshared/
+//   --kernel-tests  also the GoogleTest programs, in build/emscripten/
 //   --target NAME   just this CMake target
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -22,7 +22,7 @@ const { values: options } = parseArgs({
 const builds = LEVELS.map((level) => `onnxlet-${level}`);
 
 installPackages();
-const folder = cmakeBuild("unshared", {
+const folder = cmakeBuild("emscripten", {
   settings: {
     ONNXLET_QUICK: options.quick,
     ...(options["kernel-tests"] && { ONNXLET_GTEST_SOURCE: googletestSource() }),

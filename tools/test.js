@@ -114,7 +114,7 @@ const relaxedNode = nodeWithRelaxedSimd();
 if (isWithin(KERNELS, places)) {
   run(process.execPath, ["tools/build.js", "--kernel-tests"]);
   const kernelTests = (/** @type {string} */ build) => [
-    `build/unshared/kernel-tests-${build}.cjs`,
+    `build/emscripten/kernel-tests-${build}.cjs`,
     "--gtest_brief=1",
   ];
   runPart("kernels on SIMD128", process.execPath, kernelTests("simd"));

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { assertBackendSuite, withBackendSuite } from "../installed/backend.js";
 import { project } from "../installed/project.js";
 import { assertSilero, withSilero } from "../installed/silero.js";
-import { ISOLATED, siteOf, visit } from "../installed/site.js";
+import { ISOLATED, siteOf } from "../installed/site.js";
 
 const CDN = { "Access-Control-Allow-Origin": "*", "Cross-Origin-Resource-Policy": "cross-origin" };
 const STRICT = { "Content-Security-Policy": "default-src 'self' 'wasm-unsafe-eval'" };
@@ -28,16 +28,15 @@ const PLACES = {
   "an AudioWorklet": { way: "worklet", build: "simd" },
 };
 
-/** Adds the tests to `t`, and closes the browser after them. */
-export async function testBrowser(t, browser) {
-  t.after(() => browser.close());
+/** Adds the tests to `t`. `visit(address, argument)` gives what the page's `run` does. */
+export async function testBrowser(t, visit) {
   const folder = withBackendSuite(withSilero(project("hosts/pages")));
 
   async function run(t, { way, isRemote, headers, settings, build = "relaxed" }) {
     const site = await siteOf(t, [folder], headers);
     const library = isRemote ? await siteOf(t, [folder], CDN) : site;
     const dist = `${library.origin}/node_modules/onnxlet/dist`;
-    const result = await visit(browser, `${site.origin}/index.html`, { way, dist, settings });
+    const result = await visit(`${site.origin}/index.html`, { way, dist, settings });
     assert.deepEqual(library.wasm, [`node_modules/onnxlet/dist/onnxlet-${build}.wasm`]);
     return result;
   }

@@ -55,3 +55,12 @@ const ways = {
 };
 
 globalThis.run = ({ way, dist, settings }) => ways[way](dist, settings);
+
+// Firefox has no driver to call `run`: the argument comes in the address.
+if (location.hash) {
+  const outcome = await run(JSON.parse(decodeURIComponent(location.hash.slice(1)))).then(
+    (result) => ({ result }),
+    (error) => ({ error: `${error}\n${error.stack}` }),
+  );
+  dump(`\noutcome ${JSON.stringify(outcome)}\n`);
+}

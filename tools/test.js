@@ -1,6 +1,7 @@
 // Builds, then runs the tests: node tools/test.js [--full] [FILE or FOLDER...]
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { parseArgs } from "node:util";
 import { installPackages } from "./setup/packages.js";
@@ -10,6 +11,7 @@ import { toolchain } from "./setup/toolchain.js";
 
 /** The tests that need more than the toolchain and onnx. */
 const FULL = ["tests/full", "tests/native"];
+const TEST = ["--test", "--test-reporter=spec"];
 const KERNELS = "tests/kernels";
 /** The tests whose results come from the kernels, and so may differ between the SIMD builds. */
 const NUMERIC = [
@@ -84,7 +86,8 @@ function runPart(title, node, args, variables = {}) {
  */
 function runOnBuild(title, node, simd, files) {
   // Loaded first, library.js picks the build for the tests that import onnxlet themselves, too.
-  const args = ["--import=./tests/support/library.js", "--test", "--test-reporter=spec", ...files];
+  const preload = "--import=./tests/support/library.js";
+  const args = [preload, ...TEST, `--test-concurrency=${availableParallelism()}`, ...files];
   if (files.length > 0) runPart(title, node, args, { ONNXLET_SIMD: simd });
 }
 
@@ -123,6 +126,6 @@ if (isWithin(KERNELS, places)) {
 runOnBuild("tests on SIMD128", process.execPath, "fixed", quick);
 runOnBuild("numeric tests on relaxed SIMD", relaxedNode, "relaxed", numeric);
 for (const file of slow) {
-  runPart(file, relaxedNode ?? process.execPath, ["--test", "--test-reporter=spec", file]);
+  runPart(file, relaxedNode ?? process.execPath, [...TEST, file]);
 }
 console.log(`\n${summary.join("\n")}`);

@@ -29,8 +29,10 @@ export async function tidy(files) {
     ...askCompiler("-fwasm-exceptions", "--cflags").split(" "),
     `-resource-dir=${askCompiler("-print-resource-dir")}`,
   ];
+  // The native tests are not in this build, and need what the importer does.
+  const native = `${commands.get(join(root, "src/onnx/import.cpp"))} -I${root}tests/native`;
   const flagsOf = (/** @type {string} */ file) =>
-    (commands.get(join(root, file)) ?? `-std=c++20 -I${root}src -I${root}tests`).match(
+    (commands.get(join(root, file)) ?? native).match(
       /(?<= |^)(-isystem \S+|-[DImf]\S+|-std=\S+)/g,
     ) ?? [];
 

@@ -71,7 +71,8 @@ endforeach()
 
 if(EMSCRIPTEN)
   # Tasks neither allocate nor throw, so the pool is the only code that needs atomics.
-  set_source_files_properties(src/core/thread_pool.cpp PROPERTIES COMPILE_OPTIONS -matomics)
+  set_source_files_properties(src/core/thread_pool.cpp PROPERTIES COMPILE_OPTIONS -matomics
+    SKIP_PRECOMPILE_HEADERS ON)
   target_compile_options(kernels-relaxed PRIVATE -mrelaxed-simd)
   # Kernels are vectorised and unrolled by hand; the compiler's attempts only add bytes.
   foreach(level IN LISTS ONNXLET_LEVELS)

@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } fro
 import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "../setup/shell.js";
+import { notices } from "./notices.js";
 import { ISOLATION } from "./server.js";
 
 const demo = join(root, "web_demo");
@@ -36,7 +37,7 @@ export async function buildSite() {
   const site = join(demo, "dist", "site");
   rmSync(site, { recursive: true, force: true });
   const workers = VIEWS.map((view) => [`${view}-worker`, `${view}/worker.ts`]);
-  await build({
+  const { metafile } = await build({
     absWorkingDir: demo,
     entryPoints: { main: "main.ts", style: "style.css", ...Object.fromEntries(workers) },
     outdir: site,
@@ -46,6 +47,7 @@ export async function buildSite() {
     loader: { ".html": "text" },
     minify: true,
     sourcemap: true,
+    metafile: true,
   });
   for (const name of ["index.html", "assets"]) {
     cpSync(join(demo, name), join(site, name), { recursive: true });
@@ -54,12 +56,10 @@ export async function buildSite() {
   for (const name of readdirSync(join(root, "dist"))) {
     if (/\.wasm$|-thread\.js$/.test(name)) cpSync(join(root, "dist", name), join(site, name));
   }
-  for (const name of RIVAL_FILES) {
-    cpSync(
-      join(demo, "node_modules/onnxruntime-web/dist", name),
-      join(site, "onnxruntime-web", name),
-    );
-  }
+  const rival = join(demo, "node_modules/onnxruntime-web/dist");
+  for (const name of RIVAL_FILES) cpSync(join(rival, name), join(site, "onnxruntime-web", name));
+  const bundled = Object.keys(metafile.inputs).map((file) => join(demo, file));
+  writeFileSync(join(site, "NOTICES.txt"), notices([...bundled, rival]));
   // The form in which Netlify and Cloudflare Pages take headers.
   const headers = Object.entries(ISOLATION).map(([name, value]) => `  ${name}: ${value}\n`);
   writeFileSync(join(site, "_headers"), `/*\n${headers.join("")}`);

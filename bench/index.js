@@ -25,7 +25,7 @@ ${SHARED_USAGE}
 
 Sets:
 ${Object.entries(sets)
-  .map(([set, names]) => `  ${set.padEnd(7)} ${names.join(" ")}`)
+  .map(([set, names]) => `  ${set.padEnd(8)} ${names.join(" ")}`)
   .join("\n")}`;
 
 const { values, positionals, settings } = readCommandLine(USAGE, {

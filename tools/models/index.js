@@ -9,6 +9,9 @@ import { cached, root, setUp, stop } from "../setup/shell.js";
 /** Raise this when a recipe changes what it writes. */
 const REVISION = "1";
 
+/** These are timed, and never profiled, so that they stand for nets that no one has tuned for. */
+const HELD_OUT = ["mnasnet", "resnext50", "inception-v3", "efficientnetv2-s"];
+
 /** The Python modules of this folder, and the models that each has a function for. */
 const recipes = {
   classifiers: ["resnet18", "resnet50", "resnet18-int8"],
@@ -39,6 +42,7 @@ const recipes = {
     "convnext-tiny",
     "unet",
     "yolo",
+    ...HELD_OUT,
   ],
   keras_vision: ["keras-mobilenetv2", "keras-resnet50"],
 };
@@ -59,7 +63,8 @@ export const sets = {
   float: ["mobilenetv2", "resnet18", "resnet50", "minilm", "ppocr-det", "ppocr-rec", "silero-vad"],
   int8: ["minilm-int8", "resnet18-int8"],
   "4-bit": recipes.decoder,
-  vision: recipes.seeded_vision.filter((name) => name !== "mobilenetv2"),
+  vision: recipes.seeded_vision.filter((name) => !["mobilenetv2", ...HELD_OUT].includes(name)),
+  "held-out": HELD_OUT,
   keras: recipes.keras_vision,
 };
 

@@ -78,3 +78,21 @@ def unet(folder: Path) -> None:
 
 def yolo(folder: Path) -> None:
     export(Yolo, torchscript, folder, size=416)
+
+
+def mnasnet(folder: Path) -> None:
+    export(models.mnasnet1_0, torchscript, folder)
+
+
+def resnext50(folder: Path) -> None:
+    export(models.resnext50_32x4d, torchscript, folder)
+
+
+def inception_v3(folder: Path) -> None:
+    export(
+        lambda: models.inception_v3(aux_logits=False, init_weights=False), torchscript, folder, 299
+    )
+
+
+def efficientnetv2_s(folder: Path) -> None:
+    export(models.efficientnet_v2_s, torchscript, folder)

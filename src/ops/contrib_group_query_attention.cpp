@@ -89,7 +89,9 @@ class GroupQueryAttention final : public Op {
 
     const Tensor bias = call.has(kBias) ? floats(kBias) : Tensor();
     a.masks[0].elements.data = bias.raw();
-    const Tensor sinks = call.has(kSinks) ? floats(kSinks) : zero_sinks_;
+    Tensor sinks = call.has(kSinks) ? floats(kSinks) : Tensor();
+    // smooth_softmax stands for sinks of 0.
+    if (is_smooth_ && !call.has(kSinks)) sinks = Tensor::zeros(kFloat, {query_heads_});
     if (sinks.has_data()) a.sinks = sinks.data<float>();
     const Tensor result = result_for(call, 0, kFloat);
     a.result = HeadLayout(result.shape(), query_heads_).in(result);
@@ -160,7 +162,6 @@ class GroupQueryAttention final : public Op {
       call.require_type(kSinks, kFloats);
       call.require_shape(kSinks, {dims[1]});
     }
-    if (is_smooth_) zero_sinks_ = Tensor::zeros(kFloat, {dims[1]});
   }
 
   // A first prompt is padded on the right. Later, each entry's new rows end its own sequence.
@@ -208,7 +209,6 @@ class GroupQueryAttention final : public Op {
   HeadLayout key_;
   HeadLayout value_;
   size_t past_ = 0;
-  Tensor zero_sinks_;  // what smooth_softmax stands for
 };
 
 constexpr OpRow kRows[] = {

@@ -20,6 +20,17 @@ constexpr std::string_view kLinearOperators =
     " ReduceMean ReduceSum Relu Reshape ScatterND Shape Sigmoid Sin Size Slice Softmax Softplus"
     " Split Sqrt Squeeze Sub Tanh Tile Transpose Trilu Unsqueeze Where Xor ";
 
+// The sizes of their inputs and outputs do not bound their time, or their scratch memory.
+constexpr std::string_view kUnboundedOperators =
+    " ConvInteger DeformConv Det GRU GridSample LSTM QLinearConv RNN RegexFullMatch RoiAlign"
+    " TfIdfVectorizer ai.onnx.ml.TreeEnsemble ai.onnx.ml.TreeEnsembleClassifier"
+    " ai.onnx.ml.TreeEnsembleRegressor com.microsoft.DynamicQuantizeLSTM"
+    " com.microsoft.GroupQueryAttention com.microsoft.QLinearConv onnxlet.QuantizedConv ";
+
+bool is_among(const Node& node, std::string_view operators) {
+  return operators.find(format(" {} ", node.op)) != std::string_view::npos;
+}
+
 // Values, and the pointers to them that an operator takes.
 struct Operands {
   explicit Operands(size_t count) : values(count) {
@@ -86,6 +97,10 @@ bool is_candidate(const Node& node, const Folding& folding) {
   for (const Edge* edge : node.inputs()) {
     if (edge && !edge->constant) return false;
   }
+  // Between three operands, a partial product may be larger than any of them and the result.
+  if (node.is("Einsum") ? node.inputs().size() > 2 : is_among(node, kUnboundedOperators)) {
+    return false;
+  }
   const OpRow* row = find_row(node);
   return row && row->implementation.create && (row->traits & kRandom) == 0 &&
          node.subgraphs().empty() && (folding.dequantizes || !node.is("DequantizeLinear"));
@@ -96,7 +111,10 @@ bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& fold
   double elements[2] = {1, 1};  // in, out
   double bytes[2] = {};
   const auto add = [&](const Tensor& tensor, int side) {
-    elements[side] += static_cast<double>(tensor.size());
+    // An operator may step through the other axes of an empty tensor.
+    double places = 1;
+    for (const int64_t dim : tensor.shape()) places *= std::max(static_cast<double>(dim), 1.0);
+    elements[side] += places;
     bytes[side] += static_cast<double>(byte_size(tensor.type(), tensor.size()));
   };
   for (const Edge* edge : node.inputs()) {
@@ -107,7 +125,7 @@ bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& fold
   double steps = elements[0] * elements[1];
   if (node.is("MatMul")) {
     steps = elements[1] * static_cast<double>(node.input(0)->constant->tensor.dim(-1) + 1) / 16;
-  } else if (kLinearOperators.find(format(" {} ", node.op)) != std::string_view::npos) {
+  } else if (is_among(node, kLinearOperators)) {
     // Picking from a large tensor costs only what is picked.
     const bool picks = node.is("Gather") || node.is("Slice") || node.is("Shape");
     steps = (picks ? 0 : elements[0]) + elements[1];

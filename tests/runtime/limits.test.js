@@ -82,6 +82,20 @@ test("what is too costly to fold is left to the run", async () => {
   await session.release();
 });
 
+test("a node is not folded if its scratch memory is out of proportion to its tensors", async () => {
+  const pixel = tensor("uint8", [[[[1]]]]);
+  const nodes = [
+    node("ConvInteger", "p, p", "y", {
+      pads: range(4, () => 2 ** 20),
+      strides: [2 ** 20, 2 ** 20],
+    }),
+  ];
+  const bytes = model({ initializers: { p: pixel }, nodes, outputs: ["y"] });
+  const session = await library.InferenceSession.create(bytes);
+  await rejectsWith(session.run({}), "OUT_OF_MEMORY", /ConvInteger/);
+  await session.release();
+});
+
 test("a long chain does not overflow the stack", async () => {
   const length = 30_001;
   const nodes = range(length, (index) => node("Neg", index ? `v${index}` : "x", `v${index + 1}`));

@@ -1,4 +1,5 @@
 // Serves library.js: reads requests from standard input, and answers each on standard output.
+#include <clocale>
 #include <cstdio>
 #include <map>
 
@@ -39,6 +40,8 @@ void serve(MessageReader request, Sessions& sessions, MessageWriter& reply) {
 
 int main() {
   using namespace onnxlet;
+  // Emscripten's towlower knows all of Unicode in any locale, but glibc's has to be asked to.
+  if (!std::setlocale(LC_CTYPE, "C.UTF-8")) return 1;
   Sessions sessions;
   for (int64_t size = 0; std::fread(&size, sizeof size, 1, stdin) == 1;) {
     std::string request(static_cast<size_t>(size), '\0');

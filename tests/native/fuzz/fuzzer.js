@@ -34,6 +34,7 @@ export function fuzz(target, folder, flags, stdio) {
   const program = join(buildSanitized(`fuzz-${target}`), `fuzz-${target}`);
   const limits = [`-max_len=${MOST_BYTES}`, "-timeout=25", "-rss_limit_mb=2048"];
   const env = { ...process.env, ASAN_OPTIONS: "allocator_may_return_null=1:quarantine_size_mb=16" };
-  const args = [...limits, `-artifact_prefix=${folder}-`, ...flags, folder];
+  // With so many features, the entropic schedule takes longer than the models do.
+  const args = [...limits, "-entropic=0", `-artifact_prefix=${folder}-`, ...flags, folder];
   return spawnSync(program, args, { env, stdio, encoding: "utf8", maxBuffer: Infinity });
 }

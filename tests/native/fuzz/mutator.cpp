@@ -106,14 +106,20 @@ void Mutator::mutate(onnx::ModelProto& model) {
 }
 
 void Mutator::mutate(onnx::GraphProto& graph) {
-  const int choice = below(20);
+  const int choice = below(24);
   if (choice < 8 && graph.initializer_size() > 0) return mutate(any(graph.mutable_initializer()));
   switch (choice) {
     case 8:
-    case 9: return resize_everywhere(graph);
+    case 9: return resize_everywhere(graph, dimension(below(36)));
     case 10: return toggle_feed(graph);
     case 11: return any(graph.mutable_output()).set_name(some_name(graph));
     case 12: return rearrange(below(2) ? graph.mutable_output() : graph.mutable_input());
+    case 13: return retype_everywhere(graph);
+    case 14: return rerank_everywhere(graph);
+    case 15:
+      // An empty tensor's other dimensions may be of any size.
+      resize_everywhere(graph, 0);
+      return resize_everywhere(graph, integer(0));
     default: return mutate(any(graph.mutable_node()), graph);
   }
 }
@@ -200,12 +206,32 @@ void Mutator::mutate_text(std::string& text) {
 }
 
 // Dimensions of one size often have to agree, so this changes them together.
-void Mutator::resize_everywhere(onnx::GraphProto& graph) {
+void Mutator::resize_everywhere(onnx::GraphProto& graph, int64_t size) {
   if (graph.initializer_size() == 0) return;
   const int64_t old = any(any(graph.mutable_initializer()).mutable_dims());
-  const int64_t size = dimension(old);
   for (auto& tensor : *graph.mutable_initializer()) {
     for (int64_t& dim : *tensor.mutable_dims()) dim = dim == old ? size : dim;
+    fit_data(tensor);
+  }
+}
+
+void Mutator::retype_everywhere(onnx::GraphProto& graph) {
+  if (graph.initializer_size() == 0) return;
+  const int old = any(graph.mutable_initializer()).data_type();
+  const int type = 1 + below(Type::DataType_MAX);
+  for (auto& tensor : *graph.mutable_initializer()) {
+    if (tensor.data_type() == old) tensor.set_data_type(type);
+    fit_data(tensor);
+  }
+}
+
+// Gives the tensors of one rank more axes at the end, or fewer.
+void Mutator::rerank_everywhere(onnx::GraphProto& graph) {
+  if (graph.initializer_size() == 0) return;
+  const int old = any(graph.mutable_initializer()).dims_size();
+  const int rank = below(4) == 0 ? below(kMaxRank + 2) : below(old + 2);
+  for (auto& tensor : *graph.mutable_initializer()) {
+    if (tensor.dims_size() == old) tensor.mutable_dims()->Resize(rank, 1);
     fit_data(tensor);
   }
 }

@@ -38,7 +38,9 @@ class Mutator {
   void mutate(onnx::TensorProto& tensor);
   void mutate_element(onnx::TensorProto& tensor);
   void mutate_text(std::string& text);
-  void resize_everywhere(onnx::GraphProto& graph);
+  void resize_everywhere(onnx::GraphProto& graph, int64_t size);
+  void retype_everywhere(onnx::GraphProto& graph);
+  void rerank_everywhere(onnx::GraphProto& graph);
   void toggle_feed(onnx::GraphProto& graph);
 
   std::minstd_rand random_;

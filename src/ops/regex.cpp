@@ -36,13 +36,15 @@ bool is_word(char character) { return character == '_' || digit_value(character)
 
 class Regex::Parser {
  public:
-  Parser(std::string_view pattern, Regex& regex)
-      : pattern_(pattern), rest_(pattern), regex_(regex), steps_(regex.steps_) {}
+  // Unless it `expands` counts and Unicode's classes, the program is of no use.
+  Parser(std::string_view pattern, bool expands)
+      : pattern_(pattern), rest_(pattern), expands_(expands) {}
 
-  void parse() {
+  Program parse() {
     alternatives(0);
     expect(rest_.empty(), "a ) closes nothing");
     add(Kind::Accept);
+    return std::move(program_);
   }
 
  private:
@@ -130,7 +132,7 @@ class Regex::Parser {
       if (repeats) {
         expect(operand != kNone && !was_repeated, "there is nothing to repeat");
         take("?");
-        repeat(operand, least, most);
+        if (expands_) repeat(operand, least, most);
       } else if (take("\\Q")) {
         while (!rest_.empty() && !take("\\E")) {
           operand = steps_.size();
@@ -284,9 +286,12 @@ class Regex::Parser {
       end_term(!is_negated);
       return true;
     }
-    const std::vector<CharacterRange> ranges = characters_named(name);
-    if (ranges.empty()) fail(Code::Unsupported, "the character class \"{}\" is not known", name);
-    for (const CharacterRange& range : ranges) regex_.ranges_.push_back(range);
+    if (!names_characters(name)) {
+      fail(Code::Unsupported, "the character class \"{}\" is not known", name);
+    }
+    if (expands_) {
+      for (const CharacterRange& range : characters_named(name)) program_.ranges.push_back(range);
+    }
     end_term(is_negated);
     return true;
   }
@@ -295,7 +300,7 @@ class Regex::Parser {
     for (const auto& [known, ends] : kAsciiClasses) {
       if (known != name) continue;
       for (size_t i = 0; i < ends.size(); i += 2) {
-        regex_.ranges_.push_back(
+        program_.ranges.push_back(
             {static_cast<char32_t>(ends[i]), static_cast<char32_t>(ends[i + 1])});
       }
       end_term(is_negated);
@@ -305,7 +310,7 @@ class Regex::Parser {
   }
 
   void add_range(char32_t first, char32_t last) {
-    regex_.ranges_.push_back({first, last});
+    program_.ranges.push_back({first, last});
     end_term(false);
     const char32_t folded = fold_case(first);
     if ((flags_ & kIgnoreCase) != 0 && folded != first) add_range(folded, folded);
@@ -318,34 +323,38 @@ class Regex::Parser {
 
   // A term has the ranges that were added since the last, and a set the terms.
   void end_term(bool is_negated) {
-    const uint32_t end = regex_.ranges_.size();
+    const uint32_t end = program_.ranges.size();
     limit(end, kMostItems);
-    regex_.terms_.push_back({std::exchange(first_range_, end), end, is_negated});
+    program_.terms.push_back({std::exchange(first_range_, end), end, is_negated});
   }
 
   void consume(bool is_negated) {
-    add(Kind::Consume, regex_.sets_.size());
-    const uint32_t end = regex_.terms_.size();
-    regex_.sets_.push_back(
+    add(Kind::Consume, program_.sets.size());
+    const uint32_t end = program_.terms.size();
+    program_.sets.push_back(
         {std::exchange(first_term_, end), end, is_negated, (flags_ & kIgnoreCase) != 0});
   }
 
   std::string_view pattern_;
   std::string_view rest_;
-  Regex& regex_;
-  std::vector<Step>& steps_;
+  bool expands_;
+  Program program_;
+  std::vector<Step>& steps_ = program_.steps;
   unsigned flags_ = 0;
   uint32_t first_range_ = 0;
   uint32_t first_term_ = 0;
 };
 
-Regex::Regex(std::string_view pattern) {
-  Parser(pattern, *this).parse();
-  visits_.resize(steps_.size());
-}
+Regex::Regex(std::string_view pattern) : pattern_(pattern) { Parser(pattern, false).parse(); }
 
 Regex::Regex(Regex&&) noexcept = default;
 Regex::~Regex() = default;
+
+void Regex::compile() {
+  Program program = Parser(pattern_, true).parse();
+  visits_.resize(program.steps.size());
+  program_ = std::move(program);
+}
 
 unsigned Regex::places_at(std::string_view text, size_t position) {
   const bool is_start = position == 0;
@@ -357,9 +366,9 @@ unsigned Regex::places_at(std::string_view text, size_t position) {
 }
 
 bool Regex::contains(const Term& term, char32_t character) const {
-  const CharacterRange* end = ranges_.data() + term.end;
+  const CharacterRange* end = program_.ranges.data() + term.end;
   const CharacterRange* found =
-      std::partition_point(ranges_.data() + term.first, end,
+      std::partition_point(program_.ranges.data() + term.first, end,
                            [&](const CharacterRange& range) { return range.last < character; });
   return found != end && found->first <= character;
 }
@@ -368,7 +377,7 @@ bool Regex::contains(const Set& set, char32_t character) const {
   const char32_t lower = set.ignores_case ? fold_case(character) : character;
   const char32_t upper = set.ignores_case ? to_upper(lower) : character;
   for (uint32_t i = set.first; i < set.end; ++i) {
-    const Term& term = terms_[i];
+    const Term& term = program_.terms[i];
     const bool is_in = contains(term, character) ||
                        (set.ignores_case && (contains(term, lower) ||
                                              (fold_case(upper) == lower && contains(term, upper))));
@@ -378,6 +387,7 @@ bool Regex::contains(const Set& set, char32_t character) const {
 }
 
 size_t Regex::longest_match(std::string_view text, size_t start) {
+  if (program_.steps.empty()) compile();
   size_t end = kNoMatch;
   std::string_view rest = text.substr(start);
   pending_.clear();
@@ -392,11 +402,12 @@ size_t Regex::longest_match(std::string_view text, size_t start) {
       const uint32_t at = pending_.back();
       pending_.pop_back();
       if (std::exchange(visits_[at], round_) == round_) continue;
-      const auto [kind, argument] = steps_[at];
+      const auto [kind, argument] = program_.steps[at];
       if (kind == Step::Kind::Accept) {
         end = position;
       } else if (kind == Step::Kind::Consume) {
-        if (has_character && contains(sets_[argument], character)) waiting_.push_back(at + 1);
+        if (has_character && contains(program_.sets[argument], character))
+          waiting_.push_back(at + 1);
       } else if (kind == Step::Kind::Assert) {
         if ((places & argument) != 0) pending_.push_back(at + 1);
       } else {

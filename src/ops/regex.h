@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,12 +15,13 @@ class Regex {
  public:
   static constexpr size_t kNoMatch = SIZE_MAX;
 
-  // Throws if the pattern is malformed or too large.
+  // Throws if the pattern is malformed. A few bytes may stand for megabytes of steps, so those are
+  // left for the first match to make.
   explicit Regex(std::string_view pattern);
   Regex(Regex&&) noexcept;
   ~Regex();
 
-  // The end of the longest match that begins at `start`.
+  // The end of the longest match that begins at `start`. Throws if the pattern is too large.
   size_t longest_match(std::string_view text, size_t start);
 
  private:
@@ -42,14 +44,14 @@ class Regex {
     int32_t argument = 0;  // a set, a Place or a distance
   };
 
-  // A run of `ranges_`, which is in order.
+  // A run of `ranges`, which is in order.
   struct Term {
     uint32_t first;
     uint32_t end;
     bool is_negated;
   };
 
-  // The union of a run of `terms_`.
+  // The union of a run of `terms`.
   struct Set {
     uint32_t first;
     uint32_t end;
@@ -57,14 +59,20 @@ class Regex {
     bool ignores_case;
   };
 
+  struct Program {
+    std::vector<Step> steps;
+    std::vector<Set> sets;
+    std::vector<Term> terms;
+    std::vector<CharacterRange> ranges;
+  };
+
+  void compile();
   static unsigned places_at(std::string_view text, size_t position);
   bool contains(const Term& term, char32_t character) const;
   bool contains(const Set& set, char32_t character) const;
 
-  std::vector<Step> steps_;
-  std::vector<Set> sets_;
-  std::vector<Term> terms_;
-  std::vector<CharacterRange> ranges_;
+  std::string pattern_;
+  Program program_;  // empty until it is compiled
 
   // Kept between matches for their memory.
   std::vector<uint32_t> pending_;

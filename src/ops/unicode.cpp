@@ -103,6 +103,10 @@ std::string change_case(std::string_view text, char32_t (*change)(char32_t)) {
   return changed;
 }
 
+bool names_characters(std::string_view name) {
+  return (choose(kCategoryNames, name) | choose(kScriptNames, name)) != 0;
+}
+
 std::vector<CharacterRange> characters_named(std::string_view name) {
   const uint32_t wanted_categories = choose(kCategoryNames, name);
   const uint32_t wanted_scripts = choose(kScriptNames, name);

@@ -29,8 +29,10 @@ struct CharacterRange {
   char32_t last;
 };
 
-// The characters of a general category ("L", "Lu") or a script ("Greek"), in order. It is empty if
-// the name is not known.
+// Whether this is a known general category ("L", "Lu") or script ("Greek").
+bool names_characters(std::string_view name);
+
+// The characters of one of those, in order.
 std::vector<CharacterRange> characters_named(std::string_view name);
 
 }  // namespace onnxlet

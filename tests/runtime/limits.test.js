@@ -96,6 +96,27 @@ test("a node is not folded if its scratch memory is out of proportion to its ten
   await session.release();
 });
 
+test("a regular expression is not expanded until it is used", async () => {
+  const nodes = [node("RegexFullMatch", "text", "y", { pattern: "(a{1000}){1000}" })];
+  const text = tensor("string", ["a"]);
+  const bytes = model({ inputs: { text }, nodes, outputs: ["y"] });
+  const session = await library.InferenceSession.create(bytes);
+  await rejectsWith(session.run({ text }), "LIMIT", /too large/);
+  await session.release();
+});
+
+test("a weight is packed in 8 layouts, and no more", async () => {
+  const pixel = f32([[[2]]]);
+  const convolve = (count) => {
+    const outputs = range(count, (index) => `y${index}`);
+    const nodes = outputs.map((y, i) => node("ConvTranspose", "pixel, w", y, { strides: [i + 1] }));
+    const initializers = { w: f32([[range(300, () => 1)]]) };
+    return runOnce(model({ inputs: { pixel }, initializers, nodes, outputs }), { pixel });
+  };
+  assertTensor((await convolve(8)).y7, f32([[range(300, () => 2)]]));
+  await rejectsWith(convolve(9), "LIMIT", /8 layouts/);
+});
+
 test("a long chain does not overflow the stack", async () => {
   const length = 30_001;
   const nodes = range(length, (index) => node("Neg", index ? `v${index}` : "x", `v${index + 1}`));

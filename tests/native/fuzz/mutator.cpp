@@ -1,10 +1,13 @@
 #include "fuzz/mutator.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "core/dtype.h"
 #include "graph/node.h"
+#include "ops/table.h"
 
 extern "C" size_t LLVMFuzzerMutate(char* data, size_t size, size_t room);
 
@@ -106,7 +109,7 @@ void Mutator::mutate(onnx::ModelProto& model) {
 }
 
 void Mutator::mutate(onnx::GraphProto& graph) {
-  const int choice = below(24);
+  const int choice = below(28);
   if (choice < 8 && graph.initializer_size() > 0) return mutate(any(graph.mutable_initializer()));
   switch (choice) {
     case 8:
@@ -116,7 +119,10 @@ void Mutator::mutate(onnx::GraphProto& graph) {
     case 12: return rearrange(below(2) ? graph.mutable_output() : graph.mutable_input());
     case 13: return retype_everywhere(graph);
     case 14: return rerank_everywhere(graph);
-    case 15:
+    case 15: return transpose_twice(graph);
+    case 16:
+    case 17: return append_node(graph);
+    case 18:
       // An empty tensor's other dimensions may be of any size.
       resize_everywhere(graph, 0);
       return resize_everywhere(graph, integer(0));
@@ -234,6 +240,46 @@ void Mutator::rerank_everywhere(onnx::GraphProto& graph) {
     if (tensor.dims_size() == old) tensor.mutable_dims()->Resize(rank, 1);
     fit_data(tensor);
   }
+}
+
+// Stores a tensor with its axes shuffled, behind a Transpose that the optimizer will try to move.
+void Mutator::transpose_twice(onnx::GraphProto& graph) {
+  if (graph.initializer_size() == 0) return;
+  auto& tensor = any(graph.mutable_initializer());
+  const std::string name = "transposed" + std::to_string(below(1000));
+  for (auto& node : *graph.mutable_node()) {
+    std::ranges::replace(*node.mutable_input(), tensor.name(), name);
+  }
+  auto& transpose = *graph.add_node();
+  transpose.set_op_type("Transpose");
+  transpose.add_input(tensor.name());
+  transpose.add_output(name);
+  auto& perm = *transpose.add_attribute();
+  perm.set_name("perm");
+  perm.set_type(onnx::AttributeProto::INTS);
+  auto& order = *perm.mutable_ints();
+  order.Resize(tensor.dims_size(), 0);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), random_);
+  const auto dims = tensor.dims();
+  for (int i = 0; i < dims.size(); ++i) tensor.set_dims(static_cast<int>(order[i]), dims[i]);
+}
+
+// Any operator of the default domain, even one that no seed has, comes to read an output.
+void Mutator::append_node(onnx::GraphProto& graph) {
+  std::vector<const OpRow*> rows;
+  for_each_row([&](const OpRow& row) {
+    if (!std::strchr(row.name, '.')) rows.push_back(&row);
+  });
+  const OpRow& row = *rows[below(static_cast<int>(rows.size()))];
+  auto& output = any(graph.mutable_output());
+  onnx::NodeProto node;
+  node.set_op_type(row.name);
+  node.add_input(output.name());
+  while (node.input_size() < row.arity.least_inputs) node.add_input(some_name(graph));
+  node.add_output("appended" + std::to_string(below(1000)));
+  output.set_name(node.output(0));
+  *graph.add_node() = std::move(node);
 }
 
 // Makes a feed a constant, or a constant a feed.

@@ -41,6 +41,8 @@ class Mutator {
   void resize_everywhere(onnx::GraphProto& graph, int64_t size);
   void retype_everywhere(onnx::GraphProto& graph);
   void rerank_everywhere(onnx::GraphProto& graph);
+  void transpose_twice(onnx::GraphProto& graph);
+  void append_node(onnx::GraphProto& graph);
   void toggle_feed(onnx::GraphProto& graph);
 
   std::minstd_rand random_;

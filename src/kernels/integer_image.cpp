@@ -51,7 +51,7 @@ struct Recoding {
   size_t line_rank = 0;
   size_t line_length = input.channels;
   size_t origin = 0;
-  auto pitch = static_cast<int64_t>(input.channels * size);
+  auto pitch = static_cast<int64_t>(uint64_t{input.channels} * size);
   for (size_t i = window.rank; i-- > 0;) {
     const WindowAxis& axis = window.axes[i];
     const int64_t outputs = (axis.output + tile - 1) / tile * tile;

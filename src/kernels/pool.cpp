@@ -3,6 +3,7 @@
 #include "kernels/pool.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.h"
 #include "kernels/copy_run.h"

@@ -3,6 +3,7 @@
 #include "kernels/resample.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/copy_run.h"
 

@@ -18,6 +18,7 @@ void find(const Tensor& x, const Tensor& extremes, AxisSplit split, bool from_en
     size_t at = from_end ? split.length - 1 : 0;
     for (size_t left = split.length; left > 1; --left, at += from_end ? -1 : 1) {
       const T element = line[at * split.inner];
+      // NOLINTNEXTLINE(misc-redundant-expression): a test for NaN that integers can take too
       if (element == wanted[i] || element != element) break;
     }
     found[i] = at;

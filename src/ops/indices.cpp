@@ -1,5 +1,7 @@
 #include "ops/indices.h"
 
+#include <utility>
+
 #include "kernels/gather.h"
 
 namespace onnxlet {

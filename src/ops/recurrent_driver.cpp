@@ -9,8 +9,10 @@
 namespace onnxlet {
 namespace {
 
+// NOLINTBEGIN(misc-unused-using-decls): the overloads below would hide the float32 kernels
 using onnxlet::blend;
 using onnxlet::gate;
+// NOLINTEND(misc-unused-using-decls)
 
 void gate(const double* a, const double* b, const double* c, double* y, size_t count) {
   for (size_t i = 0; i < count; ++i) y[i] = a[i] * b[i] + (c ? c[i] : 0);

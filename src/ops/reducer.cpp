@@ -114,7 +114,8 @@ Tensor averaged(const RunCall& call, Reduction reduction, const Tensor& x, AxisS
   Tensor y = reduced(call, reduction, x, axes);
   // The mean of nothing is NaN, or 0 among the integers.
   if (y.size() == 0 || (x.size() == 0 && is_integral(y.type()))) return y;
-  combine(call, BinaryKind::Div, y, filled_scalar(call, y.type(), x.size() / y.size()), y);
+  const size_t count = x.size() / y.size();
+  combine(call, BinaryKind::Div, y, filled_scalar(call, y.type(), count), y);
   return y;
 }
 

@@ -1,6 +1,7 @@
 #include "ops/regex.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.h"
 #include "core/limits.h"

@@ -110,7 +110,7 @@ class RoiAlign final : public RoiPool {
     double span = rounded(regions, rounded(regions, scaled(regions, index + 2) - shift) - start);
     if (!is_half_pixel_) span = std::max(span, 1.0);
     const double bin = rounded(regions, span / static_cast<double>(bins_[axis]));
-    return {input.dim(static_cast<int64_t>(2 + axis)), start, bin,
+    return {input.dim(2 + static_cast<int64_t>(axis)), start, bin,
             sampling_ratio_ > 0 ? sampling_ratio_ : std::max(std::ceil(bin), 0.0)};
   }
 

@@ -78,6 +78,8 @@ export function coveragePage(results) {
   const { cases, failures, peer } = results;
   const both = (describe) => [failures, peer.failures].map(describe);
   const isMismatch = ({ code }) => code === "MISMATCH";
+  const isTooNew = ({ message }) => /IR version|released onnx opset/.test(message);
+  const counts = (isCounted) => both((failed) => failed.filter(isCounted).length);
   const passed = (failed) => {
     const count = cases.length - failed.length;
     return `${count} (${((100 * count) / cases.length).toFixed(1)}%)`;
@@ -86,8 +88,9 @@ export function coveragePage(results) {
     [`Of ${cases.length} cases`, "onnxlet", `onnxruntime-web ${peer.version}`],
     [
       ["Passed", ...both(passed)],
-      ["Refused with an error", ...both((failed) => failed.filter((f) => !isMismatch(f)).length)],
-      ["Ran, with other values than the suite's", ...both((f) => f.filter(isMismatch).length)],
+      ["Refused for an opset or IR version newer than it knows", ...counts(isTooNew)],
+      ["Refused otherwise", ...counts((each) => !isTooNew(each) && !isMismatch(each))],
+      ["Ran, with other values than the suite's", ...counts(isMismatch)],
     ],
   );
   const groups = Object.entries(TYPE_GROUPS).map(

@@ -1,17 +1,21 @@
 #include "allocator.h"
 
 #include <cstdlib>
+#include <cstring>
 #include <new>
+#include <optional>
 
 namespace onnxlet {
 namespace {
 
 thread_local Shortage* shortage = nullptr;
 thread_local int64_t live = 0;
+thread_local std::optional<uint8_t> filler;
 
 void* try_allocate(size_t bytes) {
   void* block = shortage && shortage->refuses(bytes) ? nullptr : std::malloc(bytes);
   if (block) ++live;
+  if (block && filler) std::memset(block, *filler, bytes);
   return block;
 }
 
@@ -29,6 +33,8 @@ void release(void* block) {
 }  // namespace
 
 int64_t live_allocations() { return live; }
+
+void fill_new_memory(uint8_t byte) { filler = byte; }
 
 Shortage::Shortage(Rule rule) : rule_(rule) { shortage = this; }
 

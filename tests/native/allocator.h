@@ -9,6 +9,9 @@ namespace onnxlet {
 // The blocks that this thread has allocated and not freed.
 int64_t live_allocations();
 
+// From now on, each byte of an allocation starts as this one.
+void fill_new_memory(uint8_t byte);
+
 // While one exists, this thread's allocations fail as it says.
 class Shortage {
  public:

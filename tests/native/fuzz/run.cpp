@@ -1,5 +1,9 @@
-// Loads a model and runs it twice. Its feeds come with it, as initializers that are also inputs.
+// Runs a model three times, for one answer. Its feeds are initializers that are also inputs.
 #include "runtime/run.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
 
 #include "allocator.h"
 #include "core/error.h"
@@ -32,21 +36,38 @@ Feeds take_feeds(onnx::GraphProto& graph) {
   return feeds;
 }
 
-void run_briefly(Session& session, const Feeds& feeds) {
+// The outputs, unless the run takes long: a Loop need not end.
+std::optional<std::string> run_briefly(Session& session, const Feeds& feeds) {
   std::vector<Value> values;
   for (const auto& feed : feeds) values.push_back(feed->tensor.clone());
   Run run(session, std::move(values));
-  // A Loop need not end. Writing the outputs out shows whether they are whole.
-  if (run.advance(100)) MessageWriter().values(run.outputs());
+  if (!run.advance(100)) return {};
+  MessageWriter writer;
+  writer.values(run.outputs());
+  return std::move(writer.message);
+}
+
+bool may_be_random(std::string_view model) {
+  const auto has = [&](std::string_view name) { return model.find(name) != model.npos; };
+  return has("Random") || has("Bernoulli") || has("Multinomial") || has("Dropout");
 }
 
 void load_and_run(onnx::ModelProto& model) {
   const Feeds feeds = take_feeds(*model.mutable_graph());
   const std::string bytes = model.SerializeAsString();
+  const bool optimizes = model.model_version() % 2 == 0;
   const Shortage shortage({.most_bytes = kMostBytes});
-  const auto session = load_session(bytes, model.model_version() % 2 == 0);
-  run_briefly(*session, feeds);
-  run_briefly(*session, feeds);
+  fill_new_memory(0);
+  const auto first = run_briefly(*load_session(bytes, optimizes), feeds);
+  // ASan does not see reads of memory that was never written, but they change the answer.
+  fill_new_memory(0xff);
+  const auto session = load_session(bytes, optimizes);
+  for (int round = 0; round < 2; ++round) {
+    const auto later = run_briefly(*session, feeds);
+    if (!first || !later || first == later || may_be_random(bytes)) continue;
+    std::fputs("the outputs depend on what memory held before\n", stderr);
+    std::abort();
+  }
 }
 
 size_t write(const onnx::ModelProto& model, char* target, size_t room) {

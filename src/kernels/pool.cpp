@@ -156,6 +156,8 @@ struct Pass {
   [[gnu::noinline]] void apply(Fold fold, const std::byte* source, std::byte* target,
                                std::byte* spare) const {
     if (fold.run_step == fold.bytes) fold.bytes *= std::exchange(fold.runs, 1);
+    // A stride that is never taken may lead out of the address space.
+    if (fold.runs == 1) fold.run_step = 0;
     if (fold.taps == 0) {
       fill_elements(method.element_size, &method.of_nothing, target,
                     fold.runs * fold.bytes / method.element_size);

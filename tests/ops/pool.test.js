@@ -44,3 +44,10 @@ test("the maximum of negative infinities is not the padding's", async () => {
   assertTensor(y, f32([[[-Infinity, -Infinity, -Infinity]]]));
   assertTensor(indices, i64([[[0, 0, 1]]]));
 });
+
+test("a stride far past the input leaves one window", async () => {
+  const inputs = [f32([[[1, 2, 3, 6, 9]]])];
+  const attrs = { kernel_shape: [4], strides: [2 ** 30 - 1] };
+  assertTensor(await runOp("MaxPool", { inputs, attrs }), f32([[[6]]]));
+  assertTensor(await runOp("AveragePool", { inputs, attrs }), f32([[[3]]]));
+});

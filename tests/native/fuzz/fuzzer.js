@@ -34,7 +34,9 @@ export function fuzz(target, folder, flags, stdio) {
   const program = join(buildSanitized(`fuzz-${target}`), `fuzz-${target}`);
   const limits = [`-max_len=${MOST_BYTES}`, "-timeout=25", "-rss_limit_mb=2048"];
   const env = { ...process.env, ASAN_OPTIONS: "allocator_may_return_null=1:quarantine_size_mb=16" };
-  // With so many features, the entropic schedule takes longer than the models do.
-  const args = [...limits, "-entropic=0", `-artifact_prefix=${folder}-`, ...flags, folder];
+  // With so many features, the entropic schedule takes longer than the models do. And
+  // several changes at once rarely leave a model that runs.
+  const search = ["-entropic=0", `-mutate_depth=${target === "run" ? 1 : 5}`];
+  const args = [...limits, ...search, `-artifact_prefix=${folder}-`, ...flags, folder];
   return spawnSync(program, args, { env, stdio, encoding: "utf8", maxBuffer: Infinity });
 }

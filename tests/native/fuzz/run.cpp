@@ -85,6 +85,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   } catch (...) {
     // Anything but a refusal passes through this, and ends the program.
     onnxlet::current_error();
+    // Refused models would crowd out of the corpus those that reach a kernel.
+    return -1;
   }
   return 0;
 }

@@ -7,7 +7,7 @@ import { root } from "../../tools/setup/shell.js";
 import { arithmetic } from "./models.js";
 import { folderWith, runNode } from "./surroundings.js";
 
-for (const page of ["docs/api.md", "docs/migration.md"]) {
+for (const page of ["README.md", "docs/api.md", "docs/migration.md"]) {
   test(`the examples of ${page} print what they say`, async (t) => {
     const folder = folderWith(t, { "model.onnx": arithmetic });
     mkdirSync(join(folder, "node_modules"));

@@ -56,7 +56,7 @@ function summary(rows) {
   return { mean: geometricMean(speedUps), worst: Math.min(...speedUps) };
 }
 
-const FRESH_PROCESSES = 3;
+const FRESH_PROCESSES = 7;
 
 /** @type {Measure} */
 async function start(models, run, settings) {

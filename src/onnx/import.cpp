@@ -142,18 +142,19 @@ class Importer {
 
   void import_attributes(const onnx::NodeProto& proto, Node& node, Scope& scope) {
     constexpr int kMostAttributes = 64;
-    require(proto.attribute_size() <= kMostAttributes, "{} has {} attributes", node.label(),
-            proto.attribute_size());
+    // These are no calls of `require`, which would make the label for every sound node too.
+    if (proto.attribute_size() > kMostAttributes) {
+      reject("{} has {} attributes", node.label(), proto.attribute_size());
+    }
     for (const auto& written : proto.attribute()) {
       const Scope* home = &scope;
       const onnx::AttributeProto* value = dereference(written, home);
       if (!value) continue;
-      require(!node.find(written.name()), "{} has attribute \"{}\" twice", node.label(),
-              written.name());
-      require(!written.name().starts_with('$'), "{}: there is no attribute \"{}\"", node.label(),
-              written.name());
+      const std::string& name = written.name();
+      if (node.find(name)) reject("{} has attribute \"{}\" twice", node.label(), name);
+      if (name.starts_with('$')) reject("{}: there is no attribute \"{}\"", node.label(), name);
       Attribute& attribute = node.attributes.emplace_back(import_attribute(*value, tensors_));
-      attribute.name = written.name();
+      attribute.name = name;
       if (attribute.kind != Attribute::Kind::Graph) continue;
       attribute.graph = std::make_shared<Graph>();
       Level level{*attribute.graph, &scope.level};

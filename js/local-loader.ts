@@ -41,7 +41,7 @@ class LocalLoader implements Loader {
 
   async finish(): Promise<Backend> {
     const runtime = this.#runtime;
-    await runtime.startThreads();
+    await runtime.waitForThreads();
     const wire = runtime.wire.begin().putNumber(this.#address).call("finishLoad");
     const [inputs, outputs] = [readPorts(wire), readPorts(wire)];
     return new LocalBackend(inputs, outputs, new Handle(runtime, "dropSession", wire.number()));

@@ -10,6 +10,7 @@ import { Wire } from "./wire.js";
 const INITIAL_PAGES = 64;
 const MAXIMUM_PAGES = 65536;
 const LEAST_MAXIMUM_PAGES = 4096;
+const THREAD_WAIT_MS = 10_000;
 
 // A thread holds the memory and not the Runtime, so it does not keep itself alive.
 const orphans = new FinalizationRegistry<Thread>((thread) => thread.terminate());
@@ -32,6 +33,19 @@ export class Runtime {
       warnOnce(`running on one thread, since another cannot start: ${messageOf(error)}`),
     );
     return this.#threads;
+  }
+
+  /** A worker may neither start nor fail, so the wait is bounded. One that is late still joins. */
+  async waitForThreads(): Promise<void> {
+    if (this.#engine.threads === 1) return;
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(() => {
+        warnOnce("running on fewer threads, since a worker has not started");
+        this.#threads = Promise.resolve();
+        resolve();
+      }, THREAD_WAIT_MS);
+      this.startThreads().then(() => resolve(clearTimeout(timer)));
+    });
   }
 
   async #seatThreads(): Promise<void> {

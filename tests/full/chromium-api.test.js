@@ -98,6 +98,23 @@ test("where a CSP forbids workers, the page runs the model and says so", async (
   assert.match(warnings.join(), /ignoring env.wasm.proxy.*running on one thread/);
 });
 
+test("a worker that neither starts nor fails does not hold up the session", async (t) => {
+  const { result, warnings } = await inPage(
+    t,
+    async () => {
+      globalThis.Worker = class {
+        postMessage() {}
+      };
+      ort.env.wasm.numThreads = 2;
+      const session = await ort.InferenceSession.create("/arithmetic");
+      return (await session.run({ x: new ort.Tensor("float32", [4]) })).twice.data[0];
+    },
+    { headers: ISOLATED },
+  );
+  assert.equal(result, 8);
+  assert.match(warnings.join(), /a worker has not started/);
+});
+
 test("a CSP without wasm, and a model on an origin without CORS, say what to change", async (t) => {
   const fail = (url) => ort.InferenceSession.create(url).catch((e) => `${e.code} ${e.message}`);
   const headers = { "Content-Security-Policy": "default-src 'self'" };

@@ -50,7 +50,10 @@ export async function visit(browser, address, argument, watch) {
     await page.goto(address);
     assert.deepEqual(complaints, []);
     await page.waitForFunction(() => "run" in globalThis);
-    const result = await page.evaluate((argument) => globalThis.run(argument), argument);
+    // Playwright has no timeout for this; closing the page fails it.
+    const timer = setTimeout(() => page.close(), 600_000);
+    const running = page.evaluate((argument) => globalThis.run(argument), argument);
+    const result = await running.finally(() => clearTimeout(timer));
     assert.deepEqual(complaints, []);
     return result;
   } finally {

@@ -98,9 +98,10 @@ void store_double(DType type, void* data, size_t index, double value, Rounding r
   } else if (type == DType::Uint64 && value >= 0x1p63) {
     bits = value >= 0x1p64 ? UINT64_MAX : static_cast<uint64_t>(value);
   } else if (is_in(type, kPackedIntegers)) {
-    // The standard leaves a value out of range undefined, and its reference gives 0.
-    store_bits(type, data, index, truncate(value));
-    if (load_int(type, data, index) == truncate(value)) return;
+    // These types alone round, ties to even. Out of range, the standard's suite wants 0.
+    const int64_t whole = truncate(std::nearbyint(value));
+    store_bits(type, data, index, whole);
+    if (load_int(type, data, index) == whole) return;
   } else if (is_integral(type)) {
     bits = truncate(value);
   } else {
@@ -113,10 +114,11 @@ void convert_elements(DType from, const void* source, DType to, void* target, si
                       Rounding rounding) {
   require_number(from);
   require_number(to);
-  const bool is_exact =
-      is_integral(from) && (is_integral(to) || (to == DType::Float32 && from != DType::Uint64));
+  const bool is_exact = is_integral(from) && (is_integral(to) || to == DType::Float32);
   for (size_t i = 0; i < count; ++i) {
-    if (is_exact) {
+    if (from == DType::Uint64 && to == DType::Float32) {
+      static_cast<float*>(target)[i] = static_cast<float>(load_bits(from, source, i));
+    } else if (is_exact) {
       store_int(to, target, i, load_int(from, source, i));
     } else {
       store_double(to, target, i, load_double(from, source, i), rounding);

@@ -40,15 +40,14 @@ uint32_t encode_exponent(double value, Rounding rounding) {
   constexpr int kNan = 255;
   if (std::isnan(value)) return kNan;
   value = std::fabs(value);
+  if (value < 0x1p-127) return rounding.saturate ? 0 : kNan;
+  if (value > 0x1p127) return rounding.saturate ? kNan - 1 : kNan;
   int exponent = 0;
   const double fraction = std::frexp(value, &exponent);
   int code = exponent + 126;
   if (rounding.mode == Rounding::Mode::Up && fraction > 0.5) ++code;
   if (rounding.mode == Rounding::Mode::Nearest && fraction >= 0.75) ++code;
-  if (value == 0) code = -1;
-  if (std::isinf(value)) code = kNan;
-  if (rounding.saturate) return std::clamp(code, 0, kNan - 1);
-  return code < 0 ? kNan : std::min(code, kNan);
+  return code;
 }
 
 }  // namespace

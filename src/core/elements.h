@@ -13,6 +13,12 @@ namespace onnxlet {
 // Whether the type holds whole numbers, as the packed integers and bool do too.
 constexpr bool is_integral(DType type) { return is_in(type, kIntegers | kPackedIntegers | kBool); }
 
+// The type of a complex number's real and imaginary parts. Any other type is its own.
+constexpr DType part_of(DType type) {
+  if (type == DType::Complex64) return DType::Float32;
+  return type == DType::Complex128 ? DType::Float64 : type;
+}
+
 // An element's bit pattern, for types of up to 64 bits.
 uint64_t load_bits(DType type, const void* data, size_t index);
 void store_bits(DType type, void* data, size_t index, uint64_t bits);

@@ -25,6 +25,8 @@ Shape axes_or_first(const Shape& axes, size_t count, size_t rank) {
 }
 
 Tensor tuple_places(const RunCall& call, const Tensor& indices, const Shape& dims) {
+  if (dims.empty())
+    return Tensor::zeros(DType::Int32, indices.shape().slice(0, indices.rank() - 1));
   const size_t count = indices.size() / dims.size();
   Tensor places = call.temporary(DType::Int32, {static_cast<int64_t>(count)});
   const size_t wrong =
@@ -62,7 +64,7 @@ void require_element_indices(const Shape& indices, const Shape& data, size_t axi
 }
 
 Shape indexed_slices_shape(const Shape& indices, const Shape& data, size_t batch_rank) {
-  require(batch_rank < indices.size() && batch_rank < data.size() && indices.back() >= 1 &&
+  require(batch_rank < indices.size() && batch_rank < data.size() &&
               indices.back() <= static_cast<int64_t>(data.size() - batch_rank) &&
               indices.slice(0, batch_rank) == data.slice(0, batch_rank),
           "indices of shape {} do not fit data of shape {} with {} batch axes", indices, data,

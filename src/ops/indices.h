@@ -22,7 +22,8 @@ Shape axes_or_first(const Shape& axes, size_t count, size_t rank);
 // The functions below take indices of kIndexTypes, which may count from the end. They give int32
 // places, and throw for an index that is out of range.
 
-// Each tuple of `dims.size()` indices, as a row-major place in `dims`.
+// Each tuple of `dims.size()` indices, as a row-major place in `dims`. Empty tuples, which lie
+// along the last axis, all name place 0.
 Tensor tuple_places(const RunCall& call, const Tensor& indices, const Shape& dims);
 
 // As in GatherElements: the place in `data` of each index, which stands for one coordinate.

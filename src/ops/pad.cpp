@@ -64,8 +64,8 @@ class Padding : public PickingOp {
 class Pad final : public Padding {
  public:
   explicit Pad(NodeReader& node) {
-    set_mode(node.choice<Mode>(
-        "mode", node.opset() < 19 ? "constant|reflect|edge" : "constant|reflect|edge|wrap"));
+    // "wrap" came with opset 19, but PyTorch writes it at 18.
+    set_mode(node.choice<Mode>("mode", "constant|reflect|edge|wrap"));
     if (node.opset() >= 11) return;
     const Ints pads = node.integers(node.opset() == 1 ? "paddings" : "pads");
     pads_.assign(pads.data(), pads.data() + pads.size());

@@ -25,20 +25,32 @@ uint64_t reduce_integers(Reduction reduction, DType type, uint64_t a, uint64_t b
   return ((b ^ sign) > (a ^ sign)) == (reduction == Reduction::Max) ? b : a;
 }
 
+// A sum or a product. `from` and `to` are the places of the real parts.
+void reduce_complex(Reduction reduction, DType part, const void* source, size_t from, void* target,
+                    size_t to) {
+  const double a = load_double(part, target, to);
+  const double b = load_double(part, target, to + 1);
+  const double c = load_double(part, source, from);
+  const double d = load_double(part, source, from + 1);
+  store_double(part, target, to, reduction == Reduction::Add ? a + c : a * c - b * d);
+  store_double(part, target, to + 1, reduction == Reduction::Add ? b + d : a * d + b * c);
+}
+
 // The output is input 0 with some slices changed.
 class Scatter : public Op {
  protected:
   void read_reduction(NodeReader& node) {
     if (node.opset() < 16) return;
-    reduction_ = node.choice<Reduction>(
-        "reduction", node.opset() < 18 ? "none|add|mul" : "none|add|mul|max|min");
+    // "max" and "min" came with opset 18, but onnxruntime runs them at 16.
+    reduction_ = node.choice<Reduction>("reduction", "none|add|mul|max|min");
   }
 
   void declare(ReshapeCall& call, size_t updates, const Shape& updates_shape) const {
     call.require_same_type(0, updates, updates + 1);
     call.require_shape(updates, updates_shape);
-    if (reduction_ != Reduction::None && !is_in(call.type(0), kNumbers | kBool)) {
-      fail(Code::Unsupported, "there is no reduction for type {}", call.type(0));
+    const TypeSet reducible = kNumbers | kBool | (reduction_ < Reduction::Max ? kComplex : 0);
+    if (reduction_ != Reduction::None && !is_in(call.type(0), reducible)) {
+      fail(Code::Unsupported, "there is no such reduction for type {}", call.type(0));
     }
     call.declare(0, call.type(0), call.shape(0));
     call.allow_in_place(0);
@@ -75,6 +87,8 @@ class Scatter : public Op {
         const uint64_t result = reduce_integers(reduction_, type, load_int(type, target, to),
                                                 load_int(type, source, from));
         store_int(type, target, to, static_cast<int64_t>(result));
+      } else if (is_in(type, kComplex)) {
+        reduce_complex(reduction_, part_of(type), source, 2 * from, target, 2 * to);
       } else {
         const double update = load_double(type, source, from);
         store_double(type, target, to,

@@ -1,4 +1,5 @@
-import { f32, filled, i64, tensor } from "../support/index.js";
+import { test } from "node:test";
+import { assertTensor, f32, filled, i64, rejectsWith, runOp, tensor } from "../support/index.js";
 import { testRefusals } from "../support/refusals.js";
 
 const x = filled("float32", [2, 3]);
@@ -37,9 +38,9 @@ testRefusals("GatherND", [
 testRefusals("ScatterND", [
   ["updates of another shape", { inputs: [x, i64([[0]]), f32([[1]])] }, /\[1,3\]/],
   [
-    "max before opset 18",
-    { opset: 16, inputs: [x, i64([0, 0]), f32(1)], attrs: { reduction: "max" } },
-    /max/,
+    "an unknown reduction",
+    { inputs: [x, i64([0, 0]), f32(1)], attrs: { reduction: "mean" } },
+    /mean/,
     "INVALID_MODEL",
   ],
 ]);
@@ -61,3 +62,27 @@ testRefusals("Compress", [
 testRefusals("ReverseSequence", [
   ["a length past the axis", { inputs: [x, i64([1, 3, 1])] }, /length is 3/],
 ]);
+
+test("the scatters take max and min at opset 16, as onnxruntime does", async () => {
+  const scatter = (type, indices, reduction) =>
+    runOp(type, { opset: 16, inputs: [f32([1, 4]), indices, f32([2, 3])], attrs: { reduction } });
+  assertTensor(await scatter("ScatterElements", i64([0, 1]), "max"), f32([2, 4]));
+  assertTensor(await scatter("ScatterND", i64([[0], [1]]), "min"), f32([1, 3]));
+});
+
+test("an empty tuple of indices names the whole tensor", async () => {
+  const [data, tuples] = [f32([1, 2]), i64([], [2, 0])];
+  const inputs = [data, tuples, f32([10, 20, 100, 200], [2, 2])];
+  assertTensor(await runOp("ScatterND", { inputs, attrs: { reduction: "add" } }), f32([111, 222]));
+  assertTensor(await runOp("GatherND", { inputs: [data, tuples] }), f32([1, 2, 1, 2], [2, 2]));
+});
+
+test("complex numbers are scattered by sum and product, but have no largest", async () => {
+  for (const type of ["complex64", "complex128"]) {
+    const inputs = [tensor(type, [1, 2, 3, 4], [2]), i64([1]), tensor(type, [5, 6], [1])];
+    const scatter = (reduction) => runOp("ScatterElements", { inputs, attrs: { reduction } });
+    assertTensor(await scatter("add"), tensor(type, [1, 2, 8, 10], [2]));
+    assertTensor(await scatter("mul"), tensor(type, [1, 2, -9, 38], [2]));
+    await rejectsWith(scatter("max"), "UNSUPPORTED", /complex/);
+  }
+});

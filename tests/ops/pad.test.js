@@ -14,9 +14,9 @@ testRefusals("Pad", [
     /empty axis/,
   ],
   [
-    "wrap before opset 19",
-    { opset: 18, inputs: [x, i64([1, 1])], attrs: { mode: "wrap" } },
-    /wrap/,
+    "an unknown mode",
+    { inputs: [x, i64([1, 1])], attrs: { mode: "circular" } },
+    /circular/,
     "INVALID_MODEL",
   ],
   ["too many elements", { inputs: [x, i64([2 ** 32, 0])] }, /limit/, "LIMIT"],
@@ -33,4 +33,9 @@ test("Pad takes an empty value as none", async () => {
 test("Pad never reflects what it crops", async () => {
   const y = await runOp("Pad", { inputs: [x, i64([-1, 2])], attrs: { mode: "reflect" } });
   assertTensor(y, f32([2, 3, 2, 3]));
+});
+
+test("Pad wraps at opset 18, where PyTorch writes that mode", async () => {
+  const y = await runOp("Pad", { opset: 18, inputs: [x, i64([1, 2])], attrs: { mode: "wrap" } });
+  assertTensor(y, f32([3, 1, 2, 3, 1, 2]));
 });

@@ -1,5 +1,6 @@
 // Operators that find elements by their values: TopK, Unique and NonZero.
 #include <algorithm>
+#include <utility>
 
 #include "core/sort.h"
 #include "kernels/gather.h"
@@ -68,16 +69,22 @@ class TopK final : public Op {
 };
 
 // The slices along the middle axis of [outer, length, inner], in the order of a dictionary.
+// A complex number counts as two reals.
 class Slices {
  public:
   Slices(const RunCall& call, const Tensor& input, size_t length, size_t inner)
-      : size_(input.size()), pitch_(length * inner), inner_(inner) {
+      : size_(input.size()), inner_(inner) {
+    if (is_in(input.type(), kComplex)) {
+      size_ *= 2;
+      inner_ *= 2;
+    }
+    pitch_ = length * inner_;
     if (input.type() == DType::String) {
       strings_ = input.data<std::string_view>();
       return;
     }
     keys_ = call.workspace().borrow(uint64_t{size_} * 8);
-    order_keys(input.type(), input.raw(), size_, keys_.data<uint64_t>());
+    order_keys(part_of(input.type()), input.raw(), size_, keys_.data<uint64_t>());
   }
 
   bool operator()(uint32_t a, uint32_t b) const {
@@ -95,8 +102,8 @@ class Slices {
 
  private:
   size_t size_;
-  size_t pitch_;
   size_t inner_;
+  size_t pitch_ = 0;
   const std::string_view* strings_ = nullptr;
   Buffer keys_;
 };
@@ -113,6 +120,7 @@ class Unique final : public Op {
     Shape shape = has_axis_ ? input.shape() : Shape{static_cast<int64_t>(input.size())};
     const size_t axis = resolve_axis(axis_, shape.size());
     const auto length = static_cast<size_t>(shape[axis]);
+    if (input.size() == 0 && length > 0) return merge_empty_slices(call, shape, axis);
     const size_t inner = shape.count(axis + 1);
     const Slices precedes(call, input, length, inner);
     const std::vector<uint32_t> order = sorted_order(length, precedes);
@@ -149,6 +157,15 @@ class Unique final : public Op {
   }
 
  private:
+  // They are all equal, and there may be billions.
+  static void merge_empty_slices(RunCall& call, Shape shape, size_t axis) {
+    const int64_t length = std::exchange(shape[axis], 1);
+    call.allocate(0, call.type(0), shape);
+    call.set_output(1, Tensor::zeros(DType::Int64, {1}));
+    if (call.output_count() > 2) call.set_output(2, Tensor::zeros(DType::Int64, {length}));
+    call.set_output(3, Tensor::from_ints({&length, 1}));
+  }
+
   bool has_axis_;
   int64_t axis_;
   bool is_sorted_;
@@ -181,7 +198,7 @@ class NonZero final : public Op {
   static Tensor truth_of(const RunCall& call, const Tensor& input) {
     if (!is_in(input.type(), kString | kComplex)) return call.converted(input, DType::Bool);
     Tensor flags = call.temporary(DType::Bool, input.shape());
-    const DType part = input.type() == DType::Complex64 ? DType::Float32 : DType::Float64;
+    const DType part = part_of(input.type());
     for (size_t i = 0; i < input.size(); ++i) {
       flags.data<bool>()[i] = input.type() == DType::String
                                   ? !input.data<std::string_view>()[i].empty()
@@ -196,7 +213,7 @@ constexpr OpRow kRows[] = {
     {"NonZero", {9}, {1, 1}, kAnyType, make<NonZero>},
     {"TopK", {1, 9}, {1, 1, 2}, kNumbers, make<TopK>},
     {"TopK", {10}, {2, 2, 2}, kNumbers, make<TopK>},
-    {"Unique", {11}, {1, 1, 4}, kNumbers | kBool | kString, make<Unique>},
+    {"Unique", {11}, {1, 1, 4}, kNumbers | kBool | kString | kComplex, make<Unique>},
 };
 
 }  // namespace

@@ -34,7 +34,8 @@ class Cumulative final : public Op {
       int64_t total = identity;
       for (size_t step = 0; step < length; ++step) {
         int64_t& element = line[(is_reversed_ ? length - 1 - step : step) * inner];
-        const int64_t before = std::exchange(total, evaluate(kind_, type, total, element));
+        const int64_t before = total;
+        total = step == 0 ? element : evaluate(kind_, type, total, element);
         element = is_exclusive_ ? before : total;
       }
     }

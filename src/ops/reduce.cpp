@@ -42,6 +42,10 @@ class Reduce final : public Op {
     axes_ = call.has(1) ? axis_set(call.ints(1), shape.size()) : axis_set(listed_, shape.size());
     if (axes_ == 0 && empty_means_all_) axes_ = axis_range(0, shape.size());
     call.declare(0, call.type(0), reduced_shape(shape, axes_, keeps_dims_));
+    // Along no axes these leave every element as it is, where a sum from 0 would not keep -0.
+    const bool is_plain =
+        reduction_ != SumAbs && reduction_ != SumSquare && finish_ <= Finish::Mean;
+    if (axes_ == 0 && is_plain) call.declare_view(shape);
   }
 
   void run(RunCall& call) override {

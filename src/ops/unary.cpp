@@ -86,11 +86,16 @@ class ClipToInputs final : public Op {
       map(call, {Clip, bound(call, 1, -INFINITY), bound(call, 2, INFINITY)}, x, y);
       return;
     }
-    combine(call, BinaryKind::Max, x, call.input(call.has(1) ? 1 : 0), y);
-    if (call.has(2)) combine(call, BinaryKind::Min, y, call.input(2), y);
+    combine(call, BinaryKind::Max, x, call.input(is_bound(call, 1) ? 1 : 0), y);
+    if (is_bound(call, 2)) combine(call, BinaryKind::Min, y, call.input(2), y);
   }
 
  private:
+  // The standard's function compares with the bounds, so a NaN is none.
+  static bool is_bound(const RunCall& call, size_t index) {
+    return call.has(index) && !std::isnan(to_double(call.input(index)));
+  }
+
   static float bound(const RunCall& call, size_t index, float otherwise) {
     return call.has(index) ? static_cast<float>(to_double(call.input(index))) : otherwise;
   }

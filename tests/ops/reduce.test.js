@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertTensor, f32, filled, i64, rejectsWith, runOp } from "../support/index.js";
 
@@ -46,4 +47,13 @@ test("the mean of no integers does not divide by zero", async () => {
 
 test("ArgMin finds the first NaN", async () => {
   assertTensor(await runOp("ArgMin", { inputs: [f32([0, NaN, -1, NaN])] }), i64([1]));
+});
+
+test("an element that is only passed on keeps the sign of its zero", async () => {
+  const zero = f32([-0]);
+  for (const operator of ["ReduceSum", "ReduceMean"]) {
+    const y = await runOp(operator, { inputs: [zero], attrs: { noop_with_empty_axes: 1 } });
+    assert.equal(y.data[0], -0);
+  }
+  assert.equal((await runOp("CumSum", { inputs: [zero, i64(0)] })).data[0], -0);
 });

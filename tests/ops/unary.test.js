@@ -36,3 +36,19 @@ test("BiasGelu refuses a bias of another length", async () => {
   const inputs = [x, f32([1, 2, 3])];
   await rejectsWith(runOp("com.microsoft.BiasGelu", { inputs }), "INVALID_INPUT", /broadcast/);
 });
+
+test("a bound of Clip that is NaN or left out bounds nothing", async () => {
+  for (const type of ["float32", "float64"]) {
+    const [ends, zero, nan] = [[-Infinity, Infinity], 0, NaN].map((each) => tensor(type, each));
+    for (const none of [nan, null]) {
+      assertTensor(
+        await runOp("Clip", { inputs: [ends, none, zero] }),
+        tensor(type, [-Infinity, 0]),
+      );
+      assertTensor(
+        await runOp("Clip", { inputs: [ends, zero, none] }),
+        tensor(type, [0, Infinity]),
+      );
+    }
+  }
+});

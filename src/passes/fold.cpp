@@ -106,6 +106,18 @@ bool is_candidate(const Node& node, const Folding& folding) {
          node.subgraphs().empty() && (folding.dequantizes || !node.is("DequantizeLinear"));
 }
 
+// Picking from a large tensor costs only what is picked, unless all of it is unpacked first.
+bool only_picks(const Node& node) {
+  return node.is("Shape") || (is_among(node, " Gather Slice ") &&
+                              !is_in(node.input(0)->constant->tensor.type(), kPacked));
+}
+
+double steps_per_result(const Node& node) {
+  if (is_among(node, " Max Min ")) return static_cast<double>(node.inputs().size());
+  // The remainder of floats takes a round for each bit of their quotient.
+  return node.is("Mod") && is_in(node.input(0)->constant->tensor.type(), kFloats) ? 256 : 1;
+}
+
 // Takes the node's cost out of the budget, if that has enough.
 bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& folding) {
   double elements[2] = {1, 1};  // in, out
@@ -126,9 +138,7 @@ bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& fold
   if (node.is("MatMul")) {
     steps = elements[1] * static_cast<double>(node.input(0)->constant->tensor.dim(-1) + 1) / 16;
   } else if (is_among(node, kLinearOperators)) {
-    // Picking from a large tensor costs only what is picked.
-    const bool picks = node.is("Gather") || node.is("Slice") || node.is("Shape");
-    steps = (picks ? 0 : elements[0]) + elements[1];
+    steps = (only_picks(node) ? 0 : elements[0]) + elements[1] * steps_per_result(node);
   }
   // Each output has a recipe of its own.
   const auto count = static_cast<double>(outputs.size());

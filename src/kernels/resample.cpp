@@ -27,7 +27,7 @@ ONNXLET_INLINE void store_up_to(float* target, f32x4 vector, size_t count) {
 
 // Sets `length` floats to the blend of some taps of one output, or adds that to them.
 template <size_t kTaps, bool kAdds, class Locate>
-ONNXLET_INLINE void blend(const Filter& filter, size_t entry, Locate locate, float* target,
+ONNXLET_INLINE void blend(const AxisFilter& filter, size_t entry, Locate locate, float* target,
                           size_t length) {
   const float* sources[kTaps];
   f32x4 weights[kTaps];
@@ -56,10 +56,10 @@ ONNXLET_INLINE void blend(const Filter& filter, size_t entry, Locate locate, flo
 
 // Makes the outputs from `begin` to `end` out of runs of `length` floats. The run at a place
 // starts at source + (place & mask) * pitch.
-[[gnu::noinline]] void blend_runs(const Filter& given, size_t begin, size_t end,
+[[gnu::noinline]] void blend_runs(const AxisFilter& given, size_t begin, size_t end,
                                   const float* source, size_t mask, size_t pitch, float* target,
                                   size_t length) {
-  const Filter filter = given;
+  const AxisFilter filter = given;
   const auto locate = [=](size_t place) { return source + (place & mask) * pitch; };
   for (size_t output = begin; output < end; ++output, target += length) {
     if (filter.taps == 2) {
@@ -75,8 +75,8 @@ ONNXLET_INLINE void blend(const Filter& filter, size_t entry, Locate locate, flo
 }
 
 // Filters a row of single floats, four outputs at a time.
-[[gnu::noinline]] void blend_floats(const Filter& given, const float* source, float* target) {
-  const Filter filter = given;
+[[gnu::noinline]] void blend_floats(const AxisFilter& given, const float* source, float* target) {
+  const AxisFilter filter = given;
   const size_t entries = filter.taps * filter.outputs;
   for (size_t output = 0; output < filter.outputs; output += 4) {
     output = std::min(output, filter.outputs - 4);
@@ -91,7 +91,7 @@ ONNXLET_INLINE void blend(const Filter& filter, size_t entry, Locate locate, flo
   }
 }
 
-void filter_row(const Filter& columns, size_t inner, const float* source, float* target) {
+void filter_row(const AxisFilter& columns, size_t inner, const float* source, float* target) {
   if (inner == 1 && columns.outputs >= 4) {
     blend_floats(columns, source, target);
   } else {
@@ -138,7 +138,7 @@ void bilinear_taps(GridAxis rows, GridAxis columns, const float* grid, size_t co
   }
 }
 
-void resample(size_t outer, const Filter& rows, const Filter& columns, size_t inner,
+void resample(size_t outer, const AxisFilter& rows, const AxisFilter& columns, size_t inner,
               const float* source, float* target, Workspace& workspace) {
   const size_t source_pitch = columns.inputs * inner;
   const size_t pitch = columns.outputs * inner;

@@ -11,7 +11,7 @@ namespace onnxlet {
 // Output o is the sum over the taps t of weights[t * outputs + o] times the input at
 // places[t * outputs + o]. A tap of weight 0 adds 0, whatever it reads. The number of taps is even.
 // Without taps, the axis stays as it is.
-struct Filter {
+struct AxisFilter {
   size_t inputs = 1;
   size_t outputs = 1;
   size_t taps = 0;
@@ -21,7 +21,7 @@ struct Filter {
 
 // Filters the middle axes of [outer, rows, columns, inner], which is not empty. The places of one
 // output of `rows` lie within `taps` adjacent rows.
-void resample(size_t outer, const Filter& rows, const Filter& columns, size_t inner,
+void resample(size_t outer, const AxisFilter& rows, const AxisFilter& columns, size_t inner,
               const float* source, float* target, Workspace& workspace);
 
 // How a coordinate of a grid, from -1 to 1, becomes a place along an axis of a picture.
@@ -32,8 +32,8 @@ struct GridAxis {
   float high;
 };
 
-// Fills the tables of a Filter with four taps that samples a picture linearly at `count` pairs of
-// x and y, at least four. What lies outside reads as 0.
+// Fills the tables of an AxisFilter with four taps that samples a picture linearly at `count` pairs
+// of x and y, at least four. What lies outside reads as 0.
 void bilinear_taps(GridAxis rows, GridAxis columns, const float* grid, size_t count,
                    int32_t* places, float* weights);
 

@@ -26,7 +26,7 @@ struct AxisTaps {
   void add(double place, double weight);
 };
 
-// A Filter that owns its tables, in either type that interpolation_type gives.
+// An AxisFilter that owns its tables, in either type that interpolation_type gives.
 class FilterTable {
  public:
   // An axis that stays as it is.
@@ -34,7 +34,7 @@ class FilterTable {
   // Every tap starts with weight 0. Throws if there are too many.
   FilterTable(DType type, size_t inputs, size_t outputs, double taps);
 
-  const Filter& filter() const { return filter_; }
+  const AxisFilter& filter() const { return filter_; }
 
   void set(size_t output, size_t tap, size_t place, double weight);
   // Sets the taps from `tap` on to every choice of one tap for each axis of a row-major input.
@@ -51,7 +51,7 @@ class FilterTable {
              Workspace& workspace) const;
 
  private:
-  Filter filter_;
+  AxisFilter filter_;
   Tensor places_;
   Tensor weights_;
 };

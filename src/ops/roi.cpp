@@ -135,7 +135,7 @@ class RoiAlign final : public RoiPool {
   // The standard takes the largest of the weighted pixels, and not of the samples that they sum to.
   static void take_largest(const FilterTable& table, const Tensor& input, const std::byte* source,
                            std::byte* target) {
-    const Filter& filter = table.filter();
+    const AxisFilter& filter = table.filter();
     for (size_t i = 0; i < input.dim(1) * filter.outputs; ++i) {
       const size_t bin = i % filter.outputs;
       const size_t first = i / filter.outputs * filter.inputs;

@@ -36,7 +36,7 @@ class RandomFilter {
     return y;
   }
 
-  Filter filter;
+  AxisFilter filter;
 
  private:
   std::vector<int32_t> places_;

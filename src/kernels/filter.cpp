@@ -5,11 +5,6 @@
 namespace onnxlet {
 namespace {
 
-uint64_t packed_floats(const FilterShape& shape) {
-  if (shape.is_depthwise()) return uint64_t{round_up(shape.groups, 4)} * shape.taps();
-  return shape.groups * packed_size(shape.taps() * shape.inputs, shape.outputs);
-}
-
 const float* tap_of(const FilterShape& shape, const StridedFilter& weights, size_t tap) {
   const float* place = weights.data;
   ROLLED for (size_t axis = kFilterAxes; axis-- > 0; tap /= shape.kernel[axis]) {
@@ -48,19 +43,23 @@ void pack_groups(const FilterShape& shape, const StridedFilter& weights, float* 
 
 }  // namespace
 
-Filter::Filter(const FilterShape& shape, const StridedFilter& weights)
-    : shape_(shape), buffer_(packed_floats(shape) * sizeof(float)) {
+uint64_t packed_size(const FilterShape& shape) {
+  if (shape.is_depthwise()) return uint64_t{round_up(shape.groups, 4)} * shape.taps();
+  return shape.groups * packed_size(shape.taps() * shape.inputs, shape.outputs);
+}
+
+void pack_filter(const FilterShape& shape, const StridedFilter& weights, float* target) {
   if (shape.is_depthwise()) {
-    pack_depthwise(shape, weights, buffer_.data<float>());
+    pack_depthwise(shape, weights, target);
   } else {
-    pack_groups(shape, weights, buffer_.data<float>());
+    pack_groups(shape, weights, target);
   }
 }
 
 Panels Filter::panels(size_t group) const {
   const size_t depth = shape_.taps() * shape_.inputs;
   const auto size = static_cast<size_t>(packed_size(depth, shape_.outputs));
-  return {buffer_.data<float>() + group * size, depth, shape_.outputs, is_narrow(shape_.outputs)};
+  return {packed_ + group * size, depth, shape_.outputs, is_narrow(shape_.outputs)};
 }
 
 }  // namespace onnxlet

@@ -31,9 +31,15 @@ struct StridedFilter {
   ptrdiff_t tap_strides[kFilterAxes] = {};
 };
 
+// The floats that a filter takes when it is packed. Each tap takes as many.
+uint64_t packed_size(const FilterShape& shape);
+
+void pack_filter(const FilterShape& shape, const StridedFilter& weights, float* target);
+
+// Packed weights, in memory that something else owns.
 class Filter {
  public:
-  Filter(const FilterShape& shape, const StridedFilter& weights);
+  Filter(const FilterShape& shape, const float* packed) : shape_(shape), packed_(packed) {}
 
   const FilterShape& shape() const { return shape_; }
 
@@ -42,11 +48,11 @@ class Filter {
 
   // Depthwise weights are [channels / 4, taps, 4] instead. Where four does not divide the channels,
   // the last vector holds the last four.
-  const float* depthwise() const { return buffer_.data<float>(); }
+  const float* depthwise() const { return packed_; }
 
  private:
   FilterShape shape_;
-  Buffer buffer_;
+  const float* packed_;
 };
 
 }  // namespace onnxlet

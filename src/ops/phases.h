@@ -2,8 +2,6 @@
 // stride are a phase: they use the same taps, and no others.
 #pragma once
 
-#include <vector>
-
 #include "kernels/convolution.h"
 
 namespace onnxlet {
@@ -18,8 +16,9 @@ class PhasedFilter {
   const char* convolve(Convolution whole, Workspace& workspace) const;
 
  private:
-  // By the first tap along each axis. The last has no taps, for the outputs that none reaches.
-  std::vector<Filter> filters_;
+  FilterShape shape_;
+  bool is_transposed_;
+  Buffer packed_;  // the phases, in row-major order of their first taps
 };
 
 }  // namespace onnxlet

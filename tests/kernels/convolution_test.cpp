@@ -49,12 +49,14 @@ struct Layer {
 
   template <class Method>
   std::vector<float> run(size_t threads, Method method) const {
-    const Filter filter({groups, inputs, outputs, {1, size_t(height.kernel), size_t(width.kernel)}},
-                        {weights.data<float>(),
-                         outputs * inputs * taps,
-                         taps,
-                         inputs * taps,
-                         {0, width.kernel, 1}});
+    const FilterShape shape{
+        groups, inputs, outputs, {1, size_t(height.kernel), size_t(width.kernel)}};
+    const Buffer packed(packed_size(shape) * sizeof(float));
+    pack_filter(
+        shape,
+        {weights.data<float>(), outputs * inputs * taps, taps, inputs * taps, {0, width.kernel, 1}},
+        packed.data<float>());
+    const Filter filter(shape, packed.data<float>());
     std::vector<float> y(count + 16, kUntouched);
     ThreadPool pool(threads);
     Workspace workspace(pool);

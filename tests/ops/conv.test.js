@@ -1,5 +1,7 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, f32, runOp } from "../support/index.js";
+import { assertTensor, f32, filled, model, node, runOp } from "../support/index.js";
+import { bytesHeldBy } from "../support/memory.js";
 import { testRefusals } from "../support/refusals.js";
 
 const x = f32([[[1, 2, 3]]]);
@@ -68,4 +70,25 @@ test("FusedConv broadcasts its residual", async () => {
   const inputs = [x, w, f32([0]), f32([[[-4]], [[1]]])];
   const y = await runOp("com.microsoft.FusedConv", { inputs, attrs: { activation: "Relu" } });
   assertTensor(y, f32([[[0, 1]], [[4, 6]]]));
+});
+
+test("ConvTranspose holds little more than its weights, however many phases they have", async () => {
+  const weights = filled("float32", [1, 1, 500, 500]);
+  const bytes = model({
+    inputs: { x: "float32[1,1,h,w]" },
+    initializers: { weights },
+    nodes: [node("ConvTranspose", "x, weights", "y", { strides: [500, 500] })],
+    outputs: ["y"],
+  });
+  assert.ok((await bytesHeldBy(bytes)) < 2 * weights.data.byteLength);
+});
+
+test("ConvTranspose finds the tap of each of very many phases", async () => {
+  const taps = 30_001;
+  const inputs = [f32([[[1]]]), filled("float32", [1, 1, taps])];
+  const y = await runOp("ConvTranspose", { inputs, attrs: { strides: [taps], dilations: [2] } });
+  assertTensor(
+    y,
+    filled("float32", [1, 1, 2 * taps - 1], (i) => (i % 2 === 0 ? i / 2 : 0)),
+  );
 });

@@ -146,6 +146,15 @@ def windows(rng):
                 yield _random_case(rng, operator, rank)
 
 
+def strides_and_dilations_with_and_without_common_divisors(rng):
+    for _ in range(40):
+        attrs = {"strides": rng.shape(2, 1, 9), "dilations": rng.shape(2, 1, 7)}
+        channels = _channels(rng)
+        attrs |= {"group": channels[0], "pads": [*rng.ints(2, 0, 2), 0, 0]}
+        operands = _operands(rng, "ConvTranspose", channels, [3, 2], rng.shape(2, 2, 8), batch=1)
+        yield _case("ConvTranspose", operands, attrs)
+
+
 def layers_of_real_networks(rng):
     layers = [
         *[((1, 3, 16), kernel, 2) for kernel in (3, 7)],

@@ -128,7 +128,7 @@ class Pool : public Op {
       const double* source = input.data<double>() + image * inputs + plane % inner_;
       for (size_t i = 0, to = image * outputs + plane % inner_; i < outputs; ++i, to += inner_) {
         Tally tally;
-        visit(0, output, source, 0, tally);
+        if (inputs > 0) visit(0, output, source, 0, tally);
         store_double(values.type(), values.raw(), to, result(tally, output, values.type()));
         if (indices && tally.taps > 0) {
           if (is_column_major_) tally.place = column_major(tally.place);
@@ -163,7 +163,8 @@ class SlidingPool final : public Pool {
 
  private:
   static unsigned attributes_at(Kind kind, int opset) {
-    unsigned has = WindowAttributes::kAutoPad | WindowAttributes::kKernelShape;
+    unsigned has =
+        WindowAttributes::kAutoPad | WindowAttributes::kKernelShape | WindowAttributes::kMayNotFit;
     if (opset >= (kind == Kind::Lp ? 18 : 10)) has |= WindowAttributes::kCeilMode;
     if (opset >= (kind == Kind::Lp ? 18 : kind == Kind::Max ? 10 : 19)) {
       has |= WindowAttributes::kDilations;
@@ -208,9 +209,9 @@ class MaxUnpool final : public Op {
     require(attributes_.kernel_shape().size() == dims.size(),
             "kernel_shape is {}, but the input has {} spatial axes", attributes_.kernel_shape(),
             dims.size());
-    const Window window = attributes_.on(attributes_.kernel_shape());
+    window_ = attributes_.on(attributes_.kernel_shape());
     for (size_t i = 0; i < dims.size(); ++i) {
-      const WindowAxis& axis = window.axes[i];
+      const WindowAxis& axis = window_.axes[i];
       frame_[2 + i] = (dims[i] - 1) * axis.stride + axis.kernel;
       if (!call.has(2)) frame_[2 + i] -= int64_t{axis.pad_begin} + axis.pad_end;
     }
@@ -222,9 +223,8 @@ class MaxUnpool final : public Op {
       frame_[i] = std::clamp<int64_t>(frame_[i], 0, shape[i]);
   }
 
-  // The standard has the indices count places in the frame that the windows cover, which
-  // output_shape then pads. Those from a MaxPool that left an edge over count places in the
-  // whole output, as shows when they run past the frame.
+  // The standard's own case has the indices count places in the frame that the windows cover, which
+  // output_shape then pads. Those from a MaxPool count places in the whole output.
   void run(RunCall& call) override {
     Tensor& output = call.output();
     const Tensor places = tuple_places(call, call.input(1), {static_cast<int64_t>(output.size())});
@@ -232,6 +232,7 @@ class MaxUnpool final : public Op {
     const auto frame_size = static_cast<int32_t>(frame_.count());
     bool is_framed = frame_size != output.size();
     for (const int32_t place : picks) is_framed &= place < frame_size;
+    is_framed = is_framed && !lie_in_their_windows(picks, call.shape(0), output.shape());
     Tensor target = is_framed ? call.temporary(output.type(), frame_) : output;
     const size_t size = size_of(output.type());
     std::memset(target.raw(), 0, target.bytes());
@@ -243,7 +244,23 @@ class MaxUnpool final : public Op {
   }
 
  private:
+  // Whether a MaxPool of a tensor like the output could have given these indices.
+  bool lie_in_their_windows(Picks picks, const Shape& input, const Shape& output) const {
+    for (size_t i = 0; i < picks.size(); ++i) {
+      auto index = static_cast<int64_t>(i);
+      int64_t place = picks[i];
+      for (size_t axis = input.size(); axis-- > 2; index /= input[axis], place /= output[axis]) {
+        const WindowAxis& along = window_.axes[axis - 2];
+        const int64_t tap =
+            place % output[axis] + along.pad_begin - index % input[axis] * along.stride;
+        if (tap < 0 || tap >= along.kernel) return false;
+      }
+    }
+    return true;
+  }
+
   WindowAttributes attributes_;
+  Window window_;
   Shape frame_;
 };
 

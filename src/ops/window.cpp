@@ -46,7 +46,9 @@ struct WindowAttributes::Axis {
 };
 
 WindowAttributes::WindowAttributes(NodeReader& node, unsigned has)
-    : is_transposed_((has & kTransposed) != 0), strides_(read_list(node, "strides", 1)) {
+    : is_transposed_((has & kTransposed) != 0),
+      may_not_fit_((has & kMayNotFit) != 0),
+      strides_(read_list(node, "strides", 1)) {
   // Some exporters write an empty auto_pad for the default.
   if ((has & kAutoPad) != 0 && !node.text("auto_pad", "").empty()) {
     auto_pad_ = node.choice<AutoPad>("auto_pad", "NOTSET|VALID|SAME_UPPER|SAME_LOWER");
@@ -113,10 +115,13 @@ void WindowAttributes::slide(Axis& axis) const {
   const bool rounds_up = ceil_mode_ && auto_pad_ == AutoPad::NotSet;
   const int64_t padded = axis.input + axis.pad_begin + axis.pad_end;
   const int64_t room = padded - axis.extent + (rounds_up ? axis.stride - 1 : 0);
-  require(room >= 0, "a window of {} does not fit an input of {}, padding included", axis.extent,
-          padded);
-  axis.output = room / axis.stride + 1;
-  if (rounds_up && (axis.output - 1) * axis.stride >= axis.input + axis.pad_begin) --axis.output;
+  require(room >= (may_not_fit_ ? -axis.stride : 0),
+          "a window of {} does not fit an input of {}, padding included", axis.extent, padded);
+  axis.output = (room + axis.stride) / axis.stride;
+  if (!rounds_up) return;
+  // No window starts in the padding at the end.
+  axis.output =
+      std::min(axis.output, (axis.input + axis.pad_begin + axis.stride - 1) / axis.stride);
 }
 
 void WindowAttributes::spread(Axis& axis, size_t index, size_t rank) const {

@@ -9,13 +9,14 @@ namespace onnxlet {
 // A node's settings for its window. They may outlive the node.
 class WindowAttributes {
  public:
-  // The attributes that an operator has at its opset, besides `pads` and `strides`.
+  // The attributes that an operator has at its opset, besides `pads` and `strides`, and its rules.
   enum Has : uint8_t {
     kAutoPad = 1,
     kKernelShape = 2,
     kDilations = 4,
     kCeilMode = 8,
     kTransposed = 16,  // output_padding and output_shape; the window is a transposed one
+    kMayNotFit = 32,   // a window that is too long by up to a stride leaves no outputs
     kConvolution = kAutoPad | kKernelShape | kDilations,
   };
   WindowAttributes(NodeReader& node, unsigned has);
@@ -39,6 +40,7 @@ class WindowAttributes {
   AutoPad auto_pad_ = AutoPad::NotSet;
   bool ceil_mode_ = false;
   bool is_transposed_ = false;
+  bool may_not_fit_ = false;
   Shape kernel_shape_;
   Shape strides_;
   Shape dilations_;

@@ -36,6 +36,8 @@ struct Axis {
 
   double scale() const { return numerator / denominator; }
   double unrounded_output() const { return input * numerator / denominator; }
+  // Whether the scale may stand for a number that float32 cannot hold, such as 0.7 or a third.
+  bool is_rounded() const { return numerator * 256 != std::floor(numerator * 256); }
   bool changes() const {
     return numerator != denominator || input != output || roi_start != 0 || roi_end != 1;
   }
@@ -79,11 +81,11 @@ class Resize final : public PickingOp {
       axes_[i] = {static_cast<double>(shape[i]), static_cast<double>(shape[i])};
     }
     const Shape named = axes_or_first(named_axes_, rank, rank);
-    has_sizes_ = is_given(call, 3);
+    const bool has_sizes = is_given(call, 3);
     if (!is_old_ && rank > 0) {
-      require(has_sizes_ != is_given(call, 2), "exactly one of scales and sizes must be given");
+      require(has_sizes != is_given(call, 2), "exactly one of scales and sizes must be given");
     }
-    if (has_sizes_) {
+    if (has_sizes) {
       take_sizes(axis_list_input(call, 3), named);
     } else {
       if (call.has(is_old_ ? 1 : 2)) scales_ = reals_input(call, is_old_ ? 1 : 2);
@@ -146,7 +148,8 @@ class Resize final : public PickingOp {
       require(std::isfinite(scale) && (is_upsample_ ? scale >= 1 : scale > 0),
               "a scale is {}, but must be {}", scale, is_upsample_ ? "at least 1" : "positive");
       // In float32, 0.7 is a little less than that. Rounding the product alike makes 10 give 7.
-      if (scale != 1) axis.output = std::floor(static_cast<float>(axis.input * scale));
+      const double product = axis.input * scale;
+      axis.output = std::floor(axis.is_rounded() ? static_cast<float>(product) : product);
     }
   }
 
@@ -186,7 +189,7 @@ class Resize final : public PickingOp {
   double unscaled(const Axis& axis, double x) const {
     const double quotient = x * axis.denominator / axis.numerator;
     // As with the output's length: 1 over the float32 nearest a third is meant to be 3.
-    return mode_ == Mode::Nearest && !has_sizes_ ? static_cast<float>(quotient) : quotient;
+    return mode_ == Mode::Nearest && axis.is_rounded() ? static_cast<float>(quotient) : quotient;
   }
 
   // Where in the input an output lies.
@@ -314,7 +317,6 @@ class Resize final : public PickingOp {
   Shape named_axes_;
   std::vector<double> scales_;
 
-  bool has_sizes_ = false;
   Axis axes_[kMaxRank];
   std::vector<FilterTable> filters_;  // made at the first run: a shape alone does not need them
 };

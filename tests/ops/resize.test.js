@@ -1,5 +1,7 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, f32, filled, i64, runOp } from "../support/index.js";
+import { assertTensor, f32, filled, i64, model, node, runOnce, runOp } from "../support/index.js";
+import { library } from "../support/library.js";
 import { testRefusals } from "../support/refusals.js";
 
 const x = f32([[1, 2]]);
@@ -31,4 +33,15 @@ test("an infinity does not reach outputs that give it no weight", async () => {
   const attrs = { mode: "linear", coordinate_transformation_mode: "asymmetric" };
   const y = await runOp("Resize", { inputs: [f32([1, Infinity]), null, f32([2])], attrs });
   assertTensor(y, f32([1, Infinity, Infinity, Infinity]));
+});
+
+test("a whole scale is exact on an axis too long for float32 to count", async () => {
+  const data = new Uint8Array(5_592_407).map((_, index) => index);
+  const feeds = { x: new library.Tensor("uint8", data) };
+  const attrs = { coordinate_transformation_mode: "asymmetric", nearest_mode: "floor" };
+  const nodes = [node("Resize", ["x", "", "scales"], "y", attrs)];
+  const bytes = model({ inputs: feeds, initializers: { scales: f32([3]) }, nodes, outputs: ["y"] });
+  const { y } = await runOnce(bytes, feeds);
+  assert.deepEqual(y.dims, [3 * data.length]);
+  assert.deepEqual([...y.data.slice(-6)], [85, 85, 85, 86, 86, 86]);
 });

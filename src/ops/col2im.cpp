@@ -53,6 +53,9 @@ class Col2Im final : public Op {
       static_cast<float*>(target)[to] += static_cast<const float*>(source)[from];
     } else if (type == DType::Float64) {
       static_cast<double*>(target)[to] += static_cast<const double*>(source)[from];
+    } else if (is_in(type, kComplex)) {
+      const DType part = type == DType::Complex64 ? DType::Float32 : DType::Float64;
+      for (size_t i = 0; i < 2; ++i) add(part, source, 2 * from + i, target, 2 * to + i);
     } else {
       const uint64_t sum = load_bits(type, target, to) + load_bits(type, source, from);
       store_int(type, target, to, static_cast<int64_t>(sum));
@@ -87,7 +90,7 @@ class Col2Im final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"Col2Im", {18}, {3, 3}, kNumbers | kBool, make<Col2Im>, kHalfAsFloat},
+    {"Col2Im", {18}, {3, 3}, kNumbers | kBool | kComplex, make<Col2Im>, kHalfAsFloat},
 };
 
 }  // namespace

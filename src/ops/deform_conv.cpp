@@ -1,10 +1,12 @@
 // DeformConv: the input is sampled into columns, which the weights then multiply.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
-#include "kernels/gemm.h"
 #include "kernels/strided_copy.h"
+#include "ops/elementwise.h"
 #include "ops/filter_table.h"
+#include "ops/matmul.h"
 #include "ops/window.h"
 
 namespace onnxlet {
@@ -44,30 +46,29 @@ class DeformConv final : public Op {
   void run(RunCall& call) override {
     Tensor& output = call.output();
     const size_t points = window_.output_size();
-    const size_t filters = output.dim(1);
-    const float zero = 0;
-    for (size_t row = 0; row < output.size() / points; ++row) {
-      const float* bias = call.has(3) ? call.input(3).data<float>() + row % filters : &zero;
-      fill_elements(sizeof(float), bias, output.data<float>() + row * points, points);
-    }
-    if (call.input(0).size() == 0) return;
-    const size_t depth = call.shape(1).count(1);
-    const size_t rows = filters / static_cast<size_t>(groups_);
-    const Buffer packed =
-        call.workspace().borrow(packed_size(depth, kPointsAtOnce) * sizeof(float));
-    for (size_t image = 0; image < output.dim(0); ++image) {
-      for (size_t first = 0; first < points; first += kPointsAtOnce) {
-        const size_t count = std::min(kPointsAtOnce, points - first);
-        const Tensor columns = sample(call, image, first, count);
-        for (size_t group = 0; group < groups_; ++group) {
-          const StridedMatrix b{columns.data<float>() + group * depth * count, depth, count, count};
-          float* c = output.data<float>() + (image * filters + group * rows) * points + first;
-          gemm(rows, {call.input(1).data<float>() + group * rows * depth, depth},
-               pack_panels(b, packed.data<float>()), {c, points}, {.residual = {c, points}},
-               call.workspace());
+    const int64_t filters = output.shape()[1];
+    const size_t size = size_of(output.type());
+    if (call.input(0).size() == 0) {
+      std::memset(output.raw(), 0, output.bytes());
+    } else {
+      const auto depth = static_cast<int64_t>(call.shape(1).count(1));
+      const Tensor weights = call.input(1).reshaped({groups_, filters / groups_, depth});
+      for (size_t image = 0; image < output.dim(0); ++image) {
+        std::byte* target = output.raw() + image * output.shape().count(1) * size;
+        for (size_t first = 0; first < points; first += kPointsAtOnce) {
+          const size_t count = std::min(kPointsAtOnce, points - first);
+          const Shape piece{filters, static_cast<int64_t>(count)};
+          const Tensor columns =
+              sample(call, image, first, count).reshaped({groups_, depth, piece[1]});
+          StridedCopy(size, piece, piece.strides(), {static_cast<int64_t>(points), 1})(
+              matmul(call, weights, columns, false).raw(), target + first * size, call.workspace());
         }
       }
     }
+    if (!call.has(3)) return;
+    Shape by_filter = Shape::filled(output.rank() - 1, 1);
+    by_filter[0] = filters;
+    combine(call, BinaryKind::Add, output, call.input(3).reshaped(by_filter), output);
   }
 
  private:
@@ -80,11 +81,13 @@ class DeformConv final : public Op {
     const size_t rank = window_.rank;
     const auto groups = static_cast<size_t>(offset_groups_);
     const size_t channels = input.dim(1) / groups;
-    const float* offsets = call.input(2).data<float>();
-    const float* mask = call.has(4) ? call.input(4).data<float>() : nullptr;
-    Tensor columns = call.temporary(DType::Float32, {input.shape()[1], static_cast<int64_t>(kernel),
-                                                     static_cast<int64_t>(count)});
-    FilterTable table(DType::Float32, plane, kernel * count, 1 << rank);
+    const DType type = input.type();
+    const size_t size = size_of(type);
+    const std::byte* offsets = call.input(2).raw();
+    const std::byte* mask = call.has(4) ? call.input(4).raw() : nullptr;
+    Tensor columns = call.temporary(
+        type, {input.shape()[1], static_cast<int64_t>(kernel), static_cast<int64_t>(count)});
+    FilterTable table(type, plane, kernel * count, 1 << rank);
     AxisTaps axes[kMaxRank];
     for (size_t group = 0; group < groups; ++group) {
       for (size_t entry = 0; entry < kernel * count; ++entry) {
@@ -95,7 +98,7 @@ class DeformConv final : public Op {
         for (size_t i = rank; i-- > 0;) {
           const WindowAxis& axis = window_.axes[i];
           const double x = axis.position(outputs % axis.output, taps % axis.kernel) +
-                           double{offsets[(row * rank + i) * points + point]};
+                           load_double(type, offsets, (row * rank + i) * points + point);
           const double left = std::floor(x);
           axes[i].length = axis.input;
           axes[i].count = 0;
@@ -104,11 +107,11 @@ class DeformConv final : public Op {
           outputs /= axis.output;
           taps /= axis.kernel;
         }
-        table.set_sample(entry, 0, {axes, rank}, mask ? mask[row * points + point] : 1);
+        table.set_sample(entry, 0, {axes, rank},
+                         mask ? load_double(type, mask, row * points + point) : 1);
       }
-      resample(channels, {}, table.filter(), 1,
-               input.data<float>() + (image * groups + group) * channels * plane,
-               columns.data<float>() + group * channels * kernel * count, call.workspace());
+      table.apply(channels, 1, input.raw() + (image * groups + group) * channels * plane * size,
+                  columns.raw() + group * channels * kernel * count * size, call.workspace());
     }
     return columns;
   }
@@ -120,7 +123,7 @@ class DeformConv final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"DeformConv", {19}, {3, 5}, kFloats, make<DeformConv>, kHalfAsFloat | kDoubleAsFloat},
+    {"DeformConv", {19}, {3, 5}, kFloats, make<DeformConv>, kHalfAsFloat},
 };
 
 }  // namespace

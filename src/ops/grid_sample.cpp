@@ -3,12 +3,16 @@
 #include <cmath>
 
 #include "kernels/gather.h"
+#include "kernels/strided_copy.h"
 #include "ops/filter_table.h"
 #include "ops/indices.h"
 #include "ops/window.h"
 
 namespace onnxlet {
 namespace {
+
+// The taps that are held at one time.
+constexpr double kTapsAtOnce = 1 << 22;
 
 class GridSample final : public Op {
  public:
@@ -26,6 +30,7 @@ class GridSample final : public Op {
     dims_ = spatial_dims(input, false);
     require(grid.size() == input.size() && grid[0] == input[0] && grid.back() == std::ssize(dims_),
             "a grid of shape {} does not fit an input of shape {}", grid, input);
+    is_grid_wide_ = call.type(1) == DType::Float64;
     Shape shape = grid.slice(0, grid.size() - 1);
     shape.insert(1, input[1]);
     require(shape.count() == 0 || dims_.count() > 0, "an empty input cannot be sampled");
@@ -47,6 +52,7 @@ class GridSample final : public Op {
     const Tensor grid = call.converted(call.input(1), is_bilinear ? type : DType::Float64);
     const double* next = is_bilinear ? nullptr : grid.data<double>();
     const double taps = std::pow(mode_ == Mode::Cubic ? 4 : 2, dims_.size());
+    const auto most = static_cast<size_t>(std::ceil(kTapsAtOnce / taps));
     for (size_t image = 0; image < output.dim(0); ++image) {
       const std::byte* source = input.raw() + image * channels * plane * size;
       std::byte* target = values.raw() + image * channels * points * size;
@@ -57,13 +63,26 @@ class GridSample final : public Op {
                     target, call.workspace());
         continue;
       }
-      FilterTable table(type, plane, points, taps);
-      if (is_bilinear) {
-        table.set_grid(grid_axis(0), grid_axis(1), grid.data<float>() + image * points * 2);
-      } else {
-        for (size_t i = 0; i < points; ++i) table.set_sample(i, 0, read_point(next), 1);
+      for (size_t first = 0, count = 0; first < points; first += count) {
+        // The last piece is not short: the kernel needs four points.
+        count = points - first < 2 * most ? points - first : most;
+        FilterTable table(type, plane, count, taps);
+        if (is_bilinear) {
+          table.set_grid(grid_axis(0), grid_axis(1),
+                         grid.data<float>() + (image * points + first) * 2);
+        } else {
+          for (size_t i = 0; i < count; ++i) table.set_sample(i, 0, read_point(next), 1);
+        }
+        if (count == points) {
+          table.apply(channels, 1, source, target, call.workspace());
+          continue;
+        }
+        const Shape shape{output.shape()[1], static_cast<int64_t>(count)};
+        Tensor piece = call.temporary(type, shape);
+        table.apply(channels, 1, source, piece.raw(), call.workspace());
+        StridedCopy(size, shape, shape.strides(), {static_cast<int64_t>(points), 1})(
+            piece.raw(), target + first * size, call.workspace());
       }
-      table.apply(channels, 1, source, target, call.workspace());
     }
     if (type == output.type()) return;
     // Unlike Resize, the standard has this operator cast its results.
@@ -96,9 +115,10 @@ class GridSample final : public Op {
     const auto length = static_cast<double>(taps.length);
     double x =
         aligns_corners_ ? (normalized + 1) / 2 * (length - 1) : ((normalized + 1) * length - 1) / 2;
+    if (std::isnan(x)) x = -INFINITY;  // as in the kernel
     if (mode_ == Mode::Nearest) {
       // In float32, so that a grid of that type that aims between two pixels does tie.
-      taps.add(padded(std::nearbyint(static_cast<float>(x)), length), 1);
+      taps.add(padded(std::nearbyint(is_grid_wide_ ? x : static_cast<float>(x)), length), 1);
     } else if (mode_ == Mode::Linear) {
       x = padded(x, length);
       const double first = std::floor(x);
@@ -141,6 +161,7 @@ class GridSample final : public Op {
   Mode mode_;
   Padding padding_;
   bool aligns_corners_;
+  bool is_grid_wide_ = false;
   Shape dims_;
   AxisTaps taps_[kMaxRank];
 };

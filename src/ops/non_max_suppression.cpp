@@ -49,7 +49,7 @@ class NonMaxSuppression final : public Op {
     const double least = takes_all ? 0 : to_double(call.input(4));
     const Tensor& all_scores = call.input(1);
     const size_t classes = all_scores.dim(1);
-    const size_t count = all_scores.dim(2);
+    const size_t count = all_scores.size() > 0 ? all_scores.dim(2) : 0;
     const Buffer scratch = call.workspace().borrow(uint64_t{count} * (16 + sizeof(Box) + 8));
     uint64_t* ranks = scratch.data<uint64_t>();
     auto* kept = reinterpret_cast<Box*>(ranks + 2 * count);

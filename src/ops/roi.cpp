@@ -88,10 +88,17 @@ class RoiAlign final : public RoiPool {
     double start;
     double bin;
     double samples;  // in each bin
+    double kept;     // a run of them that is longer than those that can lie in the input
 
+    // `sample` counts within that run.
     AxisTaps taps(size_t index, size_t sample) const {
+      double skipped = samples - kept;
+      if (skipped > 0) {
+        const double before = ((-1 - start) / bin - static_cast<double>(index)) * samples - 0.5;
+        skipped = std::clamp(std::floor(before), 0.0, skipped);
+      }
       const double place =
-          static_cast<double>(index) + (static_cast<double>(sample) + 0.5) / samples;
+          static_cast<double>(index) + (skipped + static_cast<double>(sample) + 0.5) / samples;
       const double x = start + place * bin;
       const auto end = static_cast<double>(length);
       const double inside = x >= -1 && x <= end ? std::clamp(x, 0.0, end - 1) : -2;
@@ -110,18 +117,21 @@ class RoiAlign final : public RoiPool {
     double span = rounded(regions, rounded(regions, scaled(regions, index + 2) - shift) - start);
     if (!is_half_pixel_) span = std::max(span, 1.0);
     const double bin = rounded(regions, span / static_cast<double>(bins_[axis]));
-    return {input.dim(2 + static_cast<int64_t>(axis)), start, bin,
-            sampling_ratio_ > 0 ? sampling_ratio_ : std::max(std::ceil(bin), 0.0)};
+    const size_t length = input.dim(2 + static_cast<int64_t>(axis));
+    const double samples = sampling_ratio_ > 0 ? sampling_ratio_ : std::max(std::ceil(bin), 0.0);
+    const double reach = std::ceil((static_cast<double>(length) + 1) * samples / bin) + 3;
+    return {length, start, bin, samples, bin > 0 && reach < samples ? reach : samples};
   }
 
   FilterTable sample(const Tensor& input, const Tensor& regions, size_t region) const {
     const Cut down = cut(input, regions, region, 0);
     const Cut across = cut(input, regions, region, 1);
     const double samples = down.samples * across.samples;
-    FilterTable table(input.type(), down.length * across.length, bins_.count(), 4 * samples);
+    FilterTable table(input.type(), down.length * across.length, bins_.count(),
+                      4 * down.kept * across.kept);
     if (samples == 0) return table;
     const auto width = static_cast<size_t>(bins_[1]);
-    const auto per_row = static_cast<size_t>(across.samples);
+    const auto per_row = static_cast<size_t>(across.kept);
     for (size_t bin = 0; bin < table.filter().outputs; ++bin) {
       for (size_t i = 0; 4 * i < table.filter().taps; ++i) {
         const AxisTaps axes[] = {down.taps(bin / width, i / per_row),

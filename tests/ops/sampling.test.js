@@ -1,5 +1,18 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, f32, filled, i64, runOp } from "../support/index.js";
+import {
+  assertTensor,
+  EXACT,
+  f32,
+  filled,
+  i64,
+  model,
+  node,
+  runOnce,
+  runOp,
+  tensor,
+} from "../support/index.js";
+import { library } from "../support/library.js";
 import { testRefusals } from "../support/refusals.js";
 
 const x = filled("float32", [1, 1, 2, 2], (index) => index + 1);
@@ -62,4 +75,77 @@ test("GridSample reads the padding at endless coordinates", async () => {
 test("NonMaxSuppression takes empty limits as none", async () => {
   const inputs = [boxes, f32([[[-1]]]), i64([1]), f32([]), f32([])];
   assertTensor(await runOp("NonMaxSuppression", { inputs }), i64([[0, 0, 0]]));
+});
+
+test("NonMaxSuppression needs no memory for the boxes of an empty batch", async () => {
+  const inputs = [f32([], [0, 2 ** 28, 4]), f32([], [0, 1, 2 ** 28])];
+  assertTensor(await runOp("NonMaxSuppression", { inputs }), i64([], [0, 3]));
+});
+
+test("GridSample takes NaN as a coordinate before the input, with few points or many", async () => {
+  for (const mode of ["nearest", "linear", "cubic"]) {
+    for (const points of [1, 4]) {
+      const inputs = [x, filled("float32", [1, 1, points, 2], (i) => (i % 2 === 0 ? NaN : 1))];
+      for (const [padding_mode, value] of [
+        ["zeros", 0],
+        ["border", 3],
+      ]) {
+        const y = await runOp("GridSample", {
+          inputs,
+          attrs: { mode, padding_mode, align_corners: 1 },
+        });
+        assertTensor(
+          y,
+          filled("float32", [1, 1, 1, points], () => value),
+        );
+      }
+    }
+  }
+});
+
+test("GridSample finds the nearest pixel to all the digits of a float64 grid", async () => {
+  const inputs = [x, tensor("float64", [[[[1e-12, -1]]]])];
+  const attrs = { mode: "nearest", align_corners: 1 };
+  assertTensor(await runOp("GridSample", { inputs, attrs }), f32([[[[2]]]]));
+});
+
+test("GridSample takes a grid that is too large for one table in pieces", async () => {
+  for (const [mode, points] of [
+    ["linear", 2 ** 21 + 1],
+    ["cubic", 2 ** 19 + 1],
+  ]) {
+    const data = new Float32Array(2 * points).map((_, i) => (i % 6 === 0 ? 1 : -1));
+    const feeds = {
+      x: filled("float32", [1, 2, 2, 2]),
+      grid: new library.Tensor(data, [1, 1, points, 2]),
+    };
+    const nodes = [node("GridSample", "x, grid", "y", { mode, align_corners: 1 })];
+    const { y } = await runOnce(model({ inputs: feeds, nodes, outputs: ["y"] }), feeds);
+    const expected = (i) => (i < points ? 0 : 4) + ((i % points) % 3 === 0 ? 1 : 0);
+    assert.equal(
+      y.data.findIndex((value, i) => value !== expected(i)),
+      -1,
+    );
+  }
+});
+
+test("RoiAlign passes over the samples of a huge region that lie outside the input", async () => {
+  const side = 2 ** 20;
+  const inputs = [
+    filled("float32", [1, 1, 2, 2], () => side ** 2),
+    f32([[-side / 2, -side / 4, side / 2, 0.75 * side]]),
+    i64([0]),
+  ];
+  // Along each axis, the samples at -1, 0, 1 and 2 read the input.
+  assertTensor(await runOp("RoiAlign", { inputs }), f32([[[[16]]]]));
+});
+
+test("DeformConv keeps the digits of float64", async () => {
+  const f64 = (...values) => tensor("float64", [[values]]);
+  const inputs = [f64(1, 3), f64(1 + 2 ** -40), f64(2 ** -40, 0)];
+  assertTensor(
+    await runOp("DeformConv", { inputs }),
+    f64(1 + 3 * 2 ** -40, 3 + 3 * 2 ** -40),
+    EXACT,
+  );
 });

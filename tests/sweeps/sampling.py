@@ -98,7 +98,15 @@ def _window(rng, rank, most_outputs):
 
 
 def col2im(rng):
-    for element_type in ["float32"] * 12 + ["float64", "float16", "int32", "int64", "uint8"]:
+    for element_type in ["float32"] * 12 + [
+        "float64",
+        "float16",
+        "int32",
+        "int64",
+        "uint8",
+        "complex64",
+        "complex128",
+    ]:
         attrs, block, dims, blocks, place_of = _window(rng, rng.pick([1, 2, 2, 3]), 2)
         limits = (0, 9) if element_type in ("float16", "int32", "uint8") else ()
         x = rng.tensor([*rng.shape(2, 1, 2), *block, *blocks], element_type, *limits)
@@ -184,6 +192,16 @@ def roi_align(rng):
             if opset >= 16 and not is_half_pixel:
                 attrs["coordinate_transformation_mode"] = "output_half_pixel"
             yield case("RoiAlign", opset, [x, regions, images], attrs, expected=y)
+
+
+def roi_align_far_past_the_input(rng):
+    for mode, ratio in itertools.product(["avg", "max"], [0, 30]):
+        x = rng.tensor([1, 2, 3, 4])
+        regions = np.hstack(
+            [rng.tensor([2, 2], "int64", -200, 0), rng.tensor([2, 2], "int64", 0, 200)]
+        )
+        attrs = {"mode": mode, "sampling_ratio": ratio, "output_height": 2}
+        yield case("RoiAlign", 16, [x, f32(regions / 8), i64([0, 0])], attrs)
 
 
 def max_roi_pool(rng):

@@ -41,7 +41,7 @@ class LayerNormalization final : public Op {
   }
 
   void run(RunCall& call) override {
-    const DType type = working_type(call.type(0));
+    const DType type = stash_type_ == DType::Float64 ? stash_type_ : working_type(call.type(0));
     const Tensor x = call.converted(call.input(0), type);
     Tensor y = call.type(1) == type ? call.output() : call.temporary(type, x.shape());
     if (has_row_operands_ && type == DType::Float32) {

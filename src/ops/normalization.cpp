@@ -47,7 +47,10 @@ class BatchNormalization final : public Op {
   void reshape(ReshapeCall& call) override {
     const Shape& x = call.shape(0);
     if (x.empty()) call.require_rank(0, 1);
-    const Shape wanted = x.size() == 1 ? Shape{1} : x.slice(1, is_spatial_ ? 2 : kMaxRank);
+    // Before opset 7 the operands are by channel whatever `spatial` says, and exporters kept to
+    // that.
+    const bool is_by_channel = is_spatial_ || call.shape(1).size() == 1;
+    const Shape wanted = x.size() == 1 ? Shape{1} : x.slice(1, is_by_channel ? 2 : kMaxRank);
     for (size_t i = 1; i < 5; ++i) {
       call.require_type(i, kFloats);
       call.require_shape(i, wanted);
@@ -117,7 +120,7 @@ class GroupNormalization final : public Op {
     if (!has_groups) return;
     groups_ = node.integer("num_groups");
     require(groups_ > 0, "num_groups is {}, but must be positive", groups_);
-    if (!scales_by_group_) node.type("stash_type", DType::Float32);
+    is_wide_ = !scales_by_group_ && node.type("stash_type", DType::Float32) == DType::Float64;
   }
 
   void reshape(ReshapeCall& call) override {
@@ -140,18 +143,21 @@ class GroupNormalization final : public Op {
   }
 
   void run(RunCall& call) override {
-    Tensor y = call.output().reshaped(grouped_);
-    const AxisSet axes = is_channels_last_ ? 0b1010 : 0b1100;
-    const Moments group(call, call.input(0).reshaped(grouped_), axes, y);
+    const DType type = is_wide_ ? DType::Float64 : call.type(0);
+    const Tensor x = call.converted(call.input(0), type).reshaped(grouped_);
+    Tensor y = type == call.type(0) ? call.output().reshaped(grouped_) : x;
+    const Moments group(call, x, is_channels_last_ ? 0b1010 : 0b1100, y);
     const Tensor factor =
         factor_of(call, call.input(1).reshaped(operand_), group.variance, epsilon_);
-    scale_and_shift(call, y, factor, call.input(2).reshaped(operand_), y);
+    scale_and_shift(call, y, factor, call.converted(call.input(2), type).reshaped(operand_), y);
+    if (type != call.type(0)) convert(type, y.raw(), call.type(0), call.output().raw(), y.size());
   }
 
  private:
   float epsilon_;
   bool is_channels_last_;
   bool scales_by_group_;
+  bool is_wide_ = false;  // computes in float64
   int64_t groups_ = 0;
   Shape grouped_;  // [N, groups, channels of a group, places], or with the places second
   Shape operand_;  // of scale and bias, to broadcast with that

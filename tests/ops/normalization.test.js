@@ -1,5 +1,5 @@
 import { test } from "node:test";
-import { filled, rejectsWith, runOp, tensor } from "../support/index.js";
+import { assertTensor, f32, filled, rejectsWith, runOp, tensor } from "../support/index.js";
 
 const ones = (...dims) => filled("float32", dims, () => 1);
 const x = ones(1, 4, 3);
@@ -60,4 +60,37 @@ test("EmbedLayerNormalization refuses a token that its table lacks", async () =>
     });
   await rejectsWith(run([0, 5]), "INVALID_INPUT", /index 5/);
   await rejectsWith(run([0, 1], tensor("int32", [[0, 0]])), "INVALID_MODEL", /given together/);
+});
+
+test("BatchNormalization takes operands by channel although it is not spatial", async () => {
+  const inputs = [filled("float32", [1, 2, 2]), f32([1, 2]), f32([0, 1]), f32([0, 0]), ones(2)];
+  const attrs = { spatial: 0, epsilon: 3 };
+  for (const opset of [6, 7]) {
+    const y = await runOp("BatchNormalization", { opset, inputs, attrs });
+    assertTensor(
+      y,
+      f32([
+        [
+          [0, 0.5],
+          [3, 4],
+        ],
+      ]),
+    );
+  }
+});
+
+test("a stash_type of float64 holds squares that float32 cannot", async () => {
+  const large = f32([[[1e20, -1e20]]]);
+  for (const [operator, operands, attrs] of [
+    ["LayerNormalization", [ones(2)]],
+    ["RMSNormalization", [ones(2)]],
+    ["GroupNormalization", [ones(1), f32([0])], { num_groups: 1 }],
+  ]) {
+    const y = await runOp(operator, {
+      opset: 23,
+      inputs: [large, ...operands],
+      attrs: { ...attrs, stash_type: 11 },
+    });
+    assertTensor(y, f32([[[1, -1]]]));
+  }
 });

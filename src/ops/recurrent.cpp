@@ -11,29 +11,37 @@ class FloatRecurrent final : public Recurrent {
     for (const Input input : {kW, kR}) {
       const Tensor* weights = node.constant(input);
       if (!weights || !is_packable(*weights)) continue;
-      const Tensor floats = converted(*weights, DType::Float32);
-      constants_[input - kW] = Buffer(packed_bytes(input, floats));
-      pack(input, floats, constants_[input - kW].data<float>());
-      node.release(input);
+      const std::string key = format("recurrent {} {}", input == kW, gates());
+      constants_[input - kW] = node.pack<Packed>(input, key, [&](const Tensor& given) {
+        return pack(input, converted(given, DType::Float32), Buffer(packed_bytes(input, given)));
+      });
     }
   }
 
   void run(RunCall& call) override {
-    Buffer packed[2];
+    Packed fed[2];
     for (const Input input : {kW, kR}) {
-      if (constants_[input - kW] || call.type(input) != DType::Float32) continue;
-      packed[input - kW] = call.workspace().borrow(packed_bytes(input, call.input(input)));
-      pack(input, call.input(input), packed[input - kW].data<float>());
+      const size_t i = input - kW;
+      packed_[i] = constants_[i] ? constants_[i].get() : &fed[i];
+      if (constants_[i] || call.type(input) != DType::Float32) continue;
+      const Tensor& weights = call.input(input);
+      fed[i] = pack(input, weights, call.workspace().borrow(packed_bytes(input, weights)));
     }
     Recurrent::run(call);
   }
 
  private:
+  // W or R.
+  struct Packed {
+    Buffer buffer;
+    Panels panels[2][kParts];  // by direction
+  };
+
   static Input input_of(size_t part) { return part == kOfInput ? kW : kR; }
 
   bool is_packable(const Tensor& weights) const {
     return is_in(weights.type(), kHalves | types(DType::Float32)) && weights.rank() == 3 &&
-           weights.dim(0) == directions() && weights.dim(1) % gates() == 0;
+           weights.size() > 0 && weights.dim(0) == directions() && weights.dim(1) % gates() == 0;
   }
 
   // Where a part lies in W or R: `columns` rows of `depth` elements.
@@ -59,16 +67,19 @@ class FloatRecurrent final : public Recurrent {
     return floats * directions() * sizeof(float);
   }
 
-  void pack(Input input, const Tensor& weights, float* target) {
+  Packed pack(Input input, const Tensor& weights, const Buffer& buffer) const {
+    Packed packed{buffer, {}};
+    float* target = buffer.data<float>();
     for (size_t direction = 0; direction < directions(); ++direction) {
       for (size_t part = 0; part < kParts; ++part) {
         if (input_of(part) != input) continue;
         const auto [offset, depth, columns] = block_of(weights, part, direction);
-        panels_[direction][part] =
+        packed.panels[direction][part] =
             pack_panels({weights.data<float>() + offset, depth, columns, 1, depth}, target);
         target += packed_size(depth, columns);
       }
     }
+    return packed;
   }
 
   size_t check_weights(ReshapeCall& call, size_t input_size) override {
@@ -87,7 +98,8 @@ class FloatRecurrent final : public Recurrent {
       multiply_doubles(call.input(input_of(product.part)), product);
       return;
     }
-    const Panels& weights = panels_[product.direction][product.part];
+    const Panels& weights =
+        packed_[input_of(product.part) - kW]->panels[product.direction][product.part];
     const Rows<float> result{static_cast<float*>(product.result), product.result_stride};
     Epilogue epilogue{.bias = static_cast<const float*>(product.bias)};
     if (!product.bias) epilogue.residual = {result.data, result.stride};
@@ -110,8 +122,8 @@ class FloatRecurrent final : public Recurrent {
     }
   }
 
-  Buffer constants_[2];  // W and R, where they were packed at the start
-  Panels panels_[2][kParts];
+  std::shared_ptr<const Packed> constants_[2];  // W and R, where they were packed at the start
+  const Packed* packed_[2] = {};                // during a run
 };
 
 using Cell = Recurrent::Cell;

@@ -1,5 +1,16 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, f32, filled, rejectsWith, runOp, tensor } from "../support/index.js";
+import {
+  assertTensor,
+  f32,
+  filled,
+  model,
+  node,
+  rejectsWith,
+  runOp,
+  tensor,
+} from "../support/index.js";
+import { bytesHeldBy } from "../support/memory.js";
 
 const zeros = (...dims) => filled("float32", dims, () => 0);
 const lengths = (...values) => tensor("int32", values);
@@ -58,4 +69,16 @@ test("DynamicQuantizeLSTM checks its weights, scales and zero points", async () 
   await rejectsWith(run({ 11: bytes(1, 4) }), "INVALID_INPUT", /input 11 has shape/);
   await rejectsWith(run({ 9: tensor("uint8", [0]) }), "INVALID_INPUT", /input 9 may not/);
   await rejectsWith(run({ 10: null }), "INVALID_INPUT", /input 10 is missing/);
+});
+
+test("nodes that share their weights hold them once", async () => {
+  const weights = zeros(1, 1024, 256);
+  const outputs = Array.from({ length: 20 }, (_, index) => `h${index + 1}`);
+  const bytes = model({
+    inputs: { h0: "float32[1,1,256]" },
+    initializers: { weights },
+    nodes: outputs.map((name, index) => node("LSTM", `h${index}, weights, weights`, ["", name])),
+    outputs,
+  });
+  assert.ok((await bytesHeldBy(bytes)) < 3 * weights.data.byteLength);
 });

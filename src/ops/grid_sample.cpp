@@ -11,8 +11,8 @@
 namespace onnxlet {
 namespace {
 
-// The taps that are held at one time.
-constexpr double kTapsAtOnce = 1 << 22;
+// The taps that are held at one time. With a power of two, their rows would share cache sets.
+constexpr double kTapsAtOnce = 1'000'000;
 
 class GridSample final : public Op {
  public:

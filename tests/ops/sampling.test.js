@@ -111,8 +111,8 @@ test("GridSample finds the nearest pixel to all the digits of a float64 grid", a
 
 test("GridSample takes a grid that is too large for one table in pieces", async () => {
   for (const [mode, points] of [
-    ["linear", 2 ** 21 + 1],
-    ["cubic", 2 ** 19 + 1],
+    ["linear", 500_001],
+    ["cubic", 125_001],
   ]) {
     const data = new Float32Array(2 * points).map((_, i) => (i % 6 === 0 ? 1 : -1));
     const feeds = {

@@ -55,8 +55,8 @@ export interface Read {
 export interface Loader {
   /** What the reads may come to. */
   readonly storedBytes: number;
-  /** Works until it needs bytes, or to the end. */
-  advance(): Read | undefined | Promise<Read | undefined>;
+  /** Works until it needs bytes, or to the end. The size of the open files bounds its cost. */
+  advance(fileBytes: number): Read | undefined | Promise<Read | undefined>;
   /** Gives it the part of the last read that starts `at` bytes into the tensor. */
   fill(at: number, length: number, source: Source, offset: number): void | Promise<void>;
   finish(): Promise<Backend>;

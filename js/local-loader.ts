@@ -26,9 +26,9 @@ class LocalLoader implements Loader {
     runtime.startThreads();
   }
 
-  advance(): Read | undefined {
-    const wire = this.#runtime.wire.begin().putNumber(this.#address).call("advanceLoad");
-    if (!wire.flag()) return undefined;
+  advance(fileBytes: number): Read | undefined {
+    const wire = this.#runtime.wire.begin().putNumber(this.#address).putNumber(fileBytes);
+    if (!wire.call("advanceLoad").flag()) return undefined;
     this.#target = wire.number();
     return { length: wire.number(), file: wire.text(), offset: wire.number(), tensor: wire.text() };
   }

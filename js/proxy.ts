@@ -149,7 +149,7 @@ class ProxyBackend implements Backend {
 function proxyLoader(connection: Connection, id: number, storedBytes: number): Loader {
   return {
     storedBytes,
-    advance: () => connection.call("advance", id),
+    advance: (fileBytes) => connection.call("advance", id, fileBytes),
     fill: async (at, length, source, offset) =>
       connection.call("fill", id, at, await readBytes(source, offset, length)),
     async finish() {

@@ -1,4 +1,4 @@
-add_library(bindings OBJECT bindings.cpp descriptions.cpp values.cpp wire.cpp)
+add_library(bindings OBJECT allocator.cpp bindings.cpp descriptions.cpp values.cpp wire.cpp)
 target_link_libraries(bindings PUBLIC core)
 target_compile_options(bindings PRIVATE -Wall -Wextra -Wno-sign-compare)
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <tuple>
 
+#include "core/allowance.h"
 #include "core/error.h"
 #include "descriptions.h"
 #include "onnx/import.h"
@@ -82,7 +83,8 @@ void start_load(Bridge& bridge) {
 
 void advance_load(Bridge& bridge) {
   Reply& reply = bridge.reply;
-  const Read* read = bridge.object<Loader>()->advance();
+  Loader& loader = *bridge.object<Loader>();
+  const Read* read = loader.advance(bridge.request.integer());
   reply.number(read != nullptr);
   if (!read) return;
   reply.address(read->target.data());
@@ -103,8 +105,10 @@ void finish_load(Bridge& bridge) {
 void inspect(Bridge& bridge) {
   BufferPool pool;
   const Buffer bytes = bridge.request.buffer(pool);
-  Model model = import_model({bytes.data(), bytes.capacity()});
-  write_model(bridge.reply, model);
+  Allowance().spend(bytes.capacity(), [&] {
+    Model model = import_model({bytes.data(), bytes.capacity()});
+    write_model(bridge.reply, model);
+  });
 }
 
 void write_results(Reply& reply, Job& job) {

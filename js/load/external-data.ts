@@ -38,13 +38,15 @@ export class ModelFiles {
   readonly #given: readonly ExternalDataFileType[];
   readonly #watch: Watch;
   readonly #opened = new Map<string, OpenFile>();
-  #allowance: number;
+  #bytesRead = 0;
+  /** Of the model and the files that were opened so far. */
+  size: number;
 
   constructor(model: OpenFile, given: readonly ExternalDataFileType[], watch: Watch) {
     this.#model = model;
     this.#given = given;
     this.#watch = watch;
-    this.#allowance = FREE_REREAD_BYTES + MAX_REREADS * model.size;
+    this.size = model.size;
   }
 
   /** The file that holds all the bytes of this read. */
@@ -57,8 +59,8 @@ export class ModelFiles {
           `ends at ${offset + length}. It is truncated or another model's; download it again`,
       );
     }
-    this.#allowance -= length;
-    if (this.#allowance >= 0) return file;
+    this.#bytesRead += length;
+    if (this.#bytesRead <= FREE_REREAD_BYTES + MAX_REREADS * this.size) return file;
     const message = `a model's tensors may cover its files at most ${MAX_REREADS} times over`;
     throw new OnnxletError("LIMIT", message);
   }
@@ -73,7 +75,7 @@ export class ModelFiles {
     const source = this.#amongGiven(name) ?? (await this.#besideModel(name));
     const file = await open(source, ROLE, this.#watch);
     this.#opened.set(name, file);
-    this.#allowance += MAX_REREADS * file.size;
+    this.size += file.size;
     await refuseStandIn(file);
     return file;
   }

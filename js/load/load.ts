@@ -55,7 +55,8 @@ async function readWeights(loader: Loader, files: ModelFiles, watch: Watch): Pro
   const total = loader.storedBytes;
   let loaded = 0;
   watch.report("load", loaded, total);
-  for (let read = await loader.advance(); read; read = await loader.advance()) {
+  const advance = () => loader.advance(files.size);
+  for (let read = await advance(); read; read = await advance()) {
     const file = await files.fileFor(read);
     for (let done = 0; done < read.length; done += PIECE_BYTES) {
       const length = Math.min(PIECE_BYTES, read.length - done);

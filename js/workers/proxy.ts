@@ -27,7 +27,7 @@ const service = {
     return loaders[id].storedBytes;
   },
 
-  advance: (id: number) => loaders[id].advance(),
+  advance: (id: number, fileBytes: number) => loaders[id].advance(fileBytes),
 
   fill: (id: number, at: number, bytes: Uint8Array) =>
     loaders[id].fill(at, bytes.length, memorySource([bytes]), 0),

@@ -99,24 +99,25 @@ Edge* Graph::add_output(Node& node) {
   return edge;
 }
 
-void Graph::replace(Edge* old, Edge* with) {
-  if (old == with) return;
-  const std::vector<Node*> readers = old->readers;
-  for (size_t r = readers.size(); r-- > 0;) {
-    Node* reader = readers[r];
-    if (reader == with->producer) continue;
-    for (size_t i = 0; i < reader->inputs().size(); ++i) {
-      if (reader->input(i) == old) reader->set_input(i, with);
-    }
-  }
-  for (size_t i = 0; old->output_uses > 0; ++i) {
-    if (outputs[i].edge == old) set_output(i, with);
-  }
+void Graph::add_output(Port port) {
+  port.edge->ports.push_back(outputs.size());
+  outputs.push_back(std::move(port));
 }
 
-void Graph::set_output(size_t index, Edge* edge) {
-  ++edge->output_uses;
-  if (Edge* old = std::exchange(outputs[index].edge, edge)) --old->output_uses;
+void Graph::replace(Edge* old, Edge* with) {
+  if (old == with) return;
+  for (size_t i = old->readers.size(); i-- > 0;) {
+    const Reader reader = old->readers[i];
+    if (reader.node != with->producer) reader.node->set_input(reader.input, with);
+  }
+  replace_in_outputs(old, with);
+}
+
+void Graph::replace_in_outputs(Edge* old, Edge* with) {
+  for (const uint32_t port : std::exchange(old->ports, {})) {
+    outputs[port].edge = with;
+    with->ports.push_back(port);
+  }
 }
 
 void Graph::tidy() {
@@ -129,9 +130,7 @@ void Graph::tidy() {
     edge->scratch = edge->producer && edge->producer->scratch == kPlaced ? kLive : kDead;
   }
   for (Node* node : order) {
-    for (Edge* edge : node->inputs()) {
-      if (edge) edge->readers.push_back(node);
-    }
+    for (size_t i = 0; i < node->inputs().size(); ++i) node->list_as_reader(i);
   }
   for (const Port& port : inputs) port.edge->scratch = kLive;
   for (Edge* edge : captures) edge->scratch = kLive;

@@ -35,11 +35,14 @@ class Graph {
                  size_t output_count = 1);
   // Gives a node a new last output.
   Edge* add_output(Node& node);
+  // Gives the graph one.
+  void add_output(Port port);
 
   // Everything that reads `old`, graph outputs included, reads `with` from now on. The producer of
   // `with` is left as it is, so that a node can be put behind `old`.
   void replace(Edge* old, Edge* with);
-  void set_output(size_t index, Edge* edge);
+  // The same for graph outputs alone.
+  void replace_in_outputs(Edge* old, Edge* with);
 
   // Puts nodes after those that they read, and otherwise keeps their order. Drops the nodes, edges
   // and constants that no output needs. Throws if there is a cycle.

@@ -10,7 +10,7 @@ const Tensor* Edge::known() const {
 }
 
 Node* Edge::sole_reader() const {
-  return readers.size() == 1 && output_uses == 0 ? readers[0] : nullptr;
+  return readers.size() == 1 && ports.empty() ? readers[0].node : nullptr;
 }
 
 Node::Node() = default;
@@ -31,29 +31,28 @@ size_t Node::own_input_count() const {
 }
 
 void Node::set_input(size_t index, Edge* edge) {
-  if (index >= inputs_.size()) inputs_.resize(index + 1);
-  if (edge) edge->readers.push_back(this);
-  Edge* old = std::exchange(inputs_[index], edge);
-  if (!old) return;
-  // Searching from both ends keeps it quick to drop many readers in order, or in reverse.
-  std::vector<Node*>& readers = old->readers;
-  size_t front = 0;
-  size_t back = readers.size() - 1;
-  while (readers[front] != this && readers[back] != this) {
-    ++front;
-    --back;
+  if (index >= inputs_.size()) {
+    places_.resize(index + 1);
+    inputs_.resize(index + 1);
   }
-  readers[readers[back] == this ? back : front] = readers.back();
-  readers.pop_back();
+  if (Edge* old = std::exchange(inputs_[index], edge)) {
+    const Reader last = old->readers.back();
+    old->readers[places_[index]] = last;
+    last.node->places_[last.input] = places_[index];
+    old->readers.pop_back();
+  }
+  list_as_reader(index);
 }
 
-void Node::erase_input(size_t index) {
-  set_input(index, nullptr);
-  inputs_.erase(inputs_.begin() + static_cast<ptrdiff_t>(index));
+void Node::keep_inputs(size_t count) {
+  for (; inputs_.size() > count; inputs_.pop_back()) set_input(inputs_.size() - 1, nullptr);
 }
 
-void Node::clear_inputs() {
-  while (!inputs_.empty()) erase_input(inputs_.size() - 1);
+void Node::list_as_reader(size_t index) {
+  Edge* edge = inputs_[index];
+  if (!edge) return;
+  places_[index] = edge->readers.size();
+  edge->readers.push_back({this, static_cast<uint32_t>(index)});
 }
 
 std::vector<Graph*> Node::subgraphs() const {

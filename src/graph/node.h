@@ -18,18 +18,24 @@ class Node;
 // The newest version of the default domain that is known.
 inline constexpr int kLatestOpset = 28;
 
+// One input of a node, or one of its subgraphs' captures.
+struct Reader {
+  Node* node;
+  uint32_t input;
+};
+
 // A named value: a graph's input, a constant or a node's output.
 struct Edge {
   // The constant's elements, if this is a constant that is loaded.
   const Tensor* known() const;
   // The node that reads this, if one node does so once and it is not an output of the graph.
   Node* sole_reader() const;
-  bool is_used() const { return !readers.empty() || output_uses > 0; }
+  bool is_used() const { return !readers.empty() || !ports.empty(); }
 
   std::string name;
   Node* producer = nullptr;
-  std::vector<Node*> readers;  // once for each input or capture; kept by Node
-  size_t output_uses = 0;      // kept by Graph
+  std::vector<Reader> readers;  // kept by Node
+  std::vector<uint32_t> ports;  // its places among the graph's outputs; kept by Graph
   std::shared_ptr<Constant> constant;
 
   // What is sure to hold in every run, as far as passes have worked it out.
@@ -57,8 +63,8 @@ class Node {
 
   // Grows the list as needed.
   void set_input(size_t index, Edge* edge);
-  void erase_input(size_t index);
-  void clear_inputs();
+  // Drops all but the first `count`.
+  void keep_inputs(size_t count);
 
   std::vector<Graph*> subgraphs() const;
 
@@ -92,7 +98,12 @@ class Node {
   uint32_t scratch = 0;  // for whichever pass is running
 
  private:
+  friend class Graph;
+  void list_as_reader(size_t index);
+
   std::vector<Edge*> inputs_;
+  // Where each input lists this node, so that a change costs the same however many read the edge.
+  std::vector<uint32_t> places_;
 };
 
 }  // namespace onnxlet

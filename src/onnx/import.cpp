@@ -30,25 +30,28 @@ int version_of(const onnx::OperatorSetIdProto& opset) {
   return static_cast<int>(std::clamp<int64_t>(opset.version(), 1, INT32_MAX));
 }
 
-int find_version(const Repeated<onnx::OperatorSetIdProto>& opsets, std::string_view domain) {
-  int version = 0;
-  for (const auto& opset : opsets) {
-    if (domain_of(opset.domain()) == domain) version = version_of(opset);
-  }
-  return version;
+ByName<const onnx::OperatorSetIdProto> by_domain(const Repeated<onnx::OperatorSetIdProto>& opsets) {
+  ByName<const onnx::OperatorSetIdProto> index;
+  for (const auto& opset : opsets) index.insert_or_assign(domain_of(opset.domain()), &opset);
+  return index;
 }
 
-const onnx::AttributeProto* find_attribute(const Repeated<onnx::AttributeProto>& attributes,
-                                           const std::string& name) {
-  for (const auto& attribute : attributes) {
-    if (attribute.name() == name) return &attribute;
-  }
-  return nullptr;
+ByName<const onnx::AttributeProto> by_name(const Repeated<onnx::AttributeProto>& attributes) {
+  ByName<const onnx::AttributeProto> index;
+  for (const auto& attribute : attributes) index.emplace(attribute.name(), &attribute);
+  return index;
+}
+
+template <class T>
+T* find(const ByName<T>& index, std::string_view name) {
+  const auto found = index.find(name);
+  return found == index.end() ? nullptr : found->second;
 }
 
 class Importer {
  public:
-  Importer(const onnx::ModelProto& proto, Model& model) : proto_(proto), tensors_(model) {
+  Importer(const onnx::ModelProto& proto, Model& model)
+      : proto_(proto), opsets_(by_domain(proto.opset_import())), tensors_(model) {
     for (const auto& function : proto.functions()) {
       functions_[function_key(function.domain(), function.name(), function.overload())] = &function;
     }
@@ -72,8 +75,7 @@ class Importer {
     for (const auto& output : proto.output()) {
       Edge* edge = scope.resolve(output.name());
       require(edge != nullptr, "output \"{}\" has no value", output.name());
-      graph.outputs.push_back({output.name(), nullptr, import_type(output.type())});
-      graph.set_output(graph.outputs.size() - 1, edge);
+      graph.add_output({output.name(), edge, import_type(output.type())});
     }
     graph.tidy();
   }
@@ -171,12 +173,12 @@ class Importer {
     const Scope::Call* call = home->call;
     require(call != nullptr, "attribute \"{}\" is a reference outside a function", written.name());
     const Scope* caller = &call->caller;
-    const auto* value = find_attribute(call->node.attribute(), written.ref_attr_name());
+    const auto* value = find(call->arguments, written.ref_attr_name());
     if (value) value = dereference(*value, caller);
     if (value) {
       home = caller;
     } else {
-      value = find_attribute(call->function.attribute_proto(), written.ref_attr_name());
+      value = find(call->defaults, written.ref_attr_name());
     }
     if (value) count_bytes(*value);
     return value;
@@ -184,11 +186,11 @@ class Importer {
 
   int opset_of(const onnx::NodeProto& proto, const Scope& scope) const {
     const std::string_view domain = domain_of(proto.domain());
-    int version = scope.call ? find_version(scope.call->function.opset_import(), domain) : 0;
-    if (version == 0) version = find_version(proto_.opset_import(), domain);
-    require(version > 0 || !domain.empty() || proto_.ir_version() < 3,
+    const auto* opset = scope.call ? find(scope.call->opsets, domain) : nullptr;
+    if (!opset) opset = find(opsets_, domain);
+    require(opset || !domain.empty() || proto_.ir_version() < 3,
             "the model imports no opset for the default domain; its file may be truncated");
-    return std::max(version, 1);
+    return opset ? version_of(*opset) : 1;
   }
 
   const onnx::FunctionProto* find_function(const onnx::NodeProto& proto) const {
@@ -208,7 +210,8 @@ class Importer {
             function.name());
     count_bytes(function);
     if (expanded_size(function, depth_) > kMaxExpandedNodes) fail_for_expansion();
-    const Scope::Call call{function, proto, caller};
+    const Scope::Call call{function, caller, by_domain(function.opset_import()),
+                           by_name(proto.attribute()), by_name(function.attribute_proto())};
     Scope body(caller.level, nullptr, &call);
     for (int i = 0; i < function.input_size(); ++i) {
       body.define(function.input(i),
@@ -257,6 +260,7 @@ class Importer {
   }
 
   const onnx::ModelProto& proto_;
+  ByName<const onnx::OperatorSetIdProto> opsets_;
   TensorImporter tensors_;
   std::unordered_map<std::string, const onnx::FunctionProto*> functions_;
   std::unordered_map<const onnx::FunctionProto*, uint64_t> expanded_sizes_;

@@ -10,6 +10,9 @@
 
 namespace onnxlet {
 
+template <class T>
+using ByName = std::unordered_map<std::string_view, T*>;
+
 // A graph that is being imported, within the one whose node holds it.
 struct Level {
   // An edge of `home`, which is this level or encloses it, as this graph can read it.
@@ -26,8 +29,10 @@ class Scope {
   // What attribute references and opsets within a function's body refer to.
   struct Call {
     const onnx::FunctionProto& function;
-    const onnx::NodeProto& node;
     const Scope& caller;
+    ByName<const onnx::OperatorSetIdProto> opsets;
+    ByName<const onnx::AttributeProto> arguments;
+    ByName<const onnx::AttributeProto> defaults;
   };
 
   Scope(Level& level, const Scope* parent, const Call* call)
@@ -45,7 +50,7 @@ class Scope {
 
  private:
   const Scope* parent_;
-  std::unordered_map<std::string_view, Edge*> edges_;
+  ByName<Edge> edges_;
 };
 
 }  // namespace onnxlet

@@ -53,7 +53,7 @@ class Concat final : public Op {
  private:
   // Whether the result goes to fused attention, which can read a cache that has room to grow.
   static bool joins_cache(const NodeReader& node) {
-    const auto is_attention = [](const Node* reader) { return reader->is("onnxlet.Attention"); };
+    const auto is_attention = [](Reader reader) { return reader.node->is("onnxlet.Attention"); };
     return node.input_count() == 2 && node.has_output(0) &&
            std::ranges::any_of(node.node().output()->readers, is_attention);
   }

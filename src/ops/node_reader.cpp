@@ -130,11 +130,9 @@ std::shared_ptr<const void> NodeReader::shared_form(
   for (const Constant::Form& form : forms) {
     if (form.key == key) return form.data;
   }
-  // Else a node of a few bytes could cost another copy of a large weight, any number of times.
-  constexpr size_t kMostForms = 8;
-  if (forms.size() >= kMostForms && constant(index)->bytes() > kSmallConstantBytes) {
-    fail(Code::Limit, "nodes may need one weight in at most {} layouts", kMostForms);
-  }
+  // The bound keeps the search short.
+  constexpr size_t kMostForms = 16;
+  if (forms.size() == kMostForms) return make();
   forms.push_back({std::string(key), make()});
   return forms.back().data;
 }

@@ -12,8 +12,8 @@ constexpr uint32_t kTaken = UINT32_MAX;
 
 bool is_read_only_within(const Edge* edge, std::span<Node* const> chain) {
   if (!is_read_at_most(edge, 2 * chain.size())) return false;
-  for (const Node* reader : edge->readers) {
-    if (std::ranges::find(chain, reader) == chain.end()) return false;
+  for (const Reader reader : edge->readers) {
+    if (std::ranges::find(chain, reader.node) == chain.end()) return false;
   }
   return true;
 }
@@ -46,7 +46,7 @@ void form_chains(Graph& graph) {
     }
     if (chain.size() == 1) continue;
     graph.replace(chain.back()->output(), add_chain(graph, chain));
-    for (Node* node : chain) node->clear_inputs();
+    for (Node* node : chain) node->keep_inputs(0);
   }
   graph.tidy();
 }

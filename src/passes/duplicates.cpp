@@ -61,7 +61,7 @@ bool merge_duplicate(Rewriter& rewriter, Node& node) {
   }
   if (!shared) return false;
   for (size_t r = 0; r < std::min(shared->readers.size(), kMostCandidates); ++r) {
-    const Node& twin = *shared->readers[r];
+    const Node& twin = *shared->readers[r].node;
     if (&twin == &node || !Rewriter::was_visited(twin) || !does_work_of(twin, node)) continue;
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       if (node.output(i)) rewriter.replace(node.output(i), twin.output(i));

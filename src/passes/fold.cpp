@@ -186,10 +186,10 @@ std::vector<std::shared_ptr<Constant>> results_of(const Node& node, Folding& fol
 }  // namespace
 
 // Widening 4-bit weights to float32 makes them eight times as large.
-Folding::Folding(Workspace& workspace, uint64_t weight_bytes)
+Folding::Folding(Workspace& workspace, uint64_t file_bytes)
     : workspace(workspace),
-      spare_bytes((64 << 20) + 8 * weight_bytes),
-      spare_steps((64 << 20) + 32 * weight_bytes) {}
+      spare_bytes((32 << 20) + 8 * file_bytes),
+      spare_steps((64 << 20) + 32 * file_bytes) {}
 
 bool fold_node(Graph& graph, Node& node, Folding& folding) {
   if (!is_candidate(node, folding)) return false;

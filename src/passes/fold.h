@@ -9,7 +9,7 @@ namespace onnxlet {
 // What the folding of one model may spend, so that a small file loads quickly and in little
 // memory. A node past the budget is left to run time.
 struct Folding {
-  Folding(Workspace& workspace, uint64_t weight_bytes);
+  Folding(Workspace& workspace, uint64_t file_bytes);
 
   Workspace& workspace;
   uint64_t spare_bytes;  // by which results may outgrow their inputs

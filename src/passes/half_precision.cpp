@@ -2,6 +2,8 @@
 // model can tell: at its own Casts and outputs, and before comparisons, Floor and the like.
 #include "passes/half_precision.h"
 
+#include <unordered_map>
+
 #include "passes/match.h"
 
 namespace onnxlet {
@@ -80,7 +82,7 @@ class Widener {
   };
 
   struct Weight {
-    std::shared_ptr<Constant> narrow;
+    std::shared_ptr<Constant> narrow;  // keeps its address from being used again
     std::shared_ptr<Constant> wide;
   };
 
@@ -119,15 +121,15 @@ class Widener {
   // Branches often share their weights, and then share the wide ones too.
   Edge* widened(Node& reader, size_t index) {
     Edge* narrow = reader.input(index);
-    for (const Weight& weight : weights_) {
-      if (weight.narrow == narrow->constant) return graph_->add_constant(weight.wide);
+    if (const auto found = weights_.find(narrow->constant.get()); found != weights_.end()) {
+      return graph_->add_constant(found->second.wide);
     }
     Edge* wide = graph_->add_edge();
     wide->type = DType::Float32;
     wide->dims = narrow->dims;
     reader.set_input(index, wide);
     if (fold_node(*graph_, add_cast(reader, narrow, wide), folding_) && !narrow->known()) {
-      weights_.push_back({narrow->constant, reader.input(index)->constant});
+      weights_[narrow->constant.get()] = {narrow->constant, reader.input(index)->constant};
     }
     return reader.input(index);
   }
@@ -142,7 +144,7 @@ class Widener {
   Folding& folding_;
   Graph* graph_ = nullptr;
   std::vector<Twin> twins_;
-  std::vector<Weight> weights_;
+  std::unordered_map<const Constant*, Weight> weights_;
   bool has_widened_ = false;
 };
 

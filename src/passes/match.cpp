@@ -35,7 +35,7 @@ bool is_one_of(const Node* node, std::string_view ops) {
 
 Node* made_by(const Edge* edge, std::string_view ops) {
   const bool matches = edge && is_one_of(edge->producer, ops) && edge->producer->output() == edge;
-  return matches ? edge->producer : nullptr;
+  return matches && !is_wide(*edge->producer) ? edge->producer : nullptr;
 }
 
 Node* made_only_by(const Edge* edge, std::string_view ops) {
@@ -50,6 +50,10 @@ Edge* other_input(const Node& node, const Edge* edge) {
   return node.input(node.input(0) == edge ? 1 : 0);
 }
 
+bool is_wide(const Node& node) {
+  return node.inputs().size() > kWide || node.outputs.size() > kWide;
+}
+
 bool has_one_output(const Node& node) {
   for (size_t i = 1; i < node.outputs.size(); ++i) {
     if (node.outputs[i]) return false;
@@ -58,7 +62,7 @@ bool has_one_output(const Node& node) {
 }
 
 bool is_read_at_most(const Edge* edge, size_t times) {
-  return edge->output_uses == 0 && edge->readers.size() <= times;
+  return edge->ports.empty() && edge->readers.size() <= times;
 }
 
 bool is_float(const Edge* edge) { return edge && edge->type == DType::Float32; }
@@ -187,6 +191,9 @@ bool acts_on_channels(const WithConstant& step) {
   if (count != 1 && (count != dim_of(step.constant, -1) || count != dim_of(step.x, -1)))
     return false;
   if (!step.constant->known()) return true;
+  // Any number of nodes may share it. A larger one is in memory only if its encoding is unusual.
+  constexpr int64_t kMostScanned = 1024;
+  if (count > kMostScanned) return false;
   // Among the terms of a sum, infinities of both signs would give NaN.
   for (const float value : step.constant->known()->elements<float>()) {
     if (!std::isfinite(step.node->is("Div") ? 1 / value : value)) return false;

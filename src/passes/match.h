@@ -13,6 +13,11 @@ namespace onnxlet {
 // opset 7 on, when they came to broadcast as NumPy does.
 bool is_one_of(const Node* node, std::string_view ops);
 
+// Rules do not look back at a node with more inputs or outputs than this, since each of its many
+// readers would go through them all.
+inline constexpr size_t kWide = 64;
+bool is_wide(const Node& node);
+
 // The node whose first output this is, if it is one of `ops`.
 Node* made_by(const Edge* edge, std::string_view ops);
 // The same, for an edge that one node alone reads, so that the producer can go with the pattern.

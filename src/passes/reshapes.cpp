@@ -64,11 +64,11 @@ bool slice_gather_indices(Rewriter& rewriter, Node& node) {
   if (!gather || !is_constant(gather->input(1)) || rank_of(gather->input(1)) != 1) return false;
   const int rank = rank_of(node.output());
   const std::optional<Shape> axes = list_of(node, "", 3);
-  if (rank < 2 || !axes || axes->size() != 1 || node.input(0)->output_uses > 0) return false;
+  if (rank < 2 || !axes || axes->size() != 1 || !is_read_at_most(node.input(0), 4)) return false;
   const size_t axis = resolve_axis(gather->integer("axis", 0), rank);
-  if (axis != resolve_axis((*axes)[0], rank) || node.input(0)->readers.size() > 4) return false;
-  for (const Node* reader : node.input(0)->readers) {
-    if (!is_one_of(reader, "Slice Shape")) return false;
+  if (axis != resolve_axis((*axes)[0], rank)) return false;
+  for (const Reader reader : node.input(0)->readers) {
+    if (!is_one_of(reader.node, "Slice Shape")) return false;
   }
   Edge* indices = rewriter.emit("Slice", {gather->input(1), node.input(1), node.input(2),
                                           rewriter.ints(Shape{0}), node.input(4)});

@@ -87,12 +87,14 @@ void Rewriter::drop_unneeded() {
   while (!maybe_unneeded_.empty()) {
     Node* node = maybe_unneeded_.back();
     maybe_unneeded_.pop_back();
-    if (!node || node->scratch == kDropped || is_needed(*node)) continue;
+    if (!node || node->scratch == kDropped) continue;
+    // One with many outputs would be searched for each of them, so it is left to `tidy`.
+    if (node->outputs.size() > kWide || is_needed(*node)) continue;
     node->scratch = kDropped;
     for (const Edge* input : node->inputs()) {
       if (input) maybe_unneeded_.push_back(input->producer);
     }
-    node->clear_inputs();
+    node->keep_inputs(0);
   }
 }
 

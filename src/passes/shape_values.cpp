@@ -74,7 +74,7 @@ std::optional<Shape> trace(const Edge* edge, int& steps) {
     for (const int64_t value : to_ints(*tensor)) {
       values.push_back(is_number(value) ? value : kAnyInteger);
     }
-  } else if (edge->producer && --steps > 0) {
+  } else if (edge->producer && !is_wide(*edge->producer) && --steps > 0) {
     trace_node(*edge->producer, values, steps);
   }
   if (values.size() != count) return Shape::filled(count, kAnyInteger);

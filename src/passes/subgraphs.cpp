@@ -22,13 +22,12 @@ bool inline_branch(Rewriter& rewriter, Node& node) {
   if (!condition || condition->type() != DType::Bool || condition->size() != 1) return false;
   Graph& branch = *node.find(to_int(*condition) != 0 ? "then_branch" : "else_branch")->graph;
 
-  size_t input = first_capture(node, branch);
-  for (Edge* capture : branch.captures) branch.replace(capture, node.input(input++));
+  for (const Port& port : branch.outputs) port.edge->ports.clear();
   for (size_t i = 0; i < branch.outputs.size(); ++i) {
-    Edge* result = branch.outputs[i].edge;
-    --result->output_uses;
-    if (node.output(i)) rewriter.graph().replace(node.output(i), result);
+    if (node.output(i)) rewriter.graph().replace(node.output(i), branch.outputs[i].edge);
   }
+  size_t input = first_capture(node, branch);
+  for (Edge* capture : branch.captures) rewriter.graph().replace(capture, node.input(input++));
   for (auto& inner : branch.nodes) rewriter.graph().nodes.push_back(std::move(inner));
   for (auto& edge : branch.edges) rewriter.graph().edges.push_back(std::move(edge));
   return true;
@@ -46,12 +45,17 @@ void bind_captures(const Node& node, Graph& subgraph) {
 
 void drop_unused_captures(Rewriter& rewriter, Node& node, Graph& subgraph) {
   const size_t first = first_capture(node, subgraph);
-  for (size_t i = subgraph.captures.size(); i-- > 0;) {
-    if (subgraph.captures[i]->is_used()) continue;
-    rewriter.set_input(node, first + i, nullptr);
-    node.erase_input(first + i);
-    subgraph.captures.erase(subgraph.captures.begin() + static_cast<ptrdiff_t>(i));
+  std::vector<Edge*>& captures = subgraph.captures;
+  size_t kept = first;
+  for (size_t i = first; i < node.inputs().size(); ++i) {
+    if (i - first < captures.size() && !captures[i - first]->is_used()) {
+      rewriter.set_input(node, i, nullptr);
+    } else {
+      node.set_input(kept++, node.input(i));
+    }
   }
+  node.keep_inputs(kept);
+  std::erase_if(captures, [](const Edge* capture) { return !capture->is_used(); });
 }
 
 }  // namespace onnxlet

@@ -6,6 +6,9 @@
 namespace onnxlet {
 namespace {
 
+// Of one table. The bound keeps the search linear.
+constexpr size_t kMostReaders = 32;
+
 // The constant that an edge is, or is reshaped from, if the edge is a matrix of this many rows.
 Edge* constant_behind(Edge* edge, int64_t rows) {
   const Node* reshape = made_by(edge, "Reshape");
@@ -37,7 +40,10 @@ void share(Node& gather) {
   const int64_t axis = gather.integer("quantize_axis", 1);
   if (gather.integer("gather_axis", 0) != 0 || (axis != 1 && axis != -1)) return;
   const Node* reshape = made_by(gather.input(0), "Reshape");
-  for (const Node* product : (reshape ? reshape : &gather)->input(0)->readers) {
+  const Edge* table = (reshape ? reshape : &gather)->input(0);
+  if (!is_read_at_most(table, kMostReaders)) return;
+  for (const Reader reader : table->readers) {
+    const Node* product = reader.node;
     if (!are_tied(gather, *product)) continue;
     gather.op = "onnxlet.GatherNBits";
     gather.attributes.clear();

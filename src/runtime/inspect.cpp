@@ -1,5 +1,7 @@
 #include "runtime/inspect.h"
 
+#include <unordered_map>
+
 #include "ops/table.h"
 
 namespace onnxlet {
@@ -7,10 +9,11 @@ namespace onnxlet {
 std::vector<OperatorUse> list_operators(Model& model) {
   constexpr size_t kMostOperators = 2000;
   std::vector<OperatorUse> uses;
+  std::unordered_map<std::string, size_t> places;
   model.graph->for_each_graph([&](const Graph& graph) {
     for (const auto& node : graph.nodes) {
-      size_t i = 0;
-      while (i < uses.size() && (uses[i].opset != node->opset || !node->is(uses[i].op))) ++i;
+      const size_t i =
+          places.emplace(format("{} {}", node->op, node->opset), uses.size()).first->second;
       if (i == kMostOperators) {
         fail(Code::Limit, "a model may use at most {} different operators", kMostOperators);
       }

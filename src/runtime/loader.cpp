@@ -52,6 +52,22 @@ std::vector<Constant*> early_constants(Graph& graph) {
   return constants;
 }
 
+// Empty reads at the end of what the model needs of each file of external data.
+std::vector<Read> ends_of_files(Graph& graph) {
+  std::vector<Read> reads;
+  graph.for_each_graph([&](const Graph& level) {
+    for (const auto& edge : level.edges) {
+      const Constant* constant = edge->constant.get();
+      if (!constant || !constant->location || constant->location->file.empty()) continue;
+      Location end = *constant->location;
+      end.offset += byte_size(constant->tensor.type(), constant->tensor.size());
+      if (reads.empty() || reads.back().location.file != end.file) reads.emplace_back();
+      if (end.offset > reads.back().location.offset) reads.back() = {end, {}, constant->name};
+    }
+  });
+  return reads;
+}
+
 // The size and file offset of the stored tensor that a constant is made from.
 using Heft = std::pair<uint64_t, uint64_t>;
 
@@ -100,12 +116,12 @@ struct Loader::State {
     return true;
   }
 
-  void prepare() {
+  void prepare(uint64_t file_bytes) {
     Graph& graph = *model.graph;
     check_and_lower(graph);
     if (options.int8_activations) allow_int8_activations(graph);
     if (options.optimize) {
-      Folding folding(workspace, model.weight_bytes);
+      Folding folding(workspace, file_bytes);
       optimize(graph, folding);
     }
     graph.for_each_graph([](Graph& level) { level.tidy(); });
@@ -121,12 +137,17 @@ struct Loader::State {
     });
   }
 
-  bool advance() {
+  bool advance(uint64_t file_bytes) {
+    if (!unopened.empty()) {
+      read = std::move(unopened.back());
+      unopened.pop_back();
+      return false;
+    }
     if (being_read) normalise_bools(std::exchange(being_read, nullptr)->tensor);
     for (; !early.empty(); early.pop_back()) {
       if (!load(*early.back())) return false;
     }
-    if (!plan) prepare();
+    if (!plan) prepare(file_bytes);
     for (; !pending.empty(); pending.pop_back()) {
       for (const Edge* edge : pending.back().node->inputs()) {
         if (edge && edge->constant && !load(*edge->constant)) return false;
@@ -140,6 +161,7 @@ struct Loader::State {
   LoadOptions options;
   ThreadPool& threads;
   Workspace workspace{threads};
+  std::vector<Read> unopened{};
   std::vector<Constant*> early{};
   std::unique_ptr<Plan> plan{};
   std::vector<PendingStep> pending{};
@@ -147,22 +169,28 @@ struct Loader::State {
   Constant* being_read = nullptr;
 };
 
-Loader::Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads)
-    : state_(new State{import_model(model), std::move(options), threads}) {
-  require_supported(state_->model);
-  fix_inputs(*state_->model.graph, state_->options.dimension_overrides);
-  state_->early = early_constants(*state_->model.graph);
+Loader::Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads) {
+  allowance_.spend(model.size(), [&] {
+    state_.reset(new State{import_model(model), std::move(options), threads});
+    Graph& graph = *state_->model.graph;
+    require_supported(state_->model);
+    fix_inputs(graph, state_->options.dimension_overrides);
+    state_->unopened = ends_of_files(graph);
+    state_->early = early_constants(graph);
+  });
 }
 
 Loader::~Loader() = default;
 
-const Read* Loader::advance() {
+const Read* Loader::advance(uint64_t file_bytes) {
+  bool is_done = false;
   try {
-    return state_->advance() ? nullptr : &state_->read;
+    allowance_.spend(file_bytes, [&] { is_done = state_->advance(file_bytes); });
   } catch (Error& error) {
     if (error.code == Code::InvalidInput) error.code = Code::InvalidModel;
     throw;
   }
+  return is_done ? nullptr : &state_->read;
 }
 
 uint64_t Loader::stored_bytes() const { return state_->model.stored_bytes; }

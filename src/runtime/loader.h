@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/allowance.h"
 #include "graph/graph.h"
 #include "runtime/session.h"
 
@@ -36,7 +37,9 @@ class Loader {
 
   // Works until bytes are needed and returns the read, which is to be done before the next call.
   // Returns null when the session is ready. After it throws, the loader can only be dropped.
-  const Read* advance();
+  // `file_bytes` is the size of the model and of the other files that reads have named so far. It
+  // bounds what loading may cost, so the first reads are empty ones, at the files' ends.
+  const Read* advance(uint64_t file_bytes);
 
   // The bytes that the model's tensors have in files, for progress. Not all may be read.
   uint64_t stored_bytes() const;
@@ -45,6 +48,7 @@ class Loader {
 
  private:
   struct State;
+  Allowance allowance_;
   std::unique_ptr<State> state_;
 };
 

@@ -31,7 +31,7 @@ class Planner {
 
   Slot slot_if_read(Edge& edge) {
     if (edge.constant || !edge.is_used()) return kNoSlot;
-    return edge.scratch = new_slot(edge.readers.size() + edge.output_uses);
+    return edge.scratch = new_slot(edge.readers.size() + edge.ports.size());
   }
 
   void add_step(Node& node, Step& step) {
@@ -92,12 +92,11 @@ void PendingStep::create() const {
 
 std::unique_ptr<Plan> make_plan(Graph& graph, std::vector<PendingStep>& pending) {
   // Outputs come out of slots, so one that is a constant needs a step to put it there.
-  for (size_t i = 0; i < graph.outputs.size(); ++i) {
-    Edge* edge = graph.outputs[i].edge;
-    if (!edge->constant) continue;
-    Node& link = graph.add_node(Node(), "Identity", {edge});
-    link.name = graph.outputs[i].name;
-    graph.set_output(i, link.output());
+  for (const Port& port : graph.outputs) {
+    if (!port.edge->constant) continue;
+    Node& link = graph.add_node(Node(), "Identity", {port.edge});
+    link.name = port.name;
+    graph.replace_in_outputs(port.edge, link.output());
   }
   auto plan = std::make_unique<Plan>();
   Planner(*plan, pending).lay_out(graph);

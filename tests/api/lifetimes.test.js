@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { env, InferenceSession } from "onnxlet";
@@ -91,14 +92,21 @@ test("memory may grow while a model is being read", async () => {
   assertTensor(session.runSync(feeds).y, y);
 });
 
-test("every session works after a run or a load has found no memory", async () => {
+test("every session works after a run or a load has found no memory", async (t) => {
   const session = await create(filling);
   const fill = (size) => session.run({ x: f32([7]), size: i64([size]) }, ["last"]);
   await rejectsWith(fill(2 ** 30 - 1000), "OUT_OF_MEMORY", /Expand.*at most 4 GB/);
   const w = external({ type: "float32", dims: [2 ** 30 - 1000] }, { location: "w" });
   const nodes = [node("Add", "x, w", "y")];
   const huge = model({ inputs: { x: "float32" }, initializers: { w }, nodes, outputs: ["y"] });
-  await rejectsWith(create(huge), "OUT_OF_MEMORY", /4096 MB of weights, is too large/);
+  const folder = folderWith(t, { huge, w: "" });
+  // A file of holes, which takes no room.
+  truncateSync(join(folder, "w"), 2 ** 32);
+  await rejectsWith(
+    create(join(folder, "huge")),
+    "OUT_OF_MEMORY",
+    /4096 MB of weights, is too large/,
+  );
   assertTensor((await fill(9)).last, f32([7]));
   checkBystander();
 });

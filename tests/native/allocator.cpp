@@ -1,9 +1,10 @@
 #include "allocator.h"
 
-#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <optional>
+
+#include "core/allowance.h"
 
 namespace onnxlet {
 namespace {
@@ -13,7 +14,7 @@ thread_local int64_t live = 0;
 thread_local std::optional<uint8_t> filler;
 
 void* try_allocate(size_t bytes) {
-  void* block = shortage && shortage->refuses(bytes) ? nullptr : std::malloc(bytes);
+  void* block = shortage && shortage->refuses(bytes) ? nullptr : Allowance::allocate(bytes);
   if (block) ++live;
   if (block && filler) std::memset(block, *filler, bytes);
   return block;
@@ -27,7 +28,7 @@ void* allocate(size_t bytes) {
 
 void release(void* block) {
   if (block) --live;
-  std::free(block);
+  Allowance::free(block);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ std::unique_ptr<Session> load_session(std::string_view model, bool optimize) {
   LoadOptions options;
   options.optimize = optimize;
   Loader loader(std::as_bytes(std::span(model)), std::move(options), threads);
-  while (const Read* read = loader.advance()) {
+  while (const Read* read = loader.advance(model.size())) {
     const auto& [file, offset] = read->location;
     require(file.empty() && offset + read->target.size() <= model.size(), "data is missing");
     std::memcpy(read->target.data(), model.data() + offset, read->target.size());

@@ -105,16 +105,15 @@ test("a regular expression is not expanded until it is used", async () => {
   await session.release();
 });
 
-test("a weight is packed in 8 layouts, and no more", async () => {
+test("a weight may be packed in any number of layouts", async () => {
   const pixel = f32([[[2]]]);
-  const convolve = (count) => {
-    const outputs = range(count, (index) => `y${index}`);
-    const nodes = outputs.map((y, i) => node("ConvTranspose", "pixel, w", y, { strides: [i + 1] }));
-    const initializers = { w: f32([[range(300, () => 1)]]) };
-    return runOnce(model({ inputs: { pixel }, initializers, nodes, outputs }), { pixel });
-  };
-  assertTensor((await convolve(8)).y7, f32([[range(300, () => 2)]]));
-  await rejectsWith(convolve(9), "LIMIT", /8 layouts/);
+  const outputs = range(20, (index) => `y${index}`);
+  const nodes = outputs.map((y, i) => node("ConvTranspose", "pixel, w", y, { strides: [i + 1] }));
+  const initializers = { w: f32([[range(300, () => 1)]]) };
+  const results = await runOnce(model({ inputs: { pixel }, initializers, nodes, outputs }), {
+    pixel,
+  });
+  for (const y of outputs) assertTensor(results[y], f32([[range(300, () => 2)]]));
 });
 
 test("a long chain does not overflow the stack", async () => {

@@ -1,32 +1,37 @@
 // Seeds and runs the libFuzzer targets, "load" and "run".
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { root, run } from "../../../tools/setup/shell.js";
 import { decodeValue } from "../../support/cases.js";
-import { ModelProto, tensorProto } from "../../support/model.js";
 import { buildSanitized } from "../build.js";
 import { smallestCases, sweepCases } from "../cases.js";
+import { MOST_BYTES, writeSeed } from "./seed.js";
 
 export const TARGETS = ["load", "run"];
-const MOST_BYTES = 16_384;
-
-/** A case's model with its feeds as initializers, as run.cpp takes it. */
-function seedOf({ model, dataSets: [{ inputs }] }) {
-  const initializer = Object.entries(inputs)
-    .filter(([, value]) => value?.type)
-    .map(([name, value]) => tensorProto(name, decodeValue(value)));
-  // Messages that follow each other are read as one.
-  const feeds = ModelProto.encode(ModelProto.fromObject({ graph: { initializer } })).finish();
-  return Buffer.concat([Buffer.from(model, "base64"), feeds]);
-}
 
 /** Writes the smallest sweep cases of each operator to a folder. */
-export function writeSeeds(folder, count) {
+export function seedFromSweeps(folder, count) {
   mkdirSync(folder, { recursive: true });
-  const seeds = smallestCases(sweepCases(), count).map(seedOf);
-  for (const [index, seed] of seeds.entries()) {
-    if (seed.length <= MOST_BYTES) writeFileSync(join(folder, `seed-${index}`), seed);
+  for (const { model, dataSets } of smallestCases(sweepCases(), count)) {
+    const feeds = Object.entries(dataSets[0].inputs).map(([name, value]) => [
+      name,
+      decodeValue(value),
+    ]);
+    writeSeed(folder, Buffer.from(model, "base64"), Object.fromEntries(feeds));
   }
+}
+
+/** Adds the models of the tests that reach the optimizer's rules, subgraphs and rare paths. */
+export function seedFromTests(folder) {
+  const files = ["tests/ops", "tests/passes", "tests/runtime"].flatMap((place) =>
+    readdirSync(join(root, place))
+      .filter((name) => name.endsWith(".test.js") && name !== "limits.test.js")
+      .map((name) => join(place, name)),
+  );
+  const recorder = join(root, "tests/native/fuzz/recorder.js");
+  const env = { ...process.env, ONNXLET_PEER: recorder, ONNXLET_SEEDS: folder };
+  run(process.execPath, ["--test", "--test-reporter=dot", ...files], { env });
 }
 
 /** Grows the corpus in `folder`. An input that shows a fault is written beside that. */

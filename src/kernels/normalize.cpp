@@ -29,6 +29,12 @@ float squared_distance(const float* x, size_t count, float center) {
   return sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
+[[clang::minsize, gnu::noinline]] float precise_mean(const float* x, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) sum += x[i];
+  return static_cast<float>(sum / static_cast<double>(count));
+}
+
 template <class Function>
 ONNXLET_INLINE void write_row(float* y, size_t count, Function vector_at) {
   size_t i = 0;
@@ -41,8 +47,13 @@ ONNXLET_INLINE void write_row(float* y, size_t count, Function vector_at) {
 
 RowStatistics normalize_row(const RowNormalization& how, const float* x, float* y, size_t count) {
   const auto length = static_cast<float>(count);
-  const float mean = how.is_centered ? reduce_row(Reduction::Sum, x, count) / length : 0;
-  const float factor = 1 / std::sqrt(squared_distance(x, count, mean) / length + how.epsilon);
+  float mean = how.is_centered ? reduce_row(Reduction::Sum, x, count) / length : 0;
+  float variance = squared_distance(x, count, mean) / length + how.epsilon;
+  if (is_mean_rough(mean, variance)) {
+    mean = precise_mean(x, count);
+    variance = squared_distance(x, count, mean) / length + how.epsilon;
+  }
+  const float factor = 1 / std::sqrt(variance);
   const float* scale = how.scale;
   const float* bias = how.bias;
   const auto standard = [=](size_t i) { return (load(x + i) - mean) * factor; };

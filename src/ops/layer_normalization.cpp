@@ -2,6 +2,7 @@
 #include "kernels/convert.h"
 #include "kernels/normalize.h"
 #include "ops/elementwise.h"
+#include "ops/moments.h"
 #include "ops/op.h"
 #include "ops/reducer.h"
 
@@ -80,16 +81,17 @@ class LayerNormalization final : public Op {
   }
 
   void run_in_steps(RunCall& call, const Tensor& x, Tensor& y) const {
+    Tensor factor;
     if (is_centered_) {
-      const Tensor mean = averaged(call, Reduction::Sum, x, axes_);
-      write_output(call, 1, mean);
-      combine(call, BinaryKind::Sub, x, mean, y);
+      const Moments row(call, x, axes_, epsilon_, y);
+      write_output(call, 1, row.mean);
+      factor = row.variance;
+    } else {
+      factor = averaged(call, Reduction::SumSquare, x, axes_);
     }
-    const Tensor& centered = is_centered_ ? y : x;
-    Tensor factor = averaged(call, Reduction::SumSquare, centered, axes_);
     map(call, {UnaryFunction::Kind::InverseRoot, epsilon_}, factor, factor);
     write_output(call, is_centered_ ? 2 : 1, factor);
-    combine(call, BinaryKind::Mul, centered, factor, y);
+    combine(call, BinaryKind::Mul, is_centered_ ? y : x, factor, y);
     combine(call, BinaryKind::Mul, y, call.input(1), y);
     if (call.has(2)) combine(call, BinaryKind::Add, y, call.input(2), y);
   }

@@ -3,6 +3,7 @@
 
 #include "kernels/convert.h"
 #include "ops/elementwise.h"
+#include "ops/moments.h"
 #include "ops/op.h"
 #include "ops/reducer.h"
 
@@ -11,18 +12,6 @@ namespace {
 
 using enum BinaryKind;
 using Function = UnaryFunction::Kind;
-
-// Takes the mean out of x, and leaves the rest in y.
-struct Moments {
-  Moments(const RunCall& call, const Tensor& x, AxisSet axes, Tensor& y)
-      : mean(averaged(call, Reduction::Sum, x, axes)) {
-    combine(call, Sub, x, mean, y);
-    variance = averaged(call, Reduction::SumSquare, y, axes);
-  }
-
-  Tensor mean;
-  Tensor variance;
-};
 
 // scale / sqrt(variance + epsilon)
 Tensor factor_of(const RunCall& call, const Tensor& scale, const Tensor& variance, float epsilon) {
@@ -67,7 +56,7 @@ class BatchNormalization final : public Op {
     const Tensor x = call.converted(call.input(0), type);
     Tensor y = type == call.type(0) ? call.output() : x;
     if (is_training_) {
-      const Moments batch(call, x, axes_, y);
+      const Moments batch(call, x, axes_, epsilon_, y);
       scale_and_shift(call, y, factor_of(call, operand(call, 1), batch.variance, epsilon_),
                       operand(call, 2), y);
       for (size_t i = 1; i < call.output_count(); ++i) {
@@ -146,7 +135,7 @@ class GroupNormalization final : public Op {
     const DType type = is_wide_ ? DType::Float64 : call.type(0);
     const Tensor x = call.converted(call.input(0), type).reshaped(grouped_);
     Tensor y = type == call.type(0) ? call.output().reshaped(grouped_) : x;
-    const Moments group(call, x, is_channels_last_ ? 0b1010 : 0b1100, y);
+    const Moments group(call, x, is_channels_last_ ? 0b1010 : 0b1100, epsilon_, y);
     const Tensor factor =
         factor_of(call, call.input(1).reshaped(operand_), group.variance, epsilon_);
     scale_and_shift(call, y, factor, call.converted(call.input(2), type).reshaped(operand_), y);
@@ -176,7 +165,7 @@ class MeanVarianceNormalization final : public Op {
 
   void run(RunCall& call) override {
     Tensor& y = call.output();
-    Tensor deviation = Moments(call, call.input(0), axes_, y).variance;
+    Tensor deviation = Moments(call, call.input(0), axes_, 0, y).variance;
     map(call, {Function::Sqrt}, deviation, deviation);
     combine(call, Add, deviation, Tensor::scalar(1e-9F), deviation);
     combine(call, Div, y, deviation, y);

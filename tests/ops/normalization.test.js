@@ -94,3 +94,15 @@ test("a stash_type of float64 holds squares that float32 cannot", async () => {
     assertTensor(y, f32([[[1, -1]]]));
   }
 });
+
+test("a large constant normalizes to zeros, although its sum is rounded", async () => {
+  const [flat, zeros] = [1234.1, 0].map((value) => filled("float32", [1, 1, 768], () => value));
+  for (const [operator, operands, attrs] of [
+    ["LayerNormalization", [ones(768)]],
+    ["LayerNormalization", [ones(1)]],
+    ["InstanceNormalization", [ones(1), f32([0])]],
+    ["MeanVarianceNormalization", [], { axes: [2] }],
+  ]) {
+    assertTensor(await runOp(operator, { inputs: [flat, ...operands], attrs }), zeros);
+  }
+});

@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMostItems = 200'000;
 constexpr int kMostRepeats = 1000;
 constexpr int kUnbounded = -1;
+constexpr char32_t kNoCharacter = kLastCharacter + 1;
 
 // Names, each with the first and last characters of its ranges. Perl's classes are one letter.
 constexpr std::string_view kAsciiClasses[][2] = {
@@ -62,7 +63,7 @@ class Regex::Parser {
   }
 
   bool take(std::string_view prefix) {
-    if (!rest_.starts_with(prefix)) return false;
+    if (rest_.empty() || rest_[0] != prefix[0] || !rest_.starts_with(prefix)) return false;
     rest_.remove_prefix(prefix.size());
     return true;
   }
@@ -96,7 +97,7 @@ class Regex::Parser {
   }
 
   void add(Kind kind, int32_t argument = 0) {
-    limit(steps_.size(), kMostItems);
+    limit(steps_.size() + dropped_steps_, kMostItems);
     steps_.push_back({kind, argument});
   }
 
@@ -122,34 +123,45 @@ class Regex::Parser {
     }
   }
 
+  // Reversing each operand's steps, and then all of them, puts the operands in reverse order.
   void sequence(size_t depth) {
-    constexpr size_t kNone = SIZE_MAX;
-    size_t operand = kNone;
+    const auto reverse = [&](size_t start, size_t end) {
+      std::reverse(steps_.begin() + start, steps_.begin() + end);
+    };
+    const size_t first = steps_.size();
+    size_t operand = first;
+    bool has_operand = false;
+    const auto begin_operand = [&](size_t start) {
+      reverse(std::exchange(operand, start), start);
+      has_operand = true;
+    };
     bool was_repeated = false;
     while (!rest_.empty() && rest_[0] != '|' && rest_[0] != ')') {
       int least = 0;
       int most = 0;
       const bool repeats = take_repetition(least, most);
       if (repeats) {
-        expect(operand != kNone && !was_repeated, "there is nothing to repeat");
+        expect(has_operand && !was_repeated, "there is nothing to repeat");
         take("?");
         if (expands_) repeat(operand, least, most);
       } else if (take("\\Q")) {
         while (!rest_.empty() && !take("\\E")) {
-          operand = steps_.size();
+          begin_operand(steps_.size());
           literal(take_any());
         }
       } else {
         const size_t start = steps_.size();
         if (!take("(")) {
           atom();
-          operand = start;
+          begin_operand(start);
         } else if (group(depth)) {
-          operand = start;
+          begin_operand(start);
         }
       }
       was_repeated = repeats;
     }
+    reverse(operand, steps_.size());
+    reverse(first, steps_.size());
   }
 
   // A brace that opens no count is an ordinary character.
@@ -177,6 +189,7 @@ class Regex::Parser {
     const int32_t size = operand.size();
     steps_.erase(steps_.begin() + start, steps_.end());
     const int copies = most == kUnbounded ? std::max(least, 1) : most;
+    if (copies == 0) dropped_steps_ += size;
     for (int i = 0; i < copies; ++i) {
       if (i >= least) add(Kind::Fork, (copies - i) * (size + 1) + (most == kUnbounded));
       for (const Step& step : operand) add(step.kind, step.argument);
@@ -228,8 +241,9 @@ class Regex::Parser {
   void bracket() {
     const bool is_negated = take("^");
     do {
-      if (rest_.starts_with("[:") && rest_.find(":]", 2) != std::string_view::npos) {
-        take("[:");
+      const size_t name_start = pattern_.size() - rest_.size() + 2;
+      if (last_class_end_ != std::string_view::npos && last_class_end_ >= name_start &&
+          take("[:")) {
         const bool is_complement = take("^");
         const std::string_view name = take_until(":]");
         expect(name.size() > 1 && add_ascii_class(name, is_complement), "a class is not known");
@@ -311,6 +325,7 @@ class Regex::Parser {
   }
 
   void add_range(char32_t first, char32_t last) {
+    if (!expands_) return;
     program_.ranges.push_back({first, last});
     end_term(false);
     const char32_t folded = fold_case(first);
@@ -339,6 +354,9 @@ class Regex::Parser {
   std::string_view pattern_;
   std::string_view rest_;
   bool expands_;
+  // A "[:" that no ":]" follows is two ordinary characters.
+  size_t last_class_end_ = pattern_.rfind(":]");
+  size_t dropped_steps_ = 0;  // by a count of 0
   Program program_;
   std::vector<Step>& steps_ = program_.steps;
   unsigned flags_ = 0;
@@ -387,38 +405,62 @@ bool Regex::contains(const Set& set, char32_t character) const {
   return set.is_negated;
 }
 
-size_t Regex::longest_match(std::string_view text, size_t start) {
-  if (program_.steps.empty()) compile();
-  size_t end = kNoMatch;
-  std::string_view rest = text.substr(start);
+// Takes every step that is open to the thread here, and that no other has taken. Those that consume
+// the character wait for the next round. Returns whether the thread came to the pattern's start.
+bool Regex::advance(Thread thread, unsigned places, char32_t character) {
+  bool is_accepted = false;
   pending_.clear();
-  pending_.push_back(0);
+  pending_.push_back(thread.step);
   while (!pending_.empty()) {
-    const size_t position = text.size() - rest.size();
-    const unsigned places = places_at(text, position);
-    const bool has_character = !rest.empty();
-    const char32_t character = has_character ? take_character(rest) : 0;
-    waiting_.clear();
-    for (++round_; !pending_.empty();) {
-      const uint32_t at = pending_.back();
-      pending_.pop_back();
-      if (std::exchange(visits_[at], round_) == round_) continue;
-      const auto [kind, argument] = program_.steps[at];
-      if (kind == Step::Kind::Accept) {
-        end = position;
-      } else if (kind == Step::Kind::Consume) {
-        if (has_character && contains(program_.sets[argument], character))
-          waiting_.push_back(at + 1);
-      } else if (kind == Step::Kind::Assert) {
-        if ((places & argument) != 0) pending_.push_back(at + 1);
-      } else {
-        pending_.push_back(at + argument);
-        if (kind == Step::Kind::Fork) pending_.push_back(at + 1);
+    const uint32_t at = pending_.back();
+    pending_.pop_back();
+    if (std::exchange(visits_[at], round_) == round_) continue;
+    const auto [kind, argument] = program_.steps[at];
+    if (kind == Step::Kind::Accept) {
+      is_accepted = true;
+    } else if (kind == Step::Kind::Consume) {
+      if (character != kNoCharacter && contains(program_.sets[argument], character)) {
+        waiting_.push_back({at + 1, thread.end});
       }
+    } else if (kind == Step::Kind::Assert) {
+      if ((places & argument) != 0) pending_.push_back(at + 1);
+    } else {
+      pending_.push_back(at + argument);
+      if (kind == Step::Kind::Fork) pending_.push_back(at + 1);
     }
-    pending_.swap(waiting_);
   }
-  return end;
+  return is_accepted;
 }
+
+// Threads stay in the order of their ends, so of two that meet, the longer match goes on.
+std::vector<Regex::Start> Regex::scan(std::string_view text, bool may_end_anywhere) {
+  if (program_.steps.empty()) compile();
+  std::vector<Start> starts;
+  starts.reserve(text.size() + 1);
+  for (std::string_view rest = text;; take_character(rest)) {
+    starts.push_back({static_cast<uint32_t>(text.size() - rest.size())});
+    if (rest.empty()) break;
+  }
+  waiting_.clear();
+  for (uint32_t at = starts.size(); at-- > 0;) {
+    if (may_end_anywhere || at + 1 == starts.size()) waiting_.push_back({0, at});
+    if (waiting_.empty()) break;
+    running_.swap(waiting_);
+    waiting_.clear();
+    ++round_;
+    const unsigned places = places_at(text, starts[at].offset);
+    char32_t character = kNoCharacter;
+    if (at > 0) {
+      std::string_view rest = text.substr(starts[at - 1].offset);
+      character = take_character(rest);
+    }
+    for (const Thread thread : running_) {
+      if (advance(thread, places, character)) starts[at].length = thread.end - at;
+    }
+  }
+  return starts;
+}
+
+bool Regex::matches_whole(std::string_view text) { return scan(text, false)[0].length >= 0; }
 
 }  // namespace onnxlet

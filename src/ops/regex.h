@@ -1,5 +1,6 @@
 // Regular expressions in RE2's syntax. All ways through the pattern are followed at once, after
-// Thompson, so a match takes time linear in the text.
+// Thompson, so a match takes time linear in the text. The text is read backwards, which lets one
+// pass find the longest match at every start.
 #pragma once
 
 #include <cstdint>
@@ -13,16 +14,21 @@ namespace onnxlet {
 
 class Regex {
  public:
-  static constexpr size_t kNoMatch = SIZE_MAX;
+  struct Start {
+    uint32_t offset;      // in bytes
+    int32_t length = -1;  // in characters, of the longest match that begins here, if any does
+  };
 
   // Throws if the pattern is malformed. A few bytes may stand for megabytes of steps, so those are
-  // left for the first match to make.
+  // left for the first match to make, which throws if they are too many.
   explicit Regex(std::string_view pattern);
   Regex(Regex&&) noexcept;
   ~Regex();
 
-  // The end of the longest match that begins at `start`. Throws if the pattern is too large.
-  size_t longest_match(std::string_view text, size_t start);
+  bool matches_whole(std::string_view text);
+
+  // A start for each character of the text, and one for its end.
+  std::vector<Start> search(std::string_view text) { return scan(text, true); }
 
  private:
   class Parser;
@@ -60,13 +66,21 @@ class Regex {
   };
 
   struct Program {
-    std::vector<Step> steps;
+    std::vector<Step> steps;  // from the pattern's end to its start
     std::vector<Set> sets;
     std::vector<Term> terms;
     std::vector<CharacterRange> ranges;
   };
 
+  // One way through the pattern.
+  struct Thread {
+    uint32_t step;
+    uint32_t end;  // of its match, in characters
+  };
+
   void compile();
+  std::vector<Start> scan(std::string_view text, bool may_end_anywhere);
+  bool advance(Thread thread, unsigned places, char32_t character);
   static unsigned places_at(std::string_view text, size_t position);
   bool contains(const Term& term, char32_t character) const;
   bool contains(const Set& set, char32_t character) const;
@@ -76,7 +90,8 @@ class Regex {
 
   // Kept between matches for their memory.
   std::vector<uint32_t> pending_;
-  std::vector<uint32_t> waiting_;
+  std::vector<Thread> running_;
+  std::vector<Thread> waiting_;
   std::vector<uint64_t> visits_;  // for each step, the last round that reached it
   uint64_t round_ = 0;
 };

@@ -92,7 +92,7 @@ class RegexFullMatch final : public Op {
   void run(RunCall& call) override {
     auto* y = call.output().data<bool>();
     for (const Text text : call.input(0).elements<Text>()) {
-      *y++ = regex_.longest_match(text, 0) == text.size();
+      *y++ = regex_.matches_whole(text);
     }
   }
 
@@ -114,18 +114,22 @@ class Splitter : public Op {
       counts.data<int64_t>()[i] = pieces.size() - before;
       most = std::max(most, pieces.size() - before);
     }
-    Shape shape = x.shape();
-    shape.push_back(most);
+    const Shape shape = output_shape(x.shape(), most);
     Text* y = call.allocate(0, DType::String, shape).data<Text>();
     const Text* piece = pieces.data();
     for (const int64_t count : counts.elements<int64_t>()) {
-      for (size_t i = 0; i < most; ++i) *y++ = i < count ? *piece++ : padding_;
+      for (int64_t i = 0; i < shape.back(); ++i) *y++ = i < count ? *piece++ : padding_;
     }
     call.set_output(1, counts);
   }
 
  protected:
   virtual void split(Text text, Texts& pieces) = 0;
+
+  virtual Shape output_shape(Shape shape, size_t most_pieces) const {
+    shape.push_back(most_pieces);
+    return shape;
+  }
 
   std::string padding_;
 };
@@ -181,7 +185,7 @@ class Tokenizer final : public Splitter {
     const auto separators = node.texts("separators");
     const Text token = node.text("tokenexp", "");
     require(separators.empty() != token.empty(), "either separators or tokenexp must be given");
-    const bool by_character = separators.size() == 1 && separators[0].empty();
+    const bool by_character = token == "." || (separators.size() == 1 && separators[0].empty());
     keeps_matches_ = by_character || separators.empty();
     if (keeps_matches_) patterns_.push_back(Regex(by_character ? "(?s)." : token));
     if (keeps_matches_) return;
@@ -189,32 +193,37 @@ class Tokenizer final : public Splitter {
   }
 
  private:
-  bool is_long_enough(Text text) const {
-    int64_t length = 0;
-    for (; !text.empty(); ++length) take_character(text);
-    return length >= least_length_;
-  }
-
   void cut(Regex& pattern, Text text, Texts& tokens) const {
-    size_t gap = 0;
-    const auto end_gap = [&](size_t end) {
-      const Text token = text.substr(gap, end - gap);
-      if (!keeps_matches_ && is_long_enough(token)) tokens.push_back(token);
+    const std::vector<Regex::Start> starts = pattern.search(text);
+    const auto keep = [&](size_t first, size_t end) {
+      if (end - first < least_length_) return;
+      tokens.push_back(
+          text.substr(starts[first].offset, starts[end].offset - starts[first].offset));
     };
-    for (Text rest = text; !rest.empty();) {
-      const size_t start = text.size() - rest.size();
-      const size_t end = pattern.longest_match(text, start);
-      const Text match = rest.substr(0, end == Regex::kNoMatch ? 0 : end - start);
-      if (keeps_matches_ ? !is_long_enough(match) : match.empty()) {
-        take_character(rest);
+    const size_t characters = starts.size() - 1;
+    size_t gap = 0;
+    for (size_t at = 0; at < characters;) {
+      const int32_t length = starts[at].length;
+      if (length < (keeps_matches_ ? least_length_ : 1)) {
+        ++at;
         continue;
       }
-      if (keeps_matches_) tokens.push_back(match);
-      end_gap(start);
-      gap = end;
-      rest.remove_prefix(match.size());
+      if (keeps_matches_) {
+        keep(at, at + length);
+      } else {
+        keep(gap, at);
+      }
+      at += length;
+      gap = at;
     }
-    end_gap(text.size());
+    if (!keeps_matches_) keep(gap, characters);
+  }
+
+  // An empty input gains no axis, and marks are not given without any token.
+  Shape output_shape(Shape shape, size_t most_pieces) const override {
+    if (shape.count() == 0) shape.erase(shape.size() - 1);
+    shape.push_back(marks_ends_ && most_pieces == 2 ? 0 : most_pieces);
+    return shape;
   }
 
   void split(Text text, Texts& pieces) override {

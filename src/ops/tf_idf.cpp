@@ -30,15 +30,18 @@ class TfIdfVectorizer final : public Op {
     pool_ = tokens_of(pool);
 
     const Ints starts = node.integers("ngram_counts");
-    longest_ = std::min<int64_t>(longest_, starts.size());
+    size_t longest_in_pool = 0;
     std::vector<Key> grams;
     for (size_t length = 1; length <= starts.size(); ++length) {
       const int64_t start = starts[length - 1];
       const int64_t end = length < starts.size() ? starts[length] : pool.size();
       require(start >= 0 && start <= end && end <= pool.size() && (end - start) % length == 0,
               "ngram_counts {} does not divide a pool of {}", starts, pool.size());
+      if (start < end) longest_in_pool = length;
       for (size_t i = start; i < end; i += length) grams.push_back(key_of(&pool_[i], length));
     }
+    longest_ = std::min<int64_t>(longest_, longest_in_pool);
+    if (longest_ < 2) most_skips_ = 0;
     require_length("ngram_indexes", columns_.size(), grams.size());
     if (!weights_.empty()) require_length("weights", weights_.size(), grams.size());
     grams_ = Lookup(std::move(grams));

@@ -104,7 +104,7 @@ std::string change_case(std::string_view text, char32_t (*change)(char32_t)) {
 }
 
 bool names_characters(std::string_view name) {
-  return (choose(kCategoryNames, name) | choose(kScriptNames, name)) != 0;
+  return choose(kCategoryNames, name) != 0 || choose(kScriptNames, name) != 0;
 }
 
 std::vector<CharacterRange> characters_named(std::string_view name) {

@@ -64,7 +64,7 @@ test("RegexFullMatch refuses what is not RE2", async () => {
     await rejectsWith(matches(pattern, ["a"]), "INVALID_MODEL", /in the pattern/);
   }
   await rejectsWith(matches(String.raw`\p{Runic}`, ["a"]), "UNSUPPORTED", /Runic/);
-  for (const pattern of ["(a{1000}){1000}", "(".repeat(5000)]) {
+  for (const pattern of ["(a{1000}){1000}", "((a{1000}){150}){0}".repeat(2), "(".repeat(5000)]) {
     await rejectsWith(matches(pattern, ["a"]), "LIMIT", /too large/);
   }
 });
@@ -113,4 +113,46 @@ test("TfIdfVectorizer checks its pool", async () => {
   await rejectsWith(run({ weights: [1] }), "INVALID_MODEL", /weights/);
   await rejectsWith(run({ min_gram_length: 3 }), "INVALID_MODEL", /3 to 2 tokens/);
   await rejectsWith(run({}, texts(["a"])), "INVALID_INPUT", /type string/);
+});
+
+const tokenize = (x, attrs) =>
+  runOp("com.microsoft.Tokenizer", {
+    inputs: [x],
+    attrs: { mark: 0, mincharnum: 1, pad_value: "#", ...attrs },
+  });
+
+test("Tokenizer takes the longest match at the first start", async () => {
+  const tokenexp = "ab|abcd|bcdef|é+?";
+  assertTensor(await tokenize(texts(["abcdefééab"]), { tokenexp }), texts([["abcd", "éé", "ab"]]));
+  const longer = { tokenexp: "ab|bcd", mincharnum: 3 };
+  assertTensor(await tokenize(texts(["abcd"]), longer), texts([["bcd"]]));
+});
+
+test("Tokenizer ends on patterns that read to the end of the text from every start", async () => {
+  const long = ["a".repeat(300_000)];
+  const count = async (attrs) => {
+    const common = { mark: 0, mincharnum: 1, pad_value: "" };
+    return (await once("com.microsoft.Tokenizer", long, { ...common, ...attrs })).length;
+  };
+  assert.equal(await count({ tokenexp: "a*b" }), 0);
+  assert.equal(await count({ tokenexp: "aa|a*b" }), 150_000);
+  assert.equal(await count({ tokenexp: "a*", mincharnum: 400_000 }), 0);
+});
+
+test("Tokenizer's dot takes every character, and an empty match separates nothing", async () => {
+  assertTensor(await tokenize(texts(["a\nb"]), { tokenexp: "." }), texts([["a", "\n", "b"]]));
+  assertTensor(await tokenize(texts(["ab  c"]), { separators: [" *"] }), texts([["ab", "c"]]));
+});
+
+test("Tokenizer gives no marks without tokens, and no new axis without texts", async () => {
+  const attrs = { separators: [" "], mark: 1 };
+  assertTensor(await tokenize(texts(["", " "]), attrs), texts([], [2, 0]));
+  assertTensor(await tokenize(texts([], [0]), attrs), texts([], [0]));
+  assertTensor(await tokenize(texts([], [2, 0]), attrs), texts([], [2, 0]));
+});
+
+test("a class name that is never closed is ordinary characters, however often", async () => {
+  assert.deepEqual(await matches(":][[:a]", [":]:", ":][", ":]b"]), [true, true, false]);
+  const pattern = `[${"[:a".repeat(60_000)}]`;
+  assert.deepEqual(await matches(pattern, ["[", "b"]), [true, false]);
 });

@@ -13,14 +13,16 @@ namespace onnxlet {
 namespace {
 
 Tensor elements_of(const Attribute& attribute) {
+  using Kind = Attribute::Kind;
   if (attribute.tensor) {
     const Tensor& tensor = attribute.tensor->tensor;
     return tensor.reshaped({static_cast<int64_t>(tensor.size())});
   }
-  if (!attribute.floats.empty()) {
+  if (attribute.kind == Kind::Float || attribute.kind == Kind::Floats) {
     return Tensor::copy_of(DType::Float32, {std::ssize(attribute.floats)}, attribute.floats.data());
   }
-  if (attribute.strings.empty()) return Tensor::from_ints(attribute.ints);
+  if (attribute.kind != Kind::String && attribute.kind != Kind::Strings)
+    return Tensor::from_ints(attribute.ints);
   const std::vector<std::string_view> texts(attribute.strings.begin(), attribute.strings.end());
   return Tensor::copy_of(DType::String, {std::ssize(texts)}, texts.data());
 }
@@ -48,10 +50,10 @@ Tensor read_list(NodeReader& node, std::initializer_list<const char*> names) {
     const Tensor elements = elements_of(*attribute);
     require(attribute->kind < Attribute::Kind::Graph && !is_in(elements.type(), kPacked | kComplex),
             "attribute \"{}\" must hold numbers or strings", name);
+    if (!source) list = elements;
     if (elements.size() == 0) continue;
     if (source) reject("only one of {} and {} may be given", source, name);
     source = name;
-    list = elements;
   }
   return list;
 }

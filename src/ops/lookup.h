@@ -10,7 +10,7 @@
 namespace onnxlet {
 
 // The elements of whichever of these attributes has any, be it a list, one value or a tensor, as a
-// flat tensor that owns them. Without any it is empty.
+// flat tensor that owns them. Without any it is empty, and has the type of one that is there.
 Tensor read_list(NodeReader& node, std::initializer_list<const char*> names);
 
 // The same, as numbers.

@@ -115,10 +115,14 @@ class OneHotEncoder final : public Op {
   }
 
   void run(RunCall& call) override {
-    const Tensor x = call.converted(call.input(0), categories_.type());
+    const Tensor& given = call.input(0);
+    const Tensor x = call.converted(given, categories_.type());
     clear(call.output());
     for (size_t i = 0; i < x.size(); ++i) {
-      const size_t found = categories_.find(Key::of(x, i));
+      // A missing value would be cast to category 0.
+      const bool is_nan =
+          is_in(given.type(), kFloats) && std::isnan(load_double(given.type(), given.raw(), i));
+      const size_t found = is_nan ? Lookup::kAbsent : categories_.find(Key::of(x, i));
       require(found != Lookup::kAbsent || allows_unknown_, "element {} is of no known category", i);
       if (found != Lookup::kAbsent) call.output().data<float>()[i * categories_.size() + found] = 1;
     }
@@ -147,8 +151,10 @@ class ArrayFeatureExtractor final : public Op {
     const int64_t features = x.dim(-1);
     for (size_t from = 0, to = 0; to < y.size(); from += features) {
       for (const int64_t index : call.input(1).elements<int64_t>()) {
-        require(index >= 0 && index < features, "index {} is not in [0, {})", index, features);
-        copy_element(x, from + index, y, to++);
+        // scikit-learn's radius neighbours are exported with -1 for a point that is too far.
+        require(index >= -features && index < features, "index {} is out of range for {} features",
+                index, features);
+        copy_element(x, from + (index < 0 ? index + features : index), y, to++);
       }
     }
   }
@@ -157,7 +163,8 @@ class ArrayFeatureExtractor final : public Op {
 class FeatureVectorizer final : public Op {
  public:
   explicit FeatureVectorizer(NodeReader& node)
-      : widths_(to_ints(read_list(node, {"inputdimensions"}))) {
+      : widths_(to_ints(read_list(node, {"inputdimensions"}))), keeps_widths_(widths_.empty()) {
+    if (keeps_widths_) widths_.resize(node.input_count());
     require_length("inputdimensions", widths_.size(), node.input_count());
   }
 
@@ -167,6 +174,7 @@ class FeatureVectorizer final : public Op {
     for (size_t i = 0; i < widths_.size(); ++i) {
       call.require_type(i, kFeatureTypes);
       require(as_rows(call.shape(i))[0] == rows, "inputs 0 and {} differ in their rows", i);
+      if (keeps_widths_) widths_[i] = as_rows(call.shape(i))[1];
       total += Shape{widths_[i]}.count();
     }
     call.declare(0, DType::Float32, {rows, total});
@@ -186,6 +194,7 @@ class FeatureVectorizer final : public Op {
 
  private:
   std::vector<int64_t> widths_;
+  bool keeps_widths_;  // of the inputs
 };
 
 class Binarizer final : public Op {

@@ -101,6 +101,9 @@ class Trees : public Predictor {
     forest_.votes.reserve(leaves.size());
     for (const uint32_t i : sorted_order(leaves.size(), precedes)) {
       const uint32_t target = checked_index("target", targets[i], width_);
+      // skl2onnx's decision paths list a leaf's number once for each class, and mean it once.
+      if (width_ == 1 && i > 0 && leaves[i] == leaves[i - 1] && weights[i] == weights[i - 1])
+        continue;
       // Random forests list a weight for every class, and most are zero.
       if (weights[i] == 0 && forest_.aggregate == Forest::Aggregate::Sum) continue;
       forest_.votes.push_back({weights[i], target});
@@ -293,14 +296,18 @@ class NamedTrees final : public Trees {
   void score(const Tensor& x, double* scores, int32_t* choices, Workspace& workspace) override {
     Trees::score(x, scores, choices, workspace);
     if (!is_binary_) return;
-    for (double* pair = scores; pair != scores + 2 * x.dim(0); pair += 2) {
-      pair[1] = pair[voted_class_];
-      pair[0] = (is_probability_ ? 1 : 0) - pair[1];
+    for (size_t row = 0; row < x.dim(0); ++row) {
+      double* pair = scores + 2 * row;
+      const double second = pair[voted_class_];
+      const double first = (is_probability_ ? 1 : 0) - second;
+      choices[row] = static_cast<float>(second) > static_cast<float>(first);
+      if (voted_class_ == 0) pair[0] = first;
+      pair[1] = second;
     }
   }
 
-  // Of two classes, exporters give the score of the second alone, under either id. It is a
-  // probability or a margin, which decides what the first class gets.
+  // Of two classes, exporters give the score of the second alone. It is a probability or a margin,
+  // which decides the label, and the first class's score if the votes are listed under its id.
   bool is_binary_ = false;
   bool is_probability_ = false;
   size_t voted_class_ = 0;

@@ -78,3 +78,53 @@ test("the feature operators check their inputs", async () => {
   await refuses(/scale has 3 values/, "Scaler", { scale: [1, 2, 3] });
   await refuses(/classlabels has 1 values/, "ZipMap", { classlabels_int64s: [1] });
 });
+
+test("with one target, a vote that a leaf repeats counts once", async () => {
+  const votes = (target_weights) => ({
+    ...STUMP,
+    target_treeids: [0, 0, 0],
+    target_nodeids: [1, 1, 2],
+    target_ids: [0, 0, 0],
+    target_weights,
+  });
+  assertTensor(await run("TreeEnsembleRegressor", votes([1, 1, 2])), f32([[1]]));
+  assertTensor(await run("TreeEnsembleRegressor", votes([1, 3, 2])), f32([[4]]));
+});
+
+test("votes for the second of two classes leave the first one's score alone", async () => {
+  const attrs = {
+    ...Object.fromEntries(Object.entries(STUMP).filter(([name]) => name.startsWith("nodes_"))),
+    classlabels_int64s: [4, 5],
+    class_treeids: [0, 0],
+    class_nodeids: [1, 2],
+    class_ids: [1, 1],
+    class_weights: [0.25, 0.75],
+  };
+  const [labels, scores] = await run(
+    "TreeEnsembleClassifier",
+    attrs,
+    [f32([0, 0, 0, 3], [2, 2])],
+    2,
+  );
+  assertTensor(labels, i64([4, 5]));
+  assertTensor(scores, f32([0, 0.25, 0, 0.75], [2, 2]));
+});
+
+test("ArrayFeatureExtractor counts a negative index from the end", async () => {
+  assertTensor(await run("ArrayFeatureExtractor", {}, [x, i64([-1, -2])]), f32([[2, 1]]));
+  await rejectsWith(run("ArrayFeatureExtractor", {}, [x, i64([-3])]), "INVALID_INPUT", /index -3/);
+});
+
+test("OneHotEncoder puts NaN in no category", async () => {
+  const y = await run("OneHotEncoder", { cats_int64s: [0] }, [f32([Number.NaN, 0.5])]);
+  assertTensor(y, f32([[0], [1]]));
+});
+
+test("FeatureVectorizer without inputdimensions takes its inputs whole", async () => {
+  assertTensor(await run("FeatureVectorizer", {}, [x, f32([3])]), f32([[1, 2, 3]]));
+});
+
+test("an encoder without keys gives the default of its values' type", async () => {
+  const attrs = { cats_int64s: [], cats_strings: [] };
+  assertTensor(await run("CategoryMapper", attrs, [i64([1])]), tensor("string", ["_Unused"]));
+});

@@ -4,6 +4,7 @@
 // Dropout is lowered to nothing where it is sure to drop nothing, and otherwise to onnxlet.Dropout:
 // the same operator, with `$typed_mask` for the opsets whose mask has the type of the data.
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <cmath>
@@ -26,7 +27,7 @@ class Stream {
 
   // In [0, 1).
   double uniform() {
-    if (!state_) seed(scramble(ticks()) ^ reinterpret_cast<uintptr_t>(this));
+    if (!state_) seed(fresh_seed());
     *state_ += 0x9e3779b97f4a7c15;
     return static_cast<double>(scramble(*state_) >> 11) * 0x1p-53;
   }
@@ -38,7 +39,14 @@ class Stream {
   }
 
  private:
-  static uint64_t ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+  // Not every host has a source of entropy. The date tells pages apart, and the count tells streams
+  // apart where clocks are coarse or stand still.
+  static uint64_t fresh_seed() {
+    static std::atomic<uint32_t> streams = 0;
+    const uint64_t date = std::chrono::system_clock::now().time_since_epoch().count();
+    const uint64_t ticks = std::chrono::steady_clock::now().time_since_epoch().count();
+    return scramble(scramble(date) + ticks) + streams++;
+  }
 
   static uint64_t scramble(uint64_t bits) {
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;

@@ -123,6 +123,15 @@ test("nodes without a seed differ from each other and between sessions", async (
   assert.notDeepEqual(a.data, (await runOnce(bytes)).a.data);
 });
 
+test("sessions without a seed differ while the clocks stand still", async (t) => {
+  t.mock.method(performance, "now", () => 1);
+  t.mock.method(Date, "now", () => 1);
+  const bytes = model({ nodes: [node("RandomNormal", [], "y", { shape: [4] })], outputs: ["y"] });
+  const draws = new Set();
+  for (let i = 0; i < 20; i++) draws.add(String((await runOnce(bytes)).y.data));
+  assert.equal(draws.size, 20);
+});
+
 test("the random operators check their arguments", async () => {
   const inputs = [f32([1]), f32(1), tensor("bool", 1)];
   await rejectsWith(runOp("Dropout", { inputs }), "INVALID_INPUT", /ratio 1/);

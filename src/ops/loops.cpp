@@ -200,6 +200,7 @@ class Scan final : public Op {
 
     int next(std::vector<Value>& values, Workspace& workspace) override {
       if (inputs_.empty()) take_inputs(values);
+      if (lengths_.empty()) return finish_without_steps(values, workspace);
       for (; done_ < lengths_.size(); ++done_) {
         if (!steps_) start_item(values, workspace);
         if (steps_->next(values, workspace) != kDone) return kBody;
@@ -222,11 +223,25 @@ class Scan final : public Op {
                 input.shape(), batch, longest_);
         inputs_.push_back(input);
       }
-      lengths_ =
-          values[0].is_none() ? std::vector<int64_t>(batch, longest_) : to_ints(values[0].tensor());
-      require(lengths_.size() == batch, "there are {} sequence_lens for a batch of {}",
-              lengths_.size(), batch);
+      if (!values[0].is_none()) {
+        lengths_ = to_ints(values[0].tensor());
+        require(lengths_.size() == batch, "there are {} sequence_lens for a batch of {}",
+                lengths_.size(), batch);
+      } else if (longest_ > 0) {
+        lengths_.assign(batch, longest_);
+      }
       values.clear();
+    }
+
+    int finish_without_steps(std::vector<Value>& values, Workspace& workspace) const {
+      for (size_t i = 0; i < op_.states_; ++i) values.emplace_back(inputs_[i]);
+      for (const Stack& stack : op_.stacks_) {
+        const Tensor empty = stack.finish(0, false, workspace);
+        Shape shape = inputs_.back().shape().slice(0, 2);
+        shape.append(empty.shape().slice(1));
+        values.emplace_back(empty.reshaped(shape));
+      }
+      return kDone;
     }
 
     void start_item(std::vector<Value>& values, Workspace& workspace) {

@@ -100,6 +100,9 @@ class SplitToSequence final : public Op {
     const bool is_list = call.has(1) && call.input(1).rank() > 0;
     const int64_t chunk = call.has(1) && !is_list ? split[0] : 1;
     require(chunk > 0, "split is {}, but must be positive", chunk);
+    // The standard ignores keepdims beside any split, but PyTorch has exported unbind with one
+    // of 1.
+    const bool drops_axis = !keeps_axis_ && !is_list && chunk == 1;
 
     constexpr const char* kMismatch = "split {} does not add up to {}";
     std::vector<Value> items;
@@ -108,9 +111,8 @@ class SplitToSequence final : public Op {
     while (is_list ? items.size() < split.size() : start < total) {
       const int64_t length = is_list ? split[items.size()] : std::min(chunk, total - start);
       require(length >= 0 && length <= total - start, kMismatch, split, total);
-      items.emplace_back(call.has(1) || keeps_axis_
-                             ? cut_part(x, axis, start, length, call.workspace())
-                             : cut_layer(x, axis, start, call.workspace()));
+      items.emplace_back(drops_axis ? cut_layer(x, axis, start, call.workspace())
+                                    : cut_part(x, axis, start, length, call.workspace()));
       start += length;
     }
     require(start == total, kMismatch, split, total);

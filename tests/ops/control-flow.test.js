@@ -69,3 +69,47 @@ test("an empty optional has no element to get", async () => {
   assertTensor((await ask("OptionalHasElement")).y, tensor("bool", 0));
   await rejectsWith(ask("OptionalGetElement"), "INVALID_INPUT", /empty/);
 });
+
+test("a Loop with a count and no condition ignores its body's, and one with neither obeys it", async () => {
+  const body = graph({
+    inputs: ["i", "on", "x"],
+    nodes: [node("Less", "i, i", "never"), node("Add", "x, x", "twice")],
+    outputs: ["never", "twice"],
+  });
+  const run = (count) => runOp("Loop", { inputs: [count, null, f32(1)], attrs: { body } });
+  assertTensor(await run(i64(3)), f32(8));
+  assertTensor(await run(null), f32(2));
+});
+
+test("a batched Scan without steps keeps its states and both axes of its outputs", async () => {
+  const body = graph({
+    inputs: ["a", "b"],
+    nodes: [node("Add", "a, b", "c"), node("Neg", "c", "d")],
+    outputs: { c: "float32[?]", d: "float32[1]" },
+  });
+  const attrs = { body, num_scan_inputs: 1 };
+  for (const [state, x] of [
+    [f32([], [0, 1]), f32([], [0, 3, 1])],
+    [f32([[7]]), f32([], [1, 0, 1])],
+    [f32([], [2 ** 30, 0]), f32([], [2 ** 30, 0, 1])],
+  ]) {
+    const [last, y] = await runOp("Scan", {
+      opset: 8,
+      inputs: [null, state, x],
+      attrs,
+      outputs: 2,
+    });
+    assertTensor(last, state);
+    assertTensor(y, x);
+  }
+});
+
+test("beside a split, keepdims counts only if that is the scalar 1", async () => {
+  const first = async (split) => {
+    const inputs = [f32([[1], [2]]), split];
+    return (await runOp("SplitToSequence", { inputs, attrs: { keepdims: 0 } }))[0];
+  };
+  assertTensor(await first(i64(1)), f32([1]));
+  assertTensor(await first(i64([1, 1])), f32([[1]]));
+  assertTensor(await first(i64(2)), f32([[1], [2]]));
+});

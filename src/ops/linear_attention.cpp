@@ -2,6 +2,7 @@
 #include "kernels/linear_attention.h"
 
 #include <cstring>
+#include <utility>
 
 #include "kernels/convert.h"
 #include "ops/heads.h"
@@ -15,7 +16,8 @@ constexpr TypeSet kTypes = kHalves | types(DType::Float32);
 class LinearAttention final : public Op {
  public:
   LinearAttention(NodeReader& node, bool is_standard)
-      : query_heads_(read_head_count(node, "q_num_heads")),
+      : is_standard_(is_standard),
+        query_heads_(read_head_count(node, "q_num_heads")),
         key_heads_(read_head_count(node, "kv_num_heads")),
         scale_(read_nonzero_scale(node)) {
     const auto rule = node.choice<Rule>("update_rule", "gated_delta|gated|delta|linear");
@@ -34,12 +36,13 @@ class LinearAttention final : public Op {
       if (i != kState && call.has(i)) call.require_rank(i, 3);
     }
     query_ = HeadLayout(call.shape(kQuery), query_heads_);
-    key_ = HeadLayout(call.shape(kKey), key_heads_);
+    key_ = HeadLayout(call.shape(kKey), heads_in_key(call.shape(kKey)[2]));
     value_ = HeadLayout(call.shape(kValue), key_heads_);
+    if (!is_standard_) shared_ = {spread(query_), spread(key_)};
     set_sizes(attention_, query_, key_, value_, scale_);
     require(key_.length == query_.length, "there are {} queries, but {} keys", query_.length,
             key_.length);
-    decay_ = gate_strides(call, kDecay, call.shape(kKey)[2], key_.strides.head);
+    decay_ = gate_strides(call, kDecay, key_heads_ * key_.depth, key_.depth);
     rate_ = gate_strides(call, kRate, 1, 0);
     state_ = value_.dims();
     state_[2] = static_cast<int64_t>(key_.depth);
@@ -68,10 +71,10 @@ class LinearAttention final : public Op {
     attention_.query = query_.in(floats[kQuery]);
     attention_.key = key_.in(floats[kKey]);
     attention_.value = value_.in(floats[kValue]);
-    attention_.result = HeadLayout(result.shape(), query_heads_).in(result);
+    attention_.result = HeadLayout(result.shape(), query_.dims()[1]).in(result);
     decay_.data = floats[kDecay].raw();
     rate_.data = floats[kRate].raw();
-    attend_linearly(attention_, decay_, rate_, state.data<float>(), call.workspace());
+    attend_linearly(attention_, shared_, decay_, rate_, state.data<float>(), call.workspace());
     deliver(call, 0, result);
     if (gives_state) deliver(call, 1, state);
   }
@@ -79,6 +82,18 @@ class LinearAttention final : public Op {
  private:
   enum Input : uint8_t { kQuery, kKey, kValue, kState, kDecay, kRate };
   enum class Rule : uint8_t { GatedDelta, Gated, Delta, Linear };
+
+  // In com.microsoft, queries and keys may have fewer heads than the values.
+  int64_t heads_in_key(int64_t width) const {
+    const auto depth = static_cast<int64_t>(query_.depth);
+    return is_standard_ || depth == 0 ? key_heads_ : width / depth;
+  }
+
+  // Makes such a layout count one head for each of the values', and returns how many are the same.
+  size_t spread(HeadLayout& layout) const {
+    if (value_.heads % layout.heads != 0) return 1;
+    return value_.heads / std::exchange(layout.heads, value_.heads);
+  }
 
   // For each token a gate has a number for each head, or else `width` of them, `step` to a head.
   Heads gate_strides(ReshapeCall& call, Input input, int64_t width, size_t step) const {
@@ -91,6 +106,7 @@ class LinearAttention final : public Op {
     return {nullptr, key_.length * row, is_per_head ? 1 : step, row, is_per_head ? 0U : 1U};
   }
 
+  bool is_standard_;
   int64_t query_heads_;
   int64_t key_heads_;
   std::optional<float> scale_;
@@ -99,6 +115,7 @@ class LinearAttention final : public Op {
   HeadLayout query_;
   HeadLayout key_;
   HeadLayout value_;
+  SharedHeads shared_;
   Heads decay_;
   Heads rate_;
   Shape state_;

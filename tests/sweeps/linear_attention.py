@@ -48,6 +48,23 @@ def linear_attention(rng):
             yield case(f"{domain}LinearAttention", opset, inputs, attrs, expected=expected)
 
 
+def values_that_share_queries_and_keys(rng):
+    for query_heads, key_heads, heads in [(2, 2, 4), (2, 4, 4), (4, 1, 2), (2, 3, 6)]:
+        for decay_width in (1, 3):
+            query, key = (
+                rng.tensor([2, n, 4, 3], "float32", -1, 1) for n in (query_heads, key_heads)
+            )
+            value, state = rng.tensor([2, heads, 4, 5]), rng.tensor([2, heads, 3, 5])
+            decay = rng.tensor([2, heads, 4, decay_width], "float32", -1, 0)
+            beta = rng.tensor([2, heads, 4, 1], "float32", 0, 1)
+            spread = for_each_head(query, max(heads, query_heads)), for_each_head(key, heads)
+            y, present = _recur(*spread, value, wide(state), decay, beta)
+            inputs = [*map(packed, (query, key, value)), state, packed(decay), packed(beta)]
+            attrs = {"q_num_heads": query_heads, "kv_num_heads": heads}
+            expected = packed(y) * 3**-0.5, present
+            yield case("com.microsoft.LinearAttention", 1, inputs, attrs, expected=expected)
+
+
 def causal_convolution(rng):
     for element_type in TYPES * 5:
         batch, channels, length, taps = rng.int(1, 2), rng.int(1, 4), rng.int(0, 11), rng.int(1, 5)

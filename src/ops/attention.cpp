@@ -75,6 +75,7 @@ class StandardAttention final : public Op {
     a.query = query_.in(held[kQuery]);
     a.key = gather(call, kKey, key_, type, held[kKey]);
     a.value = gather(call, kValue, value_, type, held[kValue]);
+    if (call.output().size() == 0 && (!wants_scores_ || call.output(3).size() == 0)) return;
     if (call.has(kMask)) {
       a.masks[0].is_boolean = call.type(kMask) == DType::Bool;
       held[kMask] = call.converted(call.input(kMask), a.masks[0].is_boolean ? DType::Bool : type);

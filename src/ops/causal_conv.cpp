@@ -17,7 +17,12 @@ class CausalConv final : public Op {
       activation_ = {Activation::Kind::Swish, 1};
     if (is_standard) return;
     for (const char* name : {"ndim", "dilation"}) refuse_option(node, name, 1);
-    for (const char* name : {"channels_last", "state_window"}) refuse_option(node, name);
+    for (const char* name : {"channels_last", "state_window", "state_length",
+                             "state_update_capacity", "input_channels", "input_channel_offset"}) {
+      refuse_option(node, name);
+    }
+    // -1 follows channels_last, which is 0.
+    if (node.integer("state_channels_last", 0) != -1) refuse_option(node, "state_channels_last");
   }
 
   void reshape(ReshapeCall& call) override {

@@ -86,6 +86,7 @@ class GroupQueryAttention final : public Op {
     a.query = query_layout.in(query);
     a.key = update_cache(call, {kPastKey, 1, type, a.keys, kept}, key, key_layout, caches[0]);
     a.value = update_cache(call, {kPastValue, 2, type, a.keys, kept}, value, value_, caches[1]);
+    if (call.output().size() == 0) return;
 
     const Tensor bias = call.has(kBias) ? floats(kBias) : Tensor();
     a.masks[0].elements.data = bias.raw();

@@ -35,7 +35,7 @@ class PaddedAttention : public Op {
     set_sizes(a, query_, key_, value_, scale_);
     a.keys += past;
     a.right = is_causal_ && a.queries > 1 ? static_cast<int32_t>(past) : Attention::kUnbounded;
-    if (call.has(mask_input_)) plan_padding(call);
+    has_padding_ = call.has(mask_input_) && plan_padding(call);
     if (call.has(bias_input_)) {
       call.require_type(bias_input_, kFloats);
       call.require_rank(bias_input_, 4);
@@ -49,11 +49,12 @@ class PaddedAttention : public Op {
 
   void attend_to(RunCall& call, const Heads& query, const Heads& key, const Heads& value,
                  Tensor* scores = nullptr) const {
+    if (call.output().size() == 0 && (!scores || scores->size() == 0)) return;
     Attention a = attention_;
     a.query = query;
     a.key = key;
     a.value = value;
-    const Tensor padding = call.has(mask_input_) ? padding_terms(call) : Tensor();
+    const Tensor padding = has_padding_ ? padding_terms(call) : Tensor();
     const Tensor bias =
         call.has(bias_input_) ? call.converted(call.input(bias_input_), kFloat) : Tensor();
     a.masks[0].elements.data = padding.raw();
@@ -72,12 +73,14 @@ class PaddedAttention : public Op {
 
  private:
   // A list has each entry's end, and then perhaps its start. Other masks are 0 at padding.
-  void plan_padding(ReshapeCall& call) {
+  // Returns false for a single column, which broadcasts and so favours no key.
+  bool plan_padding(ReshapeCall& call) {
     call.require_type(mask_input_, types(DType::Int32));
     const Shape& mask = call.shape(mask_input_);
     if (mask.size() == 4) fail(Code::Unsupported, "a mask of rank 4 is not supported");
     const Shape dims = query_.dims();
     const int64_t batch = dims[0];
+    if (mask == Shape{batch, 1} || mask == Shape{1, 1}) return false;
     const auto keys = static_cast<int64_t>(attention_.keys);
     padding_shape_ = {batch, 1, mask.size() == 3 ? dims[2] : 1, keys};
     const bool is_list =
@@ -86,6 +89,7 @@ class PaddedAttention : public Op {
             "the mask has shape {}, but there are {} entries of {} queries and {} keys", mask,
             batch, dims[2], keys);
     attention_.masks[0].elements = mask_strides(attention_, padding_shape_);
+    return true;
   }
 
   Tensor padding_terms(RunCall& call) const {
@@ -111,6 +115,7 @@ class PaddedAttention : public Op {
   std::optional<float> scale_;
   float filter_;
   bool is_causal_;
+  bool has_padding_ = false;
   Shape padding_shape_;
 };
 

@@ -9,11 +9,20 @@
 namespace onnxlet {
 namespace {
 
+bool guards_added_mask(const Attention& a) {
+  return a.guard == Attention::Guard::MaskedRows && a.masks[0].elements.data &&
+         !a.masks[0].is_boolean;
+}
+
 // The work for one query.
 class Scorer {
  public:
-  Scorer(const Attention& attention, DType type, size_t batch, size_t head, size_t query)
-      : a_(attention), type_(type), batch_(batch), head_(head), query_(query) {}
+  Scorer(const Attention& attention, DType type, size_t row)
+      : a_(attention),
+        type_(type),
+        batch_(row / a_.queries / a_.heads),
+        head_(row / a_.queries % a_.heads),
+        query_(row % a_.queries) {}
 
   // Takes the scores as far as `stage`. Returns false for a row that is to give zeros.
   bool score(ScoreStage stage, double* scores) const {
@@ -23,11 +32,21 @@ class Scorer {
           stage >= ScoreStage::Masked && (key < visible.begin || key >= visible.end);
       scores[key] = is_hidden ? -INFINITY : score_of(key, stage);
     }
-    if (stage != ScoreStage::Weights || !a_.is_guarded(softmax_of_doubles(scores, a_.keys))) {
-      return true;
-    }
+    if (stage != ScoreStage::Weights) return true;
+    if (!a_.is_guarded(softmax_of_doubles(scores, a_.keys)) && !is_masked_out()) return true;
     std::fill_n(scores, a_.keys, 0.0);
     return false;
+  }
+
+  // Whether the row is to give zeros because its mask adds -infinity to every score. The sum of the
+  // weights does not tell if a score was NaN or infinite.
+  bool is_masked_out() const {
+    if (!guards_added_mask(a_)) return false;
+    const KeyRange visible = a_.visible_keys(batch_, query_);
+    for (size_t key = visible.begin; key < visible.end; ++key) {
+      if (element_of(a_.masks[0], key) != -INFINITY) return false;
+    }
+    return true;
   }
 
   // For doubles only.
@@ -42,7 +61,19 @@ class Scorer {
     }
   }
 
+  // For floats only, after the kernel.
+  void mend_masked_row() const {
+    float* result = a_.result.at<float>(batch_, head_, query_);
+    if (std::isnan(*result) && is_masked_out()) std::fill_n(result, a_.value_depth, 0.0F);
+  }
+
  private:
+  double element_of(const ScoreMask& mask, size_t key) const {
+    const Heads& at = mask.elements;
+    return load_double(mask.is_boolean ? DType::Bool : type_, at.data,
+                       batch_ * at.batch + head_ * at.head + query_ * at.row + key * at.column);
+  }
+
   template <class T>
   double product_with(size_t key_index) const {
     const T* query = a_.query.at<T>(batch_, head_, query_);
@@ -58,15 +89,13 @@ class Scorer {
     if (stage >= ScoreStage::Capped && a_.softcap > 0) {
       score = a_.softcap * std::tanh(score / a_.softcap);
     }
-    for (const auto& [mask, is_boolean, fill] : a_.masks) {
-      if (stage < ScoreStage::Masked || !mask.data) continue;
-      const size_t index =
-          batch_ * mask.batch + head_ * mask.head + query_ * mask.row + key * mask.column;
-      const double element = load_double(is_boolean ? DType::Bool : type_, mask.data, index);
-      if (!is_boolean) {
+    for (const ScoreMask& mask : a_.masks) {
+      if (stage < ScoreStage::Masked || !mask.elements.data) continue;
+      const double element = element_of(mask, key);
+      if (!mask.is_boolean) {
         score += element;
       } else if (element == 0) {
-        score = fill;
+        score = mask.fill;
       }
     }
     return score;
@@ -95,15 +124,20 @@ double softmax_of_doubles(double* scores, size_t count) {
 
 void attend(const Attention& a, DType type, Tensor* scores, ScoreStage stage,
             Workspace& workspace) {
-  if (type == DType::Float32) attend(a, workspace);
+  const size_t rows = a.batches * a.heads * a.queries;
+  if (type == DType::Float32 && a.value_depth > 0) {
+    attend(a, workspace);
+    for (size_t index = 0; guards_added_mask(a) && index < rows; ++index) {
+      Scorer(a, type, index).mend_masked_row();
+    }
+  }
   const bool wants_result = type == DType::Float64 && a.value_depth > 0;
   const bool wants_scores = scores && scores->size() > 0;
   if (!wants_result && !wants_scores) return;
   const Buffer scratch = workspace.borrow(uint64_t{a.keys} * sizeof(double));
   double* row = scratch.data<double>();
-  for (size_t index = 0; index < a.batches * a.heads * a.queries; ++index) {
-    const size_t matrix = index / a.queries;
-    const Scorer scorer(a, type, matrix / a.heads, matrix % a.heads, index % a.queries);
+  for (size_t index = 0; index < rows; ++index) {
+    const Scorer scorer(a, type, index);
     if (wants_result) scorer.sum_values(row);
     if (!wants_scores) continue;
     scorer.score(stage, row);

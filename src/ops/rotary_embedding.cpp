@@ -46,9 +46,13 @@ class RotaryEmbedding final : public Op {
   void run(RunCall& call) override {
     const int64_t* ids = call.has(ids_input_) ? call.input(ids_input_).data<int64_t>() : nullptr;
     const Tensor result = result_for(call, 0, DType::Float32);
+    const int64_t rows = call.shape(cos_input_)[0];
     const auto position = [&](size_t batch, size_t token) {
       const int64_t index = batch * id_strides_[0] + token * id_strides_[1];
-      return checked_add(ids ? ids[index] : index, counts_up_ ? token : 0);
+      const int64_t id = ids ? ids[index] : index;
+      // The standard defines the look-up by a Gather, where negative indices count from the end.
+      if (is_standard_ && id < 0 && id >= -rows) return id + rows;
+      return checked_add(id, counts_up_ ? token : 0);
     };
     rotation_.apply(call, layout_, call.converted(call.input(0), DType::Float32),
                     layout_.in(result), position);

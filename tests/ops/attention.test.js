@@ -50,6 +50,34 @@ test("a NaN in a query spoils its own row alone", async () => {
   }
 });
 
+test("a fully masked row of Attention gives zeros, whatever its query holds", async () => {
+  for (const type of ["float32", "float64"]) {
+    for (const queries of [2, 9]) {
+      const rows = (width, odd, usual) =>
+        filled(type, [1, 1, queries, width], (i) => (i < width ? odd : usual));
+      const keys = tensor(type, [2, 4], [1, 1, 2, 1]);
+      const inputs = [rows(1, NaN, 0), keys, keys, rows(2, -Infinity, 0)];
+      const attrs = { qk_matmul_output_mode: 3 };
+      const [y, , , weights] = await runOp("Attention", { inputs, attrs, outputs: 4 });
+      assertTensor(y, rows(1, 0, 3));
+      assertTensor(weights, rows(2, 0, 0.5));
+    }
+  }
+});
+
+test("attention without a result takes no memory for its batch or its keys", async () => {
+  const none = zeros(2 ** 30, 1, 0, 1);
+  const [y] = await runOp("Attention", { inputs: [none, none, none], outputs: 3 });
+  assertTensor(y, none);
+  const [query, keys] = [zeros(1, 1, 0), zeros(1, 2 ** 31 - 1, 0)];
+  const [padded] = await runOp("com.microsoft.MultiHeadAttention", {
+    inputs: [query, keys, keys, null, i32([1])],
+    attrs: { num_heads: 1 },
+    outputs: 3,
+  });
+  assertTensor(padded, query);
+});
+
 test("GroupQueryAttention checks the lengths against the cache", async () => {
   const [token, past] = [zeros(1, 1, 8), zeros(1, 1, 3, 8)];
   const inputs = [zeros(1, 1, 16), token, token, past, past, i32([3]), i32(4)];
@@ -81,7 +109,7 @@ test("RotaryEmbedding refuses positions and widths outside its tables", async ()
   const run = varying("RotaryEmbedding", 23, inputs);
   assertTensor(await run({}), inputs[0]);
   await badInput(run({ 3: i64([[0, 5]]) }), /position 5/);
-  await badInput(run({ 3: i64([[-1, 0]]) }), /position -1/);
+  await badInput(run({ 3: i64([[-6, 0]]) }), /position -6/);
   await badInput(run({ 1: zeros(5, 3), 2: zeros(5, 3) }), /cannot rotate 8/);
   await badInput(run({}, { rotary_embedding_dim: 3 }), /cannot rotate 3/);
 });
@@ -103,4 +131,17 @@ test("CausalConvWithState checks its weights and state", async () => {
   await badInput(run({ 1: zeros(3, 1, 3) }), /input 1 has shape/);
   await badInput(run({ 1: zeros(2, 1, 0) }), /may not be empty/);
   await badInput(run({ 3: zeros(1, 2, 3) }), /input 3 has shape/);
+});
+
+test("onnxruntime's CausalConvWithState takes its further attributes at their defaults", async () => {
+  const run = varying("com.microsoft.CausalConvWithState", 1, [zeros(1, 2, 5), zeros(2, 1, 3)], {
+    state_channels_last: -1,
+    state_length: 0,
+    state_update_capacity: 0,
+    input_channels: 0,
+    input_channel_offset: 0,
+  });
+  assertTensor(await run({}), zeros(1, 2, 5));
+  await rejectsWith(run({}, { state_channels_last: 1 }), "UNSUPPORTED", /state_channels_last/);
+  await rejectsWith(run({}, { state_length: 4 }), "UNSUPPORTED", /state_length/);
 });

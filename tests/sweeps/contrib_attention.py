@@ -215,6 +215,15 @@ def attention(rng):
         yield case("com.microsoft.Attention", 1, inputs, attrs, expected=expected)
 
 
+def attention_with_a_mask_of_one_column(rng):
+    for mask in ([[1]], [[0]], [[1], [0]]):
+        x, weights, offsets = (rng.tensor(shape) for shape in ([2, 5, 6], [6, 12], [12]))
+        query, key, value = (unpacked(p, 2) for p in np.split(wide(x) @ weights + offsets, 3, -1))
+        y = packed(weighted(softmax(scores_of(query, key)), value))
+        inputs = [x, weights, offsets, np.int32(mask)]
+        yield case("com.microsoft.Attention", 1, inputs, {"num_heads": 2}, expected=y)
+
+
 def quantized_attention(rng):
     for weight_type in ["uint8", "int8"] * 8:
         attrs = _padded_attributes(rng)

@@ -22,7 +22,7 @@ def standard(rng):
         element_type = rng.pick(element_types("RotaryEmbedding", 23) + ["float32"] * 3)
         attrs, x, pairs, form = _operand(rng, element_type, batch, length)
         cos, sin = rotary_tables(rng, [POSITIONS, pairs], element_type)
-        ids = rng.tensor([batch, length], "int64", 0, POSITIONS - 1)
+        ids = rng.tensor([batch, length], "int64", rng.pick([0, 0, -POSITIONS]), POSITIONS - 1)
         y = rotated(x, cos[ids], sin[ids], attrs["interleaved"])
         tables = [cos, sin, ids] if rng.chance() else [cos[ids], sin[ids]]
         yield case("RotaryEmbedding", 23, [form(x), *tables], attrs, expected=form(y))

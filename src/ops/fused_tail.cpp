@@ -29,9 +29,11 @@ void FusedTail::run(RunCall& call, Product product, const Tensor* addend) const 
 
 Activation named_activation(NodeReader& node, float alpha, float beta) {
   using enum Activation::Kind;
-  constexpr Activation::Kind kKinds[] = {None, Relu, Clip, LeakyRelu, HardSigmoid, Sigmoid, Tanh};
-  return {kKinds[node.choice("activation", "|Relu|Clip|LeakyRelu|HardSigmoid|Sigmoid|Tanh")], alpha,
-          beta};
+  constexpr Activation::Kind kKinds[] = {None,        Relu,      Clip,    LeakyRelu,
+                                         HardSigmoid, HardSwish, Sigmoid, Tanh};
+  const Activation::Kind kind =
+      kKinds[node.choice("activation", "|Relu|Clip|LeakyRelu|HardSigmoid|HardSwish|Sigmoid|Tanh")];
+  return kind == HardSwish ? Activation{kind, 1.0F / 6, 0.5F} : Activation{kind, alpha, beta};
 }
 
 }  // namespace onnxlet

@@ -28,7 +28,7 @@ class FusedTail {
   Shape product_;
 };
 
-// The `activation` of onnxruntime's fused operators, with its parameters.
+// The `activation` of onnxruntime's FusedConv, with its parameters.
 Activation named_activation(NodeReader& node, float alpha, float beta);
 
 }  // namespace onnxlet

@@ -104,25 +104,15 @@ class MatMul : public Op {
       call.require_rank(0, 2);
       call.require_rank(1, 2);
     }
-    Shape a = settings_.a.of(call.shape(0));
-    Shape b = settings_.b.of(call.shape(1));
-    require(!a.empty() && !b.empty(), "a scalar cannot be multiplied as a matrix");
-    const bool has_rows = a.size() > 1;
-    const bool has_columns = b.size() > 1;
-    if (!has_rows) a.insert(0, 1);
-    if (!has_columns) b.push_back(1);
-    require(a.back() == b[b.size() - 2], "A has {} columns, but B has {} rows", a.back(),
-            b[b.size() - 2]);
+    auto [a, b, batch, product] =
+        ProductShapes(settings_.a.of(call.shape(0)), settings_.b.of(call.shape(1)));
     rows_ = static_cast<size_t>(a[a.size() - 2]);
     depth_ = static_cast<size_t>(a.back());
     columns_ = static_cast<size_t>(b.back());
     a_size_ = rows_ * depth_;
     a = a.slice(0, a.size() - 2);
     b = b.slice(0, b.size() - 2);
-    batch_ = broadcast(a, b);
-    Shape product = batch_;
-    if (has_rows) product.push_back(rows_);
-    if (has_columns) product.push_back(columns_);
+    batch_ = batch;
     tail_.declare(call, product);
     call.allow_in_place(FusedTail::kResidual);
     if (call.has(2)) {
@@ -287,15 +277,31 @@ Op* make_gemm(NodeReader& node) {
   Settings settings = read_transposes_and_alpha(node);
   settings.is_gemm = true;
   settings.beta = node.real("beta", 1);
-  if (node.node().is("Gemm")) {
-    // This only permits what later opsets always do.
-    if (node.opset() < 7) node.ignore("broadcast");
-  } else {
-    const float alpha = node.real("activation_alpha", 0);
-    settings.activation = named_activation(node, alpha, node.real("activation_beta", 0));
-    node.ignore("activation_gamma");
-  }
+  // This only permits what later opsets always do.
+  if (node.opset() < 7) node.ignore("broadcast");
   return new MatMul(node, settings);
+}
+
+// The activation names an operator of the standard, whose attributes the node has with a prefix.
+std::vector<Edge*> lower_fused_gemm(NodeReader& node, Graph& graph) {
+  enum Function : uint8_t { None, Selu, HardSigmoid, LeakyRelu, Elu, Celu, ThresholdedRelu };
+  const auto function = node.choice<Function>(
+      "activation",
+      "|Selu|HardSigmoid|LeakyRelu|Elu|Celu|ThresholdedRelu|Relu|Sigmoid|Softplus|Softsign|Tanh");
+  Node& gemm = graph.add_node(node.node(), "Gemm", {node.input(0), node.input(1), node.input(2)});
+  for (const char* name : {"transA", "transB"}) gemm.set_integer(name, node.integer(name, 0));
+  for (const char* name : {"alpha", "beta"}) gemm.set_real(name, node.real(name, 1));
+  Node& last = function == None
+                   ? gemm
+                   : graph.add_node(node.node(), node.text("activation"), {gemm.output()});
+  const auto pass = [&](const char* name, bool applies) {
+    node.ignore(name);
+    if (applies && node.has(name)) last.set_real(name + sizeof "activation", node.real(name));
+  };
+  pass("activation_alpha", function != None && function <= ThresholdedRelu);
+  pass("activation_beta", function == HardSigmoid);
+  pass("activation_gamma", function == Selu);
+  return {last.output()};
 }
 
 constexpr TypeSet kTypes =
@@ -304,16 +310,22 @@ constexpr TypeSet kTypes =
 constexpr OpRow kRows[] = {
     {"Gemm", {1}, {2, 3}, kTypes, make_gemm, kHalfAsFloat},
     {"MatMul", {1}, {2, 2}, kTypes, make_matmul, kHalfAsFloat},
-    {"com.microsoft.FusedGemm",
-     {1},
-     {2, 3},
-     kHalves | types(DType::Float32),
-     make_gemm,
-     kHalfAsFloat},
+    {"com.microsoft.FusedGemm", {1}, {2, 3}, kTypes, lower_fused_gemm},
     {"com.microsoft.FusedMatMul", {1}, {2, 2}, kFloats, make_fused_matmul, kHalfAsFloat},
 };
 
 }  // namespace
+
+ProductShapes::ProductShapes(const Shape& given_a, const Shape& given_b) : a(given_a), b(given_b) {
+  require(!a.empty() && !b.empty(), "a scalar cannot be multiplied as a matrix");
+  if (given_a.size() == 1) a.insert(0, 1);
+  if (given_b.size() == 1) b.push_back(1);
+  require(a.back() == b[b.size() - 2], "A has {} columns, but B has {} rows", a.back(),
+          b[b.size() - 2]);
+  result = batch = broadcast(a.slice(0, a.size() - 2), b.slice(0, b.size() - 2));
+  if (given_a.size() > 1) result.push_back(a[a.size() - 2]);
+  if (given_b.size() > 1) result.push_back(b.back());
+}
 
 Tensor matmul(const RunCall& call, const Tensor& a, const Tensor& b, bool transposes_b) {
   Settings settings;

@@ -10,6 +10,7 @@ ACTIVATIONS = {
     "Clip": ([-0.5, 2.0], lambda y: np.clip(y, -0.5, 2)),
     "LeakyRelu": ([0.25], lambda y: np.where(y < 0, y / 4, y)),
     "HardSigmoid": ([0.25, 0.5], lambda y: np.clip(y / 4 + 0.5, 0, 1)),
+    "HardSwish": (None, lambda y: y * np.clip(y / 6 + 0.5, 0, 1)),
     "Sigmoid": (None, lambda y: 1 / (1 + np.exp(-y))),
     "Tanh": (None, np.tanh),
 }

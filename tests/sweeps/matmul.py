@@ -87,10 +87,24 @@ def gemm_every_opset_and_element_type(rng):
 
 
 def fused_gemm(rng):
-    for _ in range(8):
+    activations = [
+        (None, {}, lambda y: y),
+        ("Relu", {"alpha": 9.0}, lambda y: np.maximum(y, 0)),
+        ("LeakyRelu", {"alpha": 0.25}, lambda y: np.maximum(y, y / 4)),
+        ("ThresholdedRelu", {"alpha": 0.5}, lambda y: y * (y > 0.5)),
+        ("HardSigmoid", {"alpha": 0.5, "beta": 0.25}, lambda y: np.clip(y / 2 + 0.25, 0, 1)),
+        ("Elu", {"alpha": 0.5}, lambda y: np.where(y < 0, np.expm1(y) / 2, y)),
+        ("Celu", {"alpha": 0.5}, lambda y: np.where(y < 0, np.expm1(2 * y) / 2, y)),
+        ("Selu", {"alpha": 0.5, "gamma": 2.0}, lambda y: np.where(y < 0, np.expm1(y), 2 * y)),
+        ("Sigmoid", {}, lambda y: 1 / (1 + np.exp(-y))),
+        ("Softplus", {}, lambda y: np.logaddexp(y, 0)),
+        ("Softsign", {}, lambda y: y / (1 + np.abs(y))),
+        ("Tanh", {}, np.tanh),
+    ]
+    for name, parameters, function in activations * 2:
         operands, attrs, y = _gemm_operands(rng, 13, "float32")
-        attrs |= {"activation": "LeakyRelu", "activation_alpha": 0.25}
-        yield case("com.microsoft.FusedGemm", 1, operands, attrs, expected=np.maximum(y, y / 4))
+        attrs |= {"activation": name} | {f"activation_{key}": x for key, x in parameters.items()}
+        yield case("com.microsoft.FusedGemm", 1, operands, attrs, expected=function(y))
 
 
 def fused_matmul(rng):

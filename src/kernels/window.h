@@ -22,6 +22,8 @@ struct WindowAxis {
   // output is longer than its taps reach.
   int32_t pad_end = 0;
 
+  bool operator==(const WindowAxis&) const = default;
+
   int32_t position(int32_t index, int32_t tap) const {
     return index * stride + tap * dilation - pad_begin;
   }

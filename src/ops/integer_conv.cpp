@@ -1,6 +1,8 @@
 // ConvInteger, QLinearConv, and onnxlet.QuantizedConv, which integer_product.h describes. They all
 // take `$channels_last`.
 #include <algorithm>
+#include <cstring>
+#include <optional>
 
 #include "kernels/integer_winograd.h"
 #include "kernels/strided_copy.h"
@@ -24,6 +26,51 @@ void transpose_images(const Tensor& source, size_t rows, Tensor& target, Workspa
                     static_cast<int64_t>(source.size() / rows) / batch};
   StridedCopy::transpose(size_of(source.type()), shape, Shape{0, 2, 1})(source.raw(), target.raw(),
                                                                         workspace);
+}
+
+// The kernels write the padding out, and huge pads, strides or dilations leave most of it unread.
+// Then it takes less memory to lay the taps of each output side by side, on the axes where they
+// are fewer than the padded input. Returns the window on that form.
+std::optional<Window> unfolded(const Window& window) {
+  Window result = window;
+  double padded_size = 1;
+  double unfolded_size = 1;
+  for (WindowAxis& axis : std::span(result.axes, result.rank)) {
+    const int32_t reach = (axis.output - 1) * axis.stride + (axis.kernel - 1) * axis.dilation + 1;
+    const int32_t padded = std::max(reach, axis.pad_begin + axis.input);
+    const int64_t taps = int64_t{axis.output} * axis.kernel;
+    if (taps < padded) axis = {static_cast<int32_t>(taps), axis.output, axis.kernel, axis.kernel};
+    padded_size *= padded;
+    unfolded_size *= static_cast<double>(std::min<int64_t>(taps, padded));
+  }
+  const bool repays = padded_size > 4 * (unfolded_size + static_cast<double>(window.input_size()));
+  return repays ? std::optional(result) : std::nullopt;
+}
+
+// The channels-last input of `to`, from that of `from`.
+Tensor unfold(const RunCall& call, const IntegerInput& x, const Window& from, const Window& to) {
+  Shape shape{static_cast<int64_t>(x.batch)};
+  for (size_t i = 0; i < to.rank; ++i) shape.push_back(to.axes[i].input);
+  shape.push_back(static_cast<int64_t>(x.channels));
+  Tensor result = call.temporary(x.type, shape);
+  std::memset(result.raw(), x.zero, result.size());
+  for (size_t start = 0; start < result.size(); start += x.channels) {
+    size_t rest = start / x.channels;
+    size_t source = 0;
+    size_t pitch = x.channels;
+    bool is_inside = true;
+    for (size_t i = to.rank; i-- > 0;) {
+      const WindowAxis& axis = from.axes[i];
+      auto place = static_cast<int32_t>(rest % to.axes[i].input);
+      rest /= to.axes[i].input;
+      if (to.axes[i] != axis) place = axis.position(place / axis.kernel, place % axis.kernel);
+      is_inside &= axis.is_inside(place);
+      source += place * pitch;
+      pitch *= axis.input;
+    }
+    if (is_inside) std::memcpy(result.raw() + start, x.data + (source + rest * pitch), x.channels);
+  }
+  return result;
 }
 
 class IntegerConv final : public IntegerProduct {
@@ -66,6 +113,10 @@ class IntegerConv final : public IntegerProduct {
     }
     window_ = attributes_.on(spatial_dims(x, channels_last_), w.slice(2));
     call.declare(0, type, windowed_shape(window_, x[0], w[0], channels_last_));
+    if (channels == 0) {
+      for (WindowAxis& axis : window_.axes) axis = {axis.output, axis.output};
+    }
+    unfolded_ = unfolded(window_);
   }
 
   void run(RunCall& call) override {
@@ -81,10 +132,14 @@ class IntegerConv final : public IntegerProduct {
       y = call.temporary(y.type(), y.shape());
       transpose_images(call.input(inputs_[kX]), channels, x, workspace);
     }
-    const IntegerInput input{x.type(), x.raw(), x.dim(0), channels,
-                             static_cast<int32_t>(value(call, places_, kXZero, 0))};
+    IntegerInput input{x.type(), x.raw(), x.dim(0), channels,
+                       static_cast<int32_t>(value(call, places_, kXZero, 0))};
+    if (unfolded_) {
+      x = unfold(call, input, window_, *unfolded_);
+      input.data = x.raw();
+    }
     Buffer scratch;
-    kernel_ = integer_conv(input, window_, packed_ ? *packed_ : own,
+    kernel_ = integer_conv(input, unfolded_ ? *unfolded_ : window_, packed_ ? *packed_ : own,
                            epilogue(call, places_, w.dim(0), y.raw(), scratch), workspace);
     if (!channels_last_) transpose_images(y, window_.output_size(), call.output(), workspace);
     finish(call);
@@ -92,7 +147,8 @@ class IntegerConv final : public IntegerProduct {
 
  private:
   Groups pack(const Tensor& w, const Tensor* zeros, BufferPool* pool) const {
-    const Shape kernel = w.shape().slice(2);
+    // Without channels the sums are empty, and one tap does as well as any number.
+    const Shape kernel = w.size() == 0 ? Shape{1} : w.shape().slice(2);
     const size_t taps = kernel.count();
     const bool is_depthwise = groups_ > 1 && w.shape()[0] == groups_ && w.dim(1) == 1;
     const size_t count = is_depthwise ? 1 : static_cast<size_t>(groups_);
@@ -102,7 +158,7 @@ class IntegerConv final : public IntegerProduct {
     source.zeros = zeros ? zeros->raw() : nullptr;
     source.zero_stride = zeros && zeros->size() > 1 ? 1 : 0;
     source.taps = taps;
-    source.taps_per_run = is_depthwise ? taps : has_dense_lines ? w.dim(-1) : 1;
+    source.taps_per_run = is_depthwise ? taps : has_dense_lines ? kernel.back() : 1;
     Groups groups;
     for (size_t i = 0; i < count; ++i) {
       groups.emplace_back(source, pool);
@@ -121,6 +177,7 @@ class IntegerConv final : public IntegerProduct {
   bool channels_last_;
   std::shared_ptr<const Groups> packed_;
   Window window_;
+  std::optional<Window> unfolded_;
   Places places_;
 };
 

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "ops/integer_product.h"
+#include "ops/matmul.h"
 
 namespace onnxlet {
 namespace {
@@ -25,20 +26,13 @@ class IntegerMatMul final : public IntegerProduct {
 
   void reshape(ReshapeCall& call) override {
     const DType type = check_types(call);
-    Shape a = call.shape(inputs_[kX]);
-    Shape b = call.shape(inputs_[kW]);
-    require(!a.empty() && !b.empty(), "a scalar cannot be multiplied as a matrix");
-    const bool has_rows = a.size() > 1;
-    const bool has_columns = b.size() > 1;
-    if (!has_rows) a.insert(0, 1);
-    if (!has_columns) b.push_back(1);
-    require(a.back() == b[b.size() - 2], "A has {} columns, but B has {} rows", a.back(),
-            b[b.size() - 2]);
+    auto [a, b, batch, result] = ProductShapes(call.shape(inputs_[kX]), call.shape(inputs_[kW]));
     depth_ = static_cast<size_t>(a.back());
     columns_ = static_cast<size_t>(b.back());
-    a.back() = b[b.size() - 2] = 1;
-    product_ = broadcast(a, b);
-    b.back() = 1;
+    product_ = batch;
+    product_.push_back(a[a.size() - 2]);
+    product_.push_back(b.back());
+    a.back() = b[b.size() - 2] = b.back() = 1;
 
     // Rows are multiplied together as far as only A changes from one to the next.
     looped_axes_ = 0;
@@ -51,11 +45,7 @@ class IntegerMatMul final : public IntegerProduct {
       }
       strides_[role] = strides;
     }
-
-    Shape y = product_;
-    if (!has_rows) y.erase(y.size() - 2);
-    if (!has_columns) y.erase(y.size() - 1);
-    call.declare(0, type, y);
+    call.declare(0, type, result);
   }
 
   void run(RunCall& call) override {
@@ -94,10 +84,14 @@ class IntegerMatMul final : public IntegerProduct {
     if (role == kX || role == kW) return broadcast_strides(operand, product_);
     Shape shape = call.has(inputs_[role]) ? call.shape(inputs_[role]) : Shape();
     if (shape.count() == 1) shape = {};
-    if (shape.size() == 1 && !goes_by_column(role)) shape.push_back(1);
-    // Zero points and scales do not change along a sum.
+    // Zero points go with their operand, and do not change along a sum. So do the standard's
+    // scales.
+    const bool scales_product = (role == kXScale || role == kWScale) && &inputs_ != &kQLinear;
     Shape most = product_;
-    if (role != kOffset && role != kBias) most[most.size() - (goes_by_column(role) ? 2 : 1)] = 1;
+    if (role != kOffset && role != kBias && !scales_product) {
+      if (shape.size() == 1 && !goes_by_column(role)) shape.push_back(1);
+      most[most.size() - (goes_by_column(role) ? 2 : 1)] = 1;
+    }
     bool fits = shape.size() <= most.size();
     for (size_t i = 1; fits && i <= shape.size(); ++i) {
       fits = shape[shape.size() - i] == 1 || shape[shape.size() - i] == most[most.size() - i];
@@ -131,6 +125,7 @@ class IntegerMatMul final : public IntegerProduct {
 };
 
 constexpr auto kMakeWithAllRoles = make<IntegerMatMul, &IntegerProduct::kAllRoles>;
+constexpr auto kMakeQLinear = make<IntegerMatMul, &IntegerProduct::kQLinear>;
 
 // From opset 21 on, any of the three tensors may hold 8-bit floats. Their zero points tell.
 std::vector<Edge*> lower_qlinear(NodeReader& node, Graph& graph) {
@@ -139,21 +134,25 @@ std::vector<Edge*> lower_qlinear(NodeReader& node, Graph& graph) {
   };
   const auto x = [&](size_t index) { return node.input(index); };
   if ((types(x(2)->type, x(5)->type, x(7)->type) & kFloat8s) == 0) {
-    return {
-        add("onnxlet.QuantizedMatMul", {x(0), x(3), x(2), x(5), x(1), x(6), x(7), x(4)}).output()};
+    Node& of_bytes = add("QLinearMatMul", {x(0), x(1), x(2), x(3), x(4), x(5), x(6), x(7)});
+    of_bytes.opset = 10;
+    return {of_bytes.output()};
   }
+  // Where the scales are halves, the product may still be too large for one.
+  constexpr auto kFloat = static_cast<int64_t>(DType::Float32);
   const auto real = [&](size_t index, int64_t axis) {
     return add("DequantizeLinear", {x(index), x(index + 1), x(index + 2)})
         .set_integer("axis", axis)
+        .set_integer("output_dtype", kFloat)
         .output();
   };
   Edge* product = add("MatMul", {real(0, -2), real(3, -1)}).output();
-  return {add("QuantizeLinear", {product, x(6), x(7)}).output()};
+  return {add("QuantizeLinear", {product, x(6), x(7)}).set_integer("precision", kFloat).output()};
 }
 
 constexpr OpRow kRows[] = {
     {"MatMulInteger", {10}, {2, 4}, kBytes, kMakeWithAllRoles},
-    {"QLinearMatMul", {10, 20}, {8, 8}, kBytes, make<IntegerMatMul, &IntegerProduct::kQLinear>},
+    {"QLinearMatMul", {10, 20}, {8, 8}, kBytes, kMakeQLinear, kHalfAsFloat},
     {"QLinearMatMul", {21}, {8, 8}, kBytes | (kFloat8s & ~types(DType::Float8e8m0)), lower_qlinear},
     {"onnxlet.QuantizedMatMul", {1}, {2, 10}, kBytes, kMakeWithAllRoles, kHalfAsFloat},
 };

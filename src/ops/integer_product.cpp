@@ -79,7 +79,13 @@ IntegerEpilogue IntegerProduct::epilogue(RunCall& call, const Places& places, si
     rescale_columns(values, places[role].column_step, factor, y_scale, results, columns);
     return results;
   };
-  result.scales = rescale(kWScale, static_cast<float>(value(call, places, kXScale, 1)), scales);
+  if (places[kXScale].column_step == 0) {
+    result.scales = rescale(kWScale, static_cast<float>(value(call, places, kXScale, 1)), scales);
+  } else {
+    result.scales = rescale(kWScale, 1, scales);
+    const auto* factors = reinterpret_cast<const float*>(elements(call, places, kXScale));
+    for (size_t i = 0; i < columns; ++i) scales[i] *= factors[i];
+  }
   result.biases = rescale(kBias, 1, biases);
   result.offsets = reinterpret_cast<const int32_t*>(elements(call, places, kOffset));
   if (result.offsets && places[kOffset].column_step == 0) {

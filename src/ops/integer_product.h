@@ -7,6 +7,7 @@
 // The output is `sum` if there is no w_scale, `real` if there is no y_scale, and otherwise y.
 // onnxlet.QuantizedMatMul and onnxlet.QuantizedConv take their inputs in the order of Role, and
 // `$activation`. With a y_scale, that must be Relu or Clip, and the scale positive.
+// QuantizedMatMul's scales, offset and bias all broadcast to the product.
 #pragma once
 
 #include <array>

@@ -126,13 +126,15 @@ class Quantize final : public Linear {
   }
 
   void run(RunCall& call) override {
-    const DType precision = precision_ == DType::Undefined ? call.type(1) : precision_;
-    const Tensor x = call.converted(call.input(0), DType::Float32);
-    const float* reals = x.data<float>();
+    DType precision = precision_ == DType::Undefined ? call.type(1) : precision_;
+    // A double holds every int32.
+    if (precision == DType::Int32) precision = DType::Float64;
     Tensor& y = call.output();
     const DType type = y.type();
     const bool has_kernel =
         is_in(type, kBytes | kShorts) && !is_in(precision, kHalves) && precision != DType::Float64;
+    const Tensor x = has_kernel ? call.converted(call.input(0), DType::Float32) : call.input(0);
+    const auto* reals = reinterpret_cast<const float*>(x.raw());
     const auto visit = [&](size_t first, size_t count, const Grid& grid) {
       if (has_kernel) {
         quantize(reals + first, count, grid, type, y.raw() + first * size_of(type));
@@ -141,7 +143,8 @@ class Quantize final : public Linear {
       for (size_t i = 0; i < count; ++i) {
         const size_t entry = grid.varies ? i : 0;
         const double scale = rounded(grid.scales[entry], precision);
-        const double ratio = rounded(rounded(reals[first + i], precision) / scale, precision);
+        const double real = rounded(load_double(x.type(), x.raw(), first + i), precision);
+        const double ratio = rounded(real / scale, precision);
         store_double(type, y.raw(), first + i, shifted(ratio, grid.zeros[entry], type), rounding_);
       }
     };

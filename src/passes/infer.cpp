@@ -56,7 +56,7 @@ constexpr Rule kRules[] = {
     {"GatherElements", TypeRule::First, dims::of_indices},
     {"LSTM GRU RNN", TypeRule::First, dims::of_recurrence},
     {"MatMulInteger", TypeRule::Int32, dims::of_matmul},
-    {"onnxlet.QuantizedMatMul", TypeRule::Special, dims::of_matmul},
+    {"onnxlet.QuantizedMatMul QLinearMatMul", TypeRule::Special, dims::of_matmul},
     {"ConvInteger", TypeRule::Int32, dims::of_window},
     {"QLinearConv", TypeRule::Special, dims::of_window},
 };
@@ -80,7 +80,7 @@ DType special_type(const Node& node) {
     return dtype_from_code(code);
   }
   if (node.is("Cast")) return DType::Undefined;
-  if (node.is("QLinearConv")) return input_type(node, 7);
+  if (is_one_of(&node, "QLinearConv QLinearMatMul")) return input_type(node, 7);
   if (node.is("onnxlet.QuantizedMatMul")) return input_type(node, node.input(6) ? 6 : 7);
   if (node.is("DequantizeLinear")) return input_type(node, 1);
   if (node.is("ConstantOfShape")) {

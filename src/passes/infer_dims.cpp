@@ -79,7 +79,7 @@ Dims of_broadcast(const Node& node, size_t /*output*/) {
 
 Dims of_matmul(const Node& node, size_t /*output*/) {
   const Dims a = input_dims(node);
-  const Dims b = input_dims(node, 1);
+  const Dims b = input_dims(node, node.is("QLinearMatMul") ? 3 : 1);
   if (!a || !b || a->size() < 2 || b->size() < 2) return {};
   Shape result = broadcast_dims(a->slice(0, a->size() - 2), b->slice(0, b->size() - 2));
   result.push_back((*a)[a->size() - 2]);

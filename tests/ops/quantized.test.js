@@ -99,13 +99,36 @@ test("an integer convolution checks its shapes", async () => {
   await refusesModel("ConvInteger", [x, u8(2, 4, 1, 1)], /group is 0/, { group: 0 });
 });
 
-test("padding that no memory holds is an error", async () => {
-  const attrs = { pads: [1e8, 1e8, 0, 0], strides: [1e8, 1e8] };
-  await rejectsWith(
-    runOp("ConvInteger", { inputs: [u8(1, 1, 1, 1), u8(1, 1, 1, 1)], attrs }),
-    "OUT_OF_MEMORY",
-    /bytes/,
-  );
+test("an integer convolution takes no memory for padding that it steps over", async () => {
+  const x = tensor("uint8", [7], [1, 1, 1, 1]);
+  const zero = tensor("uint8", 2);
+  const strided = await runOp("ConvInteger", {
+    inputs: [x, tensor("uint8", [3], [1, 1, 1, 1]), zero],
+    attrs: { pads: [1e8, 1e8, 0, 0], strides: [1e8, 1e8] },
+  });
+  assertTensor(strided, tensor("int32", [0, 0, 0, 15], [1, 1, 2, 2]));
+  const dilated = await runOp("ConvInteger", {
+    inputs: [x, tensor("uint8", [1, 2, 3, 4], [1, 1, 2, 2]), zero],
+    attrs: { pads: [1e8, 0, 0, 1e8], dilations: [1e8, 1e8] },
+  });
+  assertTensor(dilated, tensor("int32", [15], [1, 1, 1, 1]));
+});
+
+test("an integer convolution without channels takes no memory for its kernel", async () => {
+  const inputs = [u8(1, 0, 3e4, 3e4), u8(2, 0, 3e4, 3e4)];
+  assertTensor(await runOp("ConvInteger", { inputs }), tensor("int32", [0, 0], [1, 2, 1, 1]));
+});
+
+test("QuantizeLinear keeps all digits of an int32 where it divides in float64", async () => {
+  // As a float32, x would be a tie, and go down to 2.
+  const x = tensor("int32", [2.5 * 2 ** 24 + 1]);
+  for (const [scale, attrs] of [
+    [tensor("int32", 2 ** 24), {}],
+    [f32(2 ** 24), { precision: 11 }],
+  ]) {
+    const y = await runOp("QuantizeLinear", { opset: 23, inputs: [x, scale], attrs });
+    assertTensor(y, tensor("uint8", [3]));
+  }
 });
 
 test("onnxruntime's operators need their scales, and check their attributes", async () => {

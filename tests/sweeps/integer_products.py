@@ -1,5 +1,7 @@
 """Integer matrix products and convolutions, against sums in int64."""
 
+import itertools
+
 import numpy as np
 from _quantized import (
     BYTES,
@@ -124,6 +126,26 @@ def qlinear_matmul_of_8_bit_floats(rng):
         yield case("QLinearMatMul", 21, inputs, expected=reals.astype(dtype(kind)))
 
 
+def qlinear_matmul_with_half_scales(_rng):
+    """The real product, 2^17, is too large for a float16."""
+    for kind in ("uint8", "float8e4m3fn"):
+        a, zero = (np.full(shape, x).astype(dtype(kind)) for shape, x in [([2, 2], 16), ([], 0)])
+        scale, y_scale = np.float16(16), np.float16(8192)
+        inputs = [a, scale, zero, a, scale, zero, y_scale, zero]
+        yield case("QLinearMatMul", 21, inputs, expected=a)
+
+
+def real_scales_broadcast_to_the_product(rng):
+    """onnxruntime's optimizer takes them from a Mul, in either order."""
+    shapes = [[], [4], [1, 4], [4, 1], [4, 4], [2, 1, 1]]
+    for a_shape, b_shape in itertools.product(shapes, repeat=2):
+        a, b = rng.tensor([2, 4, 5], "uint8"), rng.tensor([5, 4], "uint8")
+        a_scale, b_scale = scales(rng, a_shape), scales(rng, b_shape)
+        reals = centred(a, None) @ b * np.float64(a_scale) * b_scale
+        inputs = [a, b, a_scale, b_scale]
+        yield case("com.microsoft.MatMulIntegerToFloat", 1, inputs, expected=reals)
+
+
 def matmul_integer_to_float(rng):
     for _ in range(25):
         a, a_zero, b, b_zero = _matrices(rng)
@@ -206,6 +228,22 @@ def conv_integer(rng):
             expected=sums,
             onnxruntime_fault=_fault(x, w),
         )
+
+
+def conv_that_reads_little_of_its_padding(rng):
+    for _ in range(30):
+        x_shape, w_shape, attrs = conv_geometry(rng)
+        rank = len(x_shape) - 2
+        gaps = [rng.pick([1, 30 // rank]) for _ in range(rank)]
+        strides = [rng.pick([1, 60 // rank, 60 // rank]) for _ in range(rank)]
+        pads = [
+            (k - 1) * gap + step // 2 * 2
+            for k, gap, step in zip(w_shape[2:], gaps, strides, strict=True)
+        ]
+        attrs |= {"dilations": gaps, "strides": strides, "pads": pads * 2}
+        x, x_zero, w = (rng.tensor(shape, "uint8") for shape in (x_shape, [], w_shape))
+        sums = convolve(centred(x, x_zero), centred(w, None), attrs)
+        yield case("ConvInteger", 10, [x, w, x_zero], attrs, expected=sums)
 
 
 def conv_of_empty_tensors(rng):

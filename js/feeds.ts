@@ -1,32 +1,54 @@
 // Checks a caller's inputs, and brings them into one form. The runtime then checks them against
 // the types and shapes that the model declares.
+import { bytesOf } from "./bytes.js";
 import type { Port, ValueType } from "./descriptions.js";
-import { type Data, dataLength, type TypeName } from "./element-types.js";
-import { classOf, invalidInput, listed, OnnxletError, quoted } from "./error.js";
-import { residentOf, type Tensor } from "./tensor.js";
+import { dataLength, type TypeName } from "./element-types.js";
+import { classOf, invalidInput, listed, messageOf, OnnxletError, quoted } from "./error.js";
+import { type Resident, residentOf, type Tensor } from "./tensor.js";
 import { checkDims, elementType, toData } from "./tensor-data.js";
 import type { TensorLike } from "./tensor-types.js";
 
 export interface TensorFeed {
   type: TypeName;
   dims: readonly number[];
-  data: Data;
+  /** The elements' bytes. They are not copied yet, so their buffer may still be detached. */
+  data: Uint8Array | string[];
 }
 
+export interface ResidentFeed extends Omit<TensorFeed, "data"> {
+  resident: Resident;
+  tensor: Tensor;
+  isConsumed: boolean;
+}
+
+/** It has no getter or proxy of the caller's, which could run while a request is being written. */
 export type Feed =
-  | null
-  | Feed[]
-  | TensorFeed
-  | { keys: TensorFeed; values: TensorFeed }
-  | { resident: Tensor; isConsumed: boolean };
+  null | Feed[] | TensorFeed | { keys: TensorFeed; values: TensorFeed } | ResidentFeed;
 
 const MAX_NESTING = 32;
+const NO_BYTES = new ArrayBuffer(0);
 
-function tensorFeed({ type: name, dims, data: given }: TensorLike): TensorFeed {
+const copyOf = <T>(list: T): T => (Array.isArray(list) ? ([...list] as T) : list);
+
+export function checkLength({ type: name, dims, data }: TensorFeed): void {
   const type = elementType(name);
-  const data = toData(type, given);
-  checkDims(type, dims, data.length);
-  return { type: type.name, dims, data };
+  checkDims(type, dims, data.length / (Array.isArray(data) ? 1 : type.array.BYTES_PER_ELEMENT));
+}
+
+export function tensorFeed({ type: name, dims, data: given }: TensorLike): TensorFeed {
+  const type = elementType(name);
+  const elements = toData(type, copyOf(given));
+  // A detached buffer takes no new view.
+  const data = Array.isArray(elements) ? elements : bytesOf(elements.length ? elements : NO_BYTES);
+  const feed = { type: type.name, dims: copyOf(dims), data };
+  checkLength(feed);
+  return feed;
+}
+
+function residentFeed(tensor: Tensor, resident: Resident): ResidentFeed {
+  const [type, dims] = [elementType(resident.type), copyOf(tensor.dims)];
+  checkDims(type, dims, dataLength(type, resident.size));
+  return { type: type.name, dims, resident, tensor, isConsumed: false };
 }
 
 function column(items: unknown[], declared: TypeName | undefined, numbers: TypeName): TensorFeed {
@@ -38,11 +60,7 @@ function toFeed(value: unknown, declared: ValueType | undefined, depth: number):
   if (value === null) return null;
   if (typeof value === "object" && "dims" in value && "type" in value) {
     const resident = residentOf(value);
-    if (!resident) return tensorFeed(value as TensorLike);
-    const tensor = value as Tensor;
-    const type = elementType(tensor.type);
-    checkDims(type, tensor.dims, dataLength(type, resident.size));
-    return { resident: tensor, isConsumed: false };
+    return resident ? residentFeed(value as Tensor, resident) : tensorFeed(value as TensorLike);
   }
   const type = declared?.kind === "optional" ? declared.inner : declared;
   if (Array.isArray(value) && type?.kind !== "tensor") {
@@ -87,16 +105,14 @@ export function orderFeeds(
     );
   }
   return inputs.map(({ name, type }) => {
-    const value = feeds[name];
-    if (value === undefined) {
-      if (type.kind === "optional") return null;
-      throw invalidInput(`input ${quoted(name)} is missing; the model's inputs are ${names()}`);
-    }
     try {
-      return toFeed(value, type, 0);
-    } catch (error) {
-      if (!(error instanceof OnnxletError)) throw error;
-      throw new OnnxletError(error.code, `input ${quoted(name)}: ${error.message}`);
+      const value = feeds[name];
+      if (value !== undefined) return toFeed(value, type, 0);
+    } catch (cause) {
+      const code = cause instanceof OnnxletError ? cause.code : "INVALID_INPUT";
+      throw new OnnxletError(code, `input ${quoted(name)}: ${messageOf(cause)}`, { cause });
     }
+    if (type.kind === "optional") return null;
+    throw invalidInput(`input ${quoted(name)} is missing; the model's inputs are ${names()}`);
   });
 }

@@ -31,7 +31,6 @@ declare module "onnxlet:glue" {
     resizeInbox(bridge: number, bytes: number): number;
     stage(bridge: number, session: number, bytes: number): number;
     bytesInUse(): number;
-    UTF8ToString(address: number, maxBytes: number): string;
     stringToUTF8(text: string, address: number, maxBytes: number): number;
     lengthBytesUTF8(text: string): number;
   }

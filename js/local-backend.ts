@@ -16,7 +16,7 @@ function readResults(runtime: Runtime, { fetches }: Job): Results {
 
 export function disposeConsumed({ feeds }: Job): void {
   for (const feed of feeds) {
-    if (feed && "resident" in feed && feed.isConsumed) feed.resident.dispose();
+    if (feed && "resident" in feed && feed.isConsumed) feed.tensor.dispose();
   }
 }
 

@@ -88,7 +88,7 @@ class Connection {
 function detachable(feed: Feed): Feed {
   if (Array.isArray(feed)) return feed.map(detachable);
   if (!feed || !("data" in feed)) return feed;
-  return { type: feed.type, dims: [...feed.dims], data: feed.data.slice() };
+  return { ...feed, data: feed.data.slice() };
 }
 
 /** A clone has lost its class. */
@@ -117,6 +117,7 @@ class ProxyBackend implements Backend {
   }
 
   async run(given: Job, signal?: AbortSignal): Promise<Results> {
+    if (this.#isReleased) throw releasedError();
     const job: Job = {
       feeds: given.feeds.map((feed) => detachable(settle(feed))),
       fetches: given.fetches.map((fetch) => (fetch === Fetch.Resident ? Fetch.Copy : fetch)),

@@ -2,6 +2,7 @@ import { type Backend, Fetch, type Job, type Results, releasedError } from "./ba
 import { bytesOf } from "./bytes.js";
 import { metadataOf } from "./descriptions.js";
 import { asyncDispose, dispose } from "./dispose.js";
+import type { NumericData } from "./element-types.js";
 import { invalidInput, listed, quoted } from "./error.js";
 import { type Feed, orderFeeds } from "./feeds.js";
 import { inspect, load } from "./load/load.js";
@@ -17,7 +18,8 @@ import type {
   Session,
   ValueMetadata,
 } from "./session-types.js";
-import type { Tensor } from "./tensor.js";
+import type { Resident, Tensor } from "./tensor.js";
+import { elementType, toData } from "./tensor-data.js";
 
 function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
   const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({
@@ -52,15 +54,15 @@ function deliver(name: string, output: Tensor, target: Tensor): Tensor {
   if (found !== given || output.data.length !== target.data?.length) {
     throw invalidInput(`output ${quoted(name)} is ${found}, and its tensor in fetches ${given}`);
   }
-  const [from, to] = [output.data, target.data];
-  if (Array.isArray(from) || Array.isArray(to)) Object.assign(to, from);
-  else bytesOf(to).set(bytesOf(from));
+  const [from, to] = [output.data, toData(elementType(output.type), target.data)];
+  if (Array.isArray(target.data)) Object.assign(target.data, from);
+  else if (to.length > 0) bytesOf(to as NumericData).set(bytesOf(from as NumericData));
   return target;
 }
 
-function mentions(feed: Feed, tensor: object): boolean {
-  if (Array.isArray(feed)) return feed.some((item) => mentions(item, tensor));
-  return feed !== null && "resident" in feed && feed.resident === tensor;
+function residentsIn(feed: Feed): Resident[] {
+  if (Array.isArray(feed)) return feed.flatMap(residentsIn);
+  return feed && "resident" in feed ? [feed.resident] : [];
 }
 
 export class InferenceSession implements Session {
@@ -124,6 +126,11 @@ export class InferenceSession implements Session {
     return this.release();
   }
 
+  /** With a tag, Vue's `ref` and its kin put no Proxy around it, which has no private fields. */
+  get [Symbol.toStringTag](): string {
+    return "InferenceSession";
+  }
+
   startProfiling(): void {}
 
   endProfiling(): void {}
@@ -158,11 +165,13 @@ export class InferenceSession implements Session {
   }
 
   #markConsumed(feeds: Feed[], names: readonly string[]): void {
+    const uses = new Map<Resident, number>();
+    for (const resident of residentsIn(feeds)) uses.set(resident, (uses.get(resident) ?? 0) + 1);
     for (const position of positionsOf(names, this.#inputs, "consume")) {
       const feed = feeds[position];
       if (!feed || !("resident" in feed)) continue;
       // Feeds are taken in order, so a later one would find it gone.
-      if (feeds.some((other) => other !== feed && mentions(other, feed.resident))) {
+      if (uses.get(feed.resident) !== 1) {
         throw invalidInput(`${quoted(this.inputNames[position])} is consumed, and fed twice`);
       }
       feed.isConsumed = true;

@@ -40,7 +40,7 @@ function toBigInt(value: number | bigint): bigint {
 }
 
 function toNumber(value: unknown): number {
-  if (typeof value !== "object") return Number(value);
+  if (typeof value !== "object" && typeof value !== "symbol") return Number(value);
   throw invalidInput(`a tensor's data must be a flat list of numbers, and holds ${classOf(value)}`);
 }
 

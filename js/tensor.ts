@@ -7,12 +7,15 @@ import type { TensorFromUrlOptions, TensorToImageDataOptions } from "./tensor-ty
 
 /** Elements that stay in the runtime. */
 export interface Resident {
+  readonly type: TypeName;
   readonly size: number;
   copy(): Data;
   drop(): void;
 }
 
-const residents = new WeakMap<object, Resident>();
+/** Holds a function, which a Proxy around the tensor, such as Vue's, hands on as it is. */
+const RESIDENT = Symbol();
+type Holder = { [RESIDENT]?: () => Resident };
 
 function noGpu(): never {
   throw new OnnxletError("UNSUPPORTED", "onnxlet runs on the CPU: make the tensor from an array");
@@ -76,8 +79,7 @@ export class Tensor {
   }
 
   dispose(): void {
-    residents.get(this)?.drop();
-    residents.delete(this);
+    dropResident(this);
     Object.defineProperty(this, "data", DISPOSED_DATA);
     this.location = "none";
   }
@@ -99,26 +101,31 @@ const DISPOSED_DATA: PropertyDescriptor = {
 const RESIDENT_DATA: PropertyDescriptor = {
   configurable: true,
   get(this: Tensor) {
-    const resident = residents.get(this) as Resident;
-    const value = resident.copy();
-    resident.drop();
-    residents.delete(this);
+    const value = residentOf(this)?.copy();
+    dropResident(this);
     Object.defineProperty(this, "data", { value, writable: true, enumerable: true });
     this.location = "cpu";
     return value;
   },
 };
 
-export function residentTensor(type: TypeName, dims: number[], resident: Resident): Tensor {
+export function residentTensor(dims: number[], resident: Resident): Tensor {
   const tensor: Tensor = Object.create(Tensor.prototype);
-  tensor.type = type;
+  tensor.type = resident.type;
   tensor.dims = dims;
   tensor.size = resident.size;
   tensor.location = "cpu-pinned";
-  residents.set(tensor, resident);
+  Object.defineProperty(tensor, RESIDENT, { value: () => resident, writable: true });
   return Object.defineProperty(tensor, "data", RESIDENT_DATA);
 }
 
 export function residentOf(tensor: object): Resident | undefined {
-  return residents.get(tensor);
+  return (tensor as Holder)[RESIDENT]?.();
+}
+
+function dropResident(tensor: object): void {
+  const resident = residentOf(tensor);
+  if (!resident) return;
+  resident.drop();
+  (tensor as Holder)[RESIDENT] = undefined;
 }

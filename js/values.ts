@@ -1,12 +1,19 @@
 // Values on the wire. wasm/values.h is the other end.
 
 import { allocate } from "./bytes.js";
-import { type Data, dataLength, type ElementType, sizeOf, typeByCode } from "./element-types.js";
-import type { Feed, TensorFeed } from "./feeds.js";
+import {
+  type Data,
+  dataLength,
+  type ElementType,
+  sizeOf,
+  type TypeName,
+  typeByCode,
+} from "./element-types.js";
+import { checkLength, type Feed, type TensorFeed, tensorFeed } from "./feeds.js";
 import { Handle } from "./handle.js";
 import type { Runtime } from "./runtime.js";
-import { disposedError, type Resident, residentOf, residentTensor, Tensor } from "./tensor.js";
-import { checkDims, elementType } from "./tensor-data.js";
+import { disposedError, type Resident, residentTensor, Tensor } from "./tensor.js";
+import { elementType } from "./tensor-data.js";
 import type { Wire } from "./wire.js";
 
 export type Value = null | Tensor | Value[] | Map<unknown, unknown>;
@@ -21,11 +28,13 @@ enum Tag {
 }
 
 class ResidentValue extends Handle implements Resident {
+  readonly type: TypeName;
   readonly size: number;
   readonly #shape: string;
 
-  constructor(runtime: Runtime, address: number, dims: readonly number[]) {
+  constructor(runtime: Runtime, address: number, type: TypeName, dims: readonly number[]) {
     super(runtime, "dropValue", address);
+    this.type = type;
     this.size = sizeOf(dims);
     this.#shape = dims.join();
   }
@@ -46,18 +55,16 @@ class ResidentValue extends Handle implements Resident {
 /** Copies out the resident tensors that `runtime` cannot take as they are. Call it before `begin`. */
 export function settle(feed: Feed, runtime?: Runtime): Feed {
   if (Array.isArray(feed)) return feed.map((item) => settle(item, runtime));
+  // Checked again, since the getter of a later feed may have detached this one's buffer.
+  if (feed && "data" in feed) checkLength(feed);
   if (!feed || !("resident" in feed)) return feed;
-  const { type, dims } = feed.resident;
-  const resident = residentOf(feed.resident) as ResidentValue;
-  if (runtime && resident.addressFor(runtime, dims)) return feed;
-  return { type, dims, data: resident.copy() };
+  const { type, dims, resident } = feed;
+  if (runtime && (resident as ResidentValue).addressFor(runtime, dims)) return feed;
+  return tensorFeed({ type, dims, data: resident.copy() });
 }
 
 function putTensor(wire: Wire, { type, dims, data }: TensorFeed, session: number): void {
-  const element = elementType(type);
-  // Checked again, since the getter of a later feed may have detached this one's buffer.
-  checkDims(element, dims, data.length);
-  wire.putNumber(element.code).putShape(dims);
+  wire.putNumber(elementType(type).code).putShape(dims);
   if (!Array.isArray(data)) wire.putBytes(data, session);
   else for (const text of data) wire.putText(text);
 }
@@ -74,7 +81,7 @@ export function putFeed(wire: Wire, feed: Feed, session: number): void {
     putTensor(wire.putNumber(Tag.Map), feed.keys, session);
     putTensor(wire, feed.values, session);
   } else {
-    const { claim } = residentOf(feed.resident) as ResidentValue;
+    const { claim } = feed.resident as ResidentValue;
     if (!claim) throw disposedError();
     wire.putNumber(feed.isConsumed ? Tag.Consumed : Tag.Resident).putNumber(claim.address);
   }
@@ -109,7 +116,7 @@ export function readValue(runtime: Runtime): Value {
     case Tag.Resident: {
       const type = typeByCode(wire.number()) as ElementType;
       const dims = wire.shape();
-      return residentTensor(type.name, dims, new ResidentValue(runtime, wire.number(), dims));
+      return residentTensor(dims, new ResidentValue(runtime, wire.number(), type.name, dims));
     }
     default:
       return null;

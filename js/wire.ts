@@ -1,8 +1,8 @@
 // The messages to and from the runtime: flat lists of doubles, with bytes in between. wasm/wire.h
 // is the other end. Addresses reach 4 GB, so they never meet a bit operator.
 import type { Calls, Drops, Glue } from "onnxlet:glue";
-import { bytesOf } from "./bytes.js";
 import { type ErrorCode, OnnxletError } from "./error.js";
+import { fromUtf8, latin1 } from "./text.js";
 
 /** In the order of onnxlet::Code. */
 const CODES: ErrorCode[] = [
@@ -67,7 +67,9 @@ export class Wire {
     return this;
   }
 
-  putText(text: string): this {
+  putText(given: string): this {
+    // Emscripten's encoder would take the character after half a surrogate pair for its other half.
+    const text = given.replace(/\p{Cs}/gu, "\ufffd");
     const length = this.#glue.lengthBytesUTF8(text);
     this.putNumber(length);
     this.#glue.stringToUTF8(text, this.#claim(wordsFor(length)) * 8, length + 1);
@@ -75,8 +77,8 @@ export class Wire {
   }
 
   /** A large block is taken from the pool of `session`, if that is given. */
-  putBytes(view: ArrayBufferView, session = 0): this {
-    const length = view.byteLength;
+  putBytes(bytes: Uint8Array, session = 0): this {
+    const { length } = bytes;
     let address: number;
     if (length > INLINE_BYTES) {
       this.#receive(this.#glue.stage(this.#bridge, session, length));
@@ -86,7 +88,7 @@ export class Wire {
       this.putNumber(0).putNumber(length);
       address = this.#claim(wordsFor(length)) * 8;
     }
-    if (length > 0) this.#bytes.set(bytesOf(view), address);
+    if (length > 0) this.#bytes.set(bytes, address);
     return this;
   }
 
@@ -132,16 +134,8 @@ export class Wire {
     return this.#decode(address, length);
   }
 
-  /** Emscripten's decoder stops at a NUL, which ONNX's strings may hold. */
   #decode(address: number, length: number): string {
-    const bytes = this.#bytes.subarray(address, address + length);
-    let text = "";
-    for (let start = 0; ; ) {
-      text += this.#glue.UTF8ToString(address + start, length - start);
-      start = bytes.indexOf(0, start) + 1;
-      if (start === 0) return text;
-      text += "\0";
-    }
+    return length ? fromUtf8(latin1(this.#bytes.subarray(address, address + length))) : "";
   }
 
   /** The index in the heap of the request's next `count` words. */

@@ -9,7 +9,7 @@ export function checkWatchOptions<T extends InspectOptions>(options: T): T {
     throw invalidInput(`found ${classOf(options)} where an object of options belongs`);
   }
   const { signal, onProgress } = options;
-  if (signal && typeof signal.throwIfAborted !== "function") {
+  if (signal && !(typeof signal.throwIfAborted === "function" && "addEventListener" in signal)) {
     throw invalidInput("signal must be an AbortSignal, such as controller.signal");
   }
   if (onProgress && typeof onProgress !== "function") {
@@ -40,7 +40,7 @@ function checkOptions(options: SessionOptions): SessionOptions {
   }
   if (level !== undefined && !LEVELS.includes(level)) {
     throw invalidInput(
-      `graphOptimizationLevel ${quoted(`${level}`)} is not among ${listed(LEVELS)}`,
+      `graphOptimizationLevel ${quoted(String(level))} is not among ${listed(LEVELS)}`,
     );
   }
   for (const [name, size] of Object.entries(options.freeDimensionOverrides ?? {})) {
@@ -67,5 +67,7 @@ export function createArguments(
     throw invalidInput(`${size} bytes at ${offset} do not lie within a buffer of ${byteLength}`);
   }
   const options = rest.find((argument) => typeof argument === "object");
-  return [new Uint8Array(model as ArrayBuffer, offset, size), checkOptions(options ?? {})];
+  // A detached buffer takes no view.
+  const part = byteLength ? new Uint8Array(model as ArrayBuffer, offset, size) : model;
+  return [part, checkOptions(options ?? {})];
 }

@@ -56,6 +56,8 @@ test("a tensor among the fetches receives its output", async () => {
   assertTensor(minus, f32([-1, -2]));
   const misfit = session.run({ x }, { minus: f32([0]) });
   await rejectsWith(misfit, "INVALID_INPUT", /"minus" is float32 \[2\].* float32 \[1\]/);
+  const wide = { type: "float32", dims: [2], data: new Float64Array(2) };
+  await rejectsWith(session.run({ x }, { minus: wide }), "INVALID_INPUT", /class Float64Array/);
 });
 
 test("values of every kind cross in both directions", async () => {
@@ -103,6 +105,64 @@ test("wrong feeds are named, and the session goes on", async () => {
     await rejectsWith(session.run(...args), "INVALID_INPUT", message);
     assertTensor(session.runSync({ x }).twice, f32([2, 4]));
   }
+});
+
+test("a feed that misstates its length, or runs code while it is read, harms nothing", async () => {
+  const feed = (data, dims) => ({ x: { type: "float32", data, dims } });
+  for (const [length, value] of [
+    [2, 50_000],
+    [50_000, 2],
+  ]) {
+    const data = Object.defineProperty(new Float32Array(length), "length", { value });
+    await rejectsWith(session.run(feed(data, [value])), "INVALID_INPUT", /needs float32 data/);
+  }
+  const meddling = (list) =>
+    new Proxy(list, { get: (_, key) => session.runSync({ x: f32([7, 7, 7]) }) && list[key] });
+  assertTensor(session.runSync(feed(x.data, meddling([2]))).twice, f32([2, 4]));
+  const strings = { type: "string", dims: [2], data: meddling(["a", "b"]) };
+  assert.deepEqual((await echo("string", strings)).data, ["a", "b"]);
+  await rejectsWith(session.run(feed([Symbol()], [1])), "INVALID_INPUT", /holds Symbol/);
+  const failing = Object.defineProperty({}, "x", { get: () => assert.fail("no x") });
+  await rejectsWith(session.run(failing), "INVALID_INPUT", /input "x": no x/);
+});
+
+test("a feed may lie in a shared or a resizable buffer", async () => {
+  const resizable = new ArrayBuffer(8, { maxByteLength: 16 });
+  for (const buffer of [new SharedArrayBuffer(8), resizable]) {
+    const data = new Float32Array(buffer).fill(3);
+    assertTensor(session.runSync({ x: new Tensor(data) }).twice, f32([6, 6]));
+  }
+  const shrunk = new Tensor(new Float32Array(resizable));
+  resizable.resize(4);
+  await rejectsWith(session.run({ x: shrunk }), "INVALID_INPUT", /it has length 1/);
+});
+
+test("sessions and resident tensors may be kept in a framework's reactive state", () => {
+  // As Vue's does, it wraps whatever has the tag of a plain object, at any depth.
+  const reactive = (value) =>
+    Object.prototype.toString.call(value) === "[object Object]"
+      ? new Proxy(value, { get: (...args) => reactive(Reflect.get(...args)) })
+      : value;
+  const step = (x) => reactive(session).runSync({ x }, { resident: ["twice"], consume: ["x"] });
+  const first = reactive(step(x)).twice;
+  assertTensor(reactive(step(first)).twice, f32([4, 8]));
+  assert.equal(first.location, "none");
+});
+
+test("names that are no UTF-8 stay distinct, and half a surrogate pair spoils no text", async () => {
+  const nodes = [node("Sub", "A1, A2", "A3")];
+  const written = model({ inputs: { A1: "float32", A2: "float32" }, nodes, outputs: ["A3"] });
+  const names = { A1: "\xe91", A2: "\xe9q", A3: "y\xf0" };
+  const text = Buffer.from(written).toString("latin1");
+  const bytes = Buffer.from(
+    text.replace(/A\d/g, (name) => names[name]),
+    "latin1",
+  );
+  const outputs = await runOnce(bytes, { é1: f32([5]), éq: f32([3]) });
+  assertTensor(outputs.yð, f32([2]));
+  const strings = new Tensor(["\ud83da", "\ufeff100% \ude00", "語".repeat(9000)]);
+  const expected = strings.data.map((each) => each.toWellFormed());
+  assert.deepEqual((await echo("string", strings)).data, expected);
 });
 
 test("outputs own their data, and feeds are left as they were", async () => {

@@ -14,9 +14,13 @@ class QuantizedLstm final : public Recurrent {
       const Tensor* weights = node.constant(weights_of(part));
       const Tensor* zeros = node.constant(zeros_of(part));
       if (!weights || !zeros || !is_packable(*weights, *zeros)) continue;
-      pack(part, *weights, *zeros, nullptr);
-      for (IntegerWeights& packed : packed_[part]) packed.try_quads();
-      node.release(weights_of(part));
+      std::string key = "quantized recurrent ";
+      key.append(reinterpret_cast<const char*>(zeros->raw()), zeros->size());
+      packed_[part] = node.pack<Packed>(weights_of(part), key, [&](const Tensor& given) {
+        Packed packed = pack(given, *zeros, nullptr);
+        for (IntegerWeights& direction : packed) direction.try_quads();
+        return packed;
+      });
     }
   }
 
@@ -24,12 +28,16 @@ class QuantizedLstm final : public Recurrent {
     for (const Part part : {kOfInput, kOfState}) {
       const Tensor& weights = call.input(weights_of(part));
       if (!weights.has_data()) continue;
-      pack(part, weights, call.input(zeros_of(part)), &call.workspace().pool());
+      packed_[part].reset();
+      packed_[part] = std::make_shared<Packed>(
+          pack(weights, call.input(zeros_of(part)), &call.workspace().pool()));
     }
     Recurrent::run(call);
   }
 
  private:
+  using Packed = std::vector<IntegerWeights>;  // by direction
+
   static size_t weights_of(Part part) { return part == kOfInput ? kW : kR; }
   static size_t scales_of(Part part) { return kPeepholes + 1 + 2 * part; }
   static size_t zeros_of(Part part) { return scales_of(part) + 1; }
@@ -46,10 +54,10 @@ class QuantizedLstm final : public Recurrent {
            is_grid(zeros.shape(), weights.shape()[2]);
   }
 
-  void pack(Part part, const Tensor& weights, const Tensor& zeros, BufferPool* pool) {
+  Packed pack(const Tensor& weights, const Tensor& zeros, BufferPool* pool) const {
     const size_t depth = weights.dim(1);
     const size_t columns = weights.dim(2);
-    packed_[part].clear();
+    Packed packed;
     for (size_t direction = 0; direction < directions(); ++direction) {
       const WeightSource source{.type = weights.type(),
                                 .data = weights.raw() + direction * depth * columns,
@@ -59,8 +67,9 @@ class QuantizedLstm final : public Recurrent {
                                 .channel_stride = columns,
                                 .zeros = zeros.raw() + zeros.size() / directions() * direction,
                                 .zero_stride = zeros.rank() - 1};
-      packed_[part].emplace_back(source, pool);
+      packed.emplace_back(source, pool);
     }
+    return packed;
   }
 
   size_t check_weights(ReshapeCall& call, size_t input_size) override {
@@ -82,7 +91,7 @@ class QuantizedLstm final : public Recurrent {
   }
 
   void multiply(RunCall& call, const Product& product) override {
-    const IntegerWeights& weights = packed_[product.part][product.direction];
+    const IntegerWeights& weights = (*packed_[product.part])[product.direction];
     const size_t columns = weights.columns;
     if (product.count == 0 || columns == 0) return;
     Workspace& workspace = call.workspace();
@@ -113,7 +122,7 @@ class QuantizedLstm final : public Recurrent {
     }
   }
 
-  std::vector<IntegerWeights> packed_[2];  // W and R, by direction
+  std::shared_ptr<const Packed> packed_[2];  // W and R
 };
 
 constexpr OpRow kRows[] = {

@@ -7,6 +7,7 @@ import {
   model,
   node,
   rejectsWith,
+  runModel,
   runOp,
   tensor,
 } from "../support/index.js";
@@ -81,4 +82,30 @@ test("nodes that share their weights hold them once", async () => {
     outputs,
   });
   assert.ok((await bytesHeldBy(bytes)) < 3 * weights.data.byteLength);
+});
+
+/** A chain of DynamicQuantizeLSTM nodes on one weight, each with its own zero point. */
+function quantizedChain(weights, zeroPoints) {
+  const initializers = { weights, scale: f32([0.01]) };
+  const nodes = zeroPoints.map((zero, index) => {
+    initializers[`z${index}`] = tensor("int8", [zero]);
+    const grid = ["scale", `z${index}`];
+    const inputs = [`h${index}`, "weights", "weights", ...Array(5).fill(""), ...grid, ...grid];
+    return node("com.microsoft.DynamicQuantizeLSTM", inputs, ["", `h${index + 1}`]);
+  });
+  const inputs = { h0: `float32[1,1,${weights.dims[1]}]` };
+  return model({ inputs, initializers, nodes, outputs: [`h${nodes.length}`] });
+}
+
+test("quantized nodes that share their weights hold them once", async () => {
+  const weights = filled("int8", [1, 256, 1024], () => 1);
+  const held = await bytesHeldBy(quantizedChain(weights, Array(20).fill(0)));
+  assert.ok(held < 4 * weights.data.byteLength);
+});
+
+test("quantized nodes that share their weights keep their own zero points", async () => {
+  const weights = filled("int8", [1, 2, 8], () => 100);
+  // The second zero point makes every weight 0, and with it the state.
+  const { h2 } = await runModel(quantizedChain(weights, [0, 100]), { h0: f32([[[1, 2]]]) });
+  assertTensor(h2, zeros(1, 1, 2));
 });

@@ -148,6 +148,8 @@ constexpr OpRow kRows[] = {
     {"BitCast", {26}, {1, 1}, kAnyType & ~kString, make<BitCast>},
     {"Cast", {1}, {1, 1}, kAnyType & ~kComplex, make<Cast>},
     {"CastLike", {15}, {2, 2}, kAnyType & ~kComplex, make<Cast>},
+    // A Cast to a half type that the model did not ask for, so the optimizer may keep the digits.
+    {"onnxlet.Narrow", {1}, {1, 1}, types(DType::Float32), make<Cast>},
 };
 
 }  // namespace

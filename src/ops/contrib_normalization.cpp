@@ -17,20 +17,39 @@ Node& add_normalization(NodeReader& node, Graph& graph, std::string_view op, Edg
   return normalization.set_real("epsilon", node.real("epsilon", 1e-12F));
 }
 
+// The 16-bit float type that an input is known to have, as a constant scale is, or Undefined.
+DType half_type(const NodeReader& node) {
+  for (const Edge* input : node.node().inputs()) {
+    if (input && is_in(input->type, kHalves)) return input->type;
+  }
+  return DType::Undefined;
+}
+
 // Inputs: x, skip, scale, the normalization's bias if it is centered, and x's bias.
 // Outputs: y, the mean, the inverse of the standard deviation, and the sum.
 std::vector<Edge*> lower_skip(NodeReader& node, Graph& graph) {
   const bool is_centered = node.node().is("com.microsoft.SkipLayerNormalization");
-  Edge* sum = node.input(0);
-  if (Edge* bias = node.input(is_centered ? 4 : 3)) sum = add(node, graph, "Add", {sum, bias});
-  sum = add(node, graph, "Add", {sum, node.input(1)});
+  // The sum may be too large for a half where its normalization is not.
+  const DType half = half_type(node);
+  const auto cast = [&](std::string_view op, Edge* edge, DType type) {
+    if (half == DType::Undefined || !edge) return edge;
+    return graph.add_node(node.node(), op, {edge})
+        .set_integer("to", static_cast<int64_t>(type))
+        .output();
+  };
+  const auto input = [&](size_t index) { return cast("Cast", node.input(index), DType::Float32); };
+  const auto output = [&](Edge* edge) { return cast("onnxlet.Narrow", edge, half); };
+
+  Edge* sum = input(0);
+  if (Edge* bias = input(is_centered ? 4 : 3)) sum = add(node, graph, "Add", {sum, bias});
+  sum = add(node, graph, "Add", {sum, input(1)});
   Node& normalization = add_normalization(
       node, graph, is_centered ? "LayerNormalization" : "SimplifiedLayerNormalization", sum,
-      node.input(2), is_centered ? node.input(3) : nullptr);
+      input(2), is_centered ? input(3) : nullptr);
   const bool has_statistics = node.has_output(1) || node.has_output(2);
   Edge* mean = has_statistics && is_centered ? graph.add_output(normalization) : nullptr;
   Edge* inverse_deviation = has_statistics ? graph.add_output(normalization) : nullptr;
-  return {normalization.output(), mean, inverse_deviation, sum};
+  return {output(normalization.output()), mean, inverse_deviation, output(sum)};
 }
 
 // Outputs: y, the number of tokens that the mask leaves in each sequence, and the sum.

@@ -70,6 +70,7 @@ class Widener {
     for (size_t i = 0; i < graph.edges.size(); ++i) graph.edges[i]->scratch = i;
     for (size_t i = 0, count = graph.nodes.size(); i < count; ++i) {
       Node& node = *graph.nodes[i];
+      if (node.is("onnxlet.Narrow")) twins_[node.output()->scratch] = {node.input(0), true};
       if (works_on_halves(node) && (is_arithmetic(node) || follows_inputs(node))) widen(node);
     }
     graph.tidy();

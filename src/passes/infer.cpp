@@ -31,7 +31,7 @@ constexpr Rule kRules[] = {
     {"Conv ConvTranspose", TypeRule::Shared, dims::of_window},
     {"Slice", TypeRule::First, dims::of_slice, true},
     {kUnaryOps, TypeRule::First, dims::of_input},
-    {"Cast QuantizeLinear DequantizeLinear DynamicQuantizeLinear", TypeRule::Special,
+    {"Cast onnxlet.Narrow QuantizeLinear DequantizeLinear DynamicQuantizeLinear", TypeRule::Special,
      dims::of_input},
     {"Identity Dropout Softmax LogSoftmax BatchNormalization LayerNormalization CumSum Trilu LRN "
      "InstanceNormalization GroupNormalization ScatterND ScatterElements RotaryEmbedding",

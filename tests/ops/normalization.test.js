@@ -106,3 +106,11 @@ test("a large constant normalizes to zeros, although its sum is rounded", async 
     assertTensor(await runOp(operator, { inputs: [flat, ...operands], attrs }), zeros);
   }
 });
+
+test("the skip normalizations add halves in float32", async () => {
+  const large = tensor("float16", [[[60000, -60000]]]);
+  const inputs = [large, large, tensor("float16", [2, 3])];
+  for (const name of ["SkipLayerNormalization", "SkipSimplifiedLayerNormalization"]) {
+    assertTensor(await runOp(`com.microsoft.${name}`, { inputs }), tensor("float16", [[[2, -3]]]));
+  }
+});

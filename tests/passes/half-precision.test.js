@@ -70,3 +70,11 @@ test("branches take and give halves, and may share a weight", async () => {
 test("operands of different float types are still refused", async () => {
   await assert.rejects(evaluate(Add(fed(half([1])), fed(f32([1])))), /same type/);
 });
+
+test("a skip normalization rounds nothing between two products", async () => {
+  const x = fed(halves(1, 2, 8));
+  const normalize = op["com.microsoft.SkipSimplifiedLayerNormalization"];
+  const [y, , , sum] = normalize(MatMul(x, halves(8, 8)), x, halves(8), { outputs: 4 });
+  const operators = await operatorsOf(Add(MatMul(y, halves(8, 8)), sum));
+  assert.equal(operators.join(" "), "Cast MatMul SimplifiedLayerNormalization MatMul Cast");
+});

@@ -29,10 +29,11 @@ void FusedTail::run(RunCall& call, Product product, const Tensor* addend) const 
 
 Activation named_activation(NodeReader& node, float alpha, float beta) {
   using enum Activation::Kind;
-  constexpr Activation::Kind kKinds[] = {None,        Relu,      Clip,    LeakyRelu,
-                                         HardSigmoid, HardSwish, Sigmoid, Tanh};
-  const Activation::Kind kind =
-      kKinds[node.choice("activation", "|Relu|Clip|LeakyRelu|HardSigmoid|HardSwish|Sigmoid|Tanh")];
+  constexpr Activation::Kind kKinds[] = {None,      Relu,    Clip,  LeakyRelu, HardSigmoid,
+                                         HardSwish, Sigmoid, Swish, Tanh};
+  const Activation::Kind kind = kKinds[node.choice(
+      "activation", "|Relu|Clip|LeakyRelu|HardSigmoid|HardSwish|Sigmoid|Silu|Tanh")];
+  if (kind == Swish) return {kind, 1};
   return kind == HardSwish ? Activation{kind, 1.0F / 6, 0.5F} : Activation{kind, alpha, beta};
 }
 

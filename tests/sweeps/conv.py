@@ -12,6 +12,7 @@ ACTIVATIONS = {
     "HardSigmoid": ([0.25, 0.5], lambda y: np.clip(y / 4 + 0.5, 0, 1)),
     "HardSwish": (None, lambda y: y * np.clip(y / 6 + 0.5, 0, 1)),
     "Sigmoid": (None, lambda y: 1 / (1 + np.exp(-y))),
+    "Silu": (None, lambda y: y / (1 + np.exp(-y))),
     "Tanh": (None, np.tanh),
 }
 

@@ -195,9 +195,9 @@ std::optional<Activation> activation_done_by(const Node& node) {
     return node.is("Max") ? Activation{Clip, bound, INFINITY} : Activation{Clip, -INFINITY, bound};
   }
   if (node.is("Clip")) {
-    constexpr float kLargest = std::numeric_limits<float>::max();
-    const std::optional<float> low = clip_bound(node, "min", 1, -kLargest);
-    const std::optional<float> high = clip_bound(node, "max", 2, kLargest);
+    const float widest = node.opset < 11 ? std::numeric_limits<float>::max() : INFINITY;
+    const std::optional<float> low = clip_bound(node, "min", 1, -widest);
+    const std::optional<float> high = clip_bound(node, "max", 2, widest);
     if (low && high && *low <= *high) return Activation{Clip, *low, *high};
   }
   return {};

@@ -101,7 +101,7 @@ bool recognise_attention(Rewriter& rewriter, Node& node) {
       guarded ? made_by(guarded, "Softmax") : made_only_by(node.input(0), "Softmax");
   if (!softmax) return false;
   const int64_t axis = softmax->integer("axis", softmax->opset < 13 ? 1 : -1);
-  if (axis != -1 && axis != rank_of(softmax->input(0)) - 1) return false;
+  if (!is_last_axis(softmax->input(0), axis)) return false;
   std::optional<Scores> scores = scores_behind(softmax->input(0), {});
   Edge* value = node.input(1);
   if (!scores || !is_float_matrix(scores->product->input(0)) ||

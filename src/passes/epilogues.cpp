@@ -36,8 +36,7 @@ Node* open_norm(const Edge* edge) {
   if (!node) node = made_only_by(edge, "LayerNormalization");
   if (!node) node = made_only_by(edge, kRmsNorms);
   if (!node || !has_one_output(*node)) return nullptr;
-  const int64_t axis = node->integer("axis", -1);
-  const bool is_last = axis == -1 || axis == rank_of(edge) - 1;
+  const bool is_last = is_last_axis(edge, node->integer("axis", -1));
   return is_last && is_vector(node->input(kWeights), dim_of(edge, -1)) ? node : nullptr;
 }
 
@@ -90,6 +89,8 @@ bool fold_affine(Rewriter& rewriter, Node& node) {
   if (!producer) producer = open_norm(step.x);
   const int64_t channels = dim_of(step.x, -1);
   if (!producer || channels <= 0) return false;
+  // Weights of unknown shape may give one channel, which the residual broadcasts to all.
+  if (producer->input(kResidual) && count_of(producer->input(kWeights)) < 0) return false;
   Edge* bias = producer->input(kBias);
   if (bias && !(is_constant(bias) && is_vector(bias, channels))) return false;
   if (step.scales() ? !scale_weights(rewriter, *producer, step) : is_one_of(producer, kRmsNorms)) {

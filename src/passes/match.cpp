@@ -95,6 +95,10 @@ int64_t count_of(const Edge* edge) {
 
 Shape dims_of(const Edge* edge) { return Shape(*edge->dims); }
 
+bool is_last_axis(const Edge* edge, int64_t axis) {
+  return axis == -1 || (axis >= 0 && axis == rank_of(edge) - 1);
+}
+
 std::optional<float> scalar_of(const Edge* edge) {
   if (!is_float(edge) || !edge->known() || edge->known()->size() != 1) return {};
   return *edge->known()->data<float>();

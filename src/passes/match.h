@@ -44,6 +44,8 @@ int64_t dim_of(const Edge* edge, int64_t axis);
 int64_t count_of(const Edge* edge);
 // For an edge whose rank is known.
 Shape dims_of(const Edge* edge);
+// Where the rank is unknown, only -1 is.
+bool is_last_axis(const Edge* edge, int64_t axis);
 
 // The value of a float32 constant with one element, whatever its rank.
 std::optional<float> scalar_of(const Edge* edge);

@@ -135,7 +135,7 @@ Edge* Rewriter::filled(int64_t count, double value) {
 
 Edge* Rewriter::reshaped(Edge* edge, const Shape& shape) {
   if (rank_of(edge) >= 0 && dims_of(edge) == shape) return edge;
-  return emit("Reshape", {edge, ints(shape)});
+  return add("Reshape", {edge, ints(shape)}).set_integer("allowzero", 1).output();
 }
 
 Edge* Rewriter::along(Edge* constant, const Edge* other, int axis) {

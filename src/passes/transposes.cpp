@@ -81,7 +81,7 @@ class Sinking {
 
   bool quantization() {
     if (node_.integer("block_size", 0) != 0 || rank_of(node_.input(1)) < 0) return false;
-    return count_of(node_.input(1)) == 1 ? unary() : along_axis(1, true);
+    return count_of(node_.input(1)) == 1 || node_.opset < 13 ? unary() : along_axis(1, true);
   }
 
   bool dynamic_quantization() {
@@ -151,7 +151,9 @@ class Sinking {
 
   bool resize() {
     // Its output is mostly larger than its input, and so dearer to transpose.
-    if (!feeds_convolution() || node_.find("scales")) return false;
+    if (!feeds_convolution()) return false;
+    // Until then the scales are attributes.
+    if (node_.opset < 9) return false;
     if (!node_.find("axes")) return with_operands_by_axis();
     const Shape axes = mapped(Shape(node_.integers("axes")));
     return !axes.empty() && finish(moved().set_integers("axes", axes), order_);
@@ -189,7 +191,10 @@ class Sinking {
     Edge* target = fixed
                        ? rewriter_.ints(*fixed)
                        : rewriter_.emit("Gather", {node_.input(1), rewriter_.ints(inverse(order))});
-    return finish(rewriter_.add("Reshape", {undone(node_.input(0)), target}), order);
+    Node& reshape = rewriter_.add("Reshape", {undone(node_.input(0)), target});
+    // A size that is 0 in some run must not copy the input's.
+    if (!fixed) reshape.set_integer("allowzero", 1);
+    return finish(reshape, order);
   }
 
   bool shape() {

@@ -1,5 +1,5 @@
 import { test } from "node:test";
-import { f32 } from "../support/index.js";
+import { assertTensor, f32 } from "../support/index.js";
 import { assertBecomes, assertLacks, evaluate, fed, input, op } from "./expressions.js";
 
 const { Add, Clip, Div, Erf, HardSigmoid, Mul, Pow, Sigmoid, Softplus, Tanh } = op;
@@ -71,4 +71,15 @@ test("the larger of x and a fraction of it is a LeakyRelu", async () => {
   await assertBecomes(op.Max(Mul(0.1, x), x), "LeakyRelu");
   await assertLacks(op.Max(Mul(1.5, x), x), "LeakyRelu");
   await assertLacks(op.Max(Mul(0.1, x), input(2, 9)), "LeakyRelu");
+});
+
+test("a bound that a Clip leaves out lets infinities pass once it is fused", async () => {
+  const column = fed(f32([[Infinity], [-Infinity]]));
+  const [merged, fused, old] = [
+    ...(await evaluate([Clip(op.Relu(column), 1), Clip(op.MatMul(column, f32([[1]])), null, 2)])),
+    ...(await evaluate(Clip(op.Relu(column), { min: 0.5 }), { opset: 6 })),
+  ];
+  assertTensor(merged, f32([[Infinity], [1]]));
+  assertTensor(fused, f32([[2], [-Infinity]]));
+  assertTensor(old, f32([[3.4028235e38], [0.5]]));
 });

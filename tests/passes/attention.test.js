@@ -55,3 +55,9 @@ test("heads that several queries share are not repeated", async () => {
   await assertBecomes(grouped(2), "Attention");
   await evaluate(grouped(1));
 });
+
+test("a Softmax along the queries is no attention, even where its rank is unknown", async () => {
+  const shapeless = op.Squeeze(input("1", "3", "3"));
+  const square = Add(MatMul(input(3, 4), input(4, 3)), shapeless);
+  await assertLacks(MatMul(Softmax(square, { axis: -2 }), input(3, 2)), "Attention");
+});

@@ -130,3 +130,12 @@ test("zeros that pad a pool's input become its pads where they act alike", async
   await assertBecomes(op.MaxPool(around(Relu(x), 3), window), "Relu Pad MaxPool");
   await assertBecomes(op.MaxPool(around(x), window), "Pad MaxPool");
 });
+
+test("a shift follows a residual that broadcasts the product's one channel", async () => {
+  await evaluate(Add(Add(MatMul(rows, input(4, "1")), input(2, 3, 5)), weights(5)));
+  await evaluate(Add(Add(Conv(x, input("1", 4, 1, 1)), conv), weights(6, 1, 1)));
+});
+
+test("a Gemm without columns may have a row of biases", async () => {
+  await assertBecomes(Gemm(input(2, 3), weights(3, 0), weights(1, 0)), "MatMul");
+});

@@ -121,3 +121,20 @@ test("the halves of a shuffle of many channels are gathered apart", async () => 
   const half = (start) => Slice(shuffled, [start], [start + 22], [1]);
   await assertBetween(Mul(half(0), half(22)), 22, "Gather Gather Mul");
 });
+
+test("the first Upsample scales height and width between convolutions", async () => {
+  const larger = op.Upsample(first, { height_scale: 2, width_scale: 3 });
+  const [y] = await evaluate(conv(larger, 8), { opset: 1 });
+  assert.deepEqual(y.dims, [2, 4, 12, 12]);
+});
+
+test("a quantizer of opset 10 gets no axis when a Transpose passes it", async () => {
+  await evaluate(op.QuantizeLinear(first, fed(f32([0.5]), ["?"])), { opset: 10 });
+});
+
+test("a Reshape that a Transpose passes keeps a size that is 0 in a run", async () => {
+  const empty = transposed(input(6, "0", "5"), 0, 2, 1);
+  const target = Concat([2, 3], Shape(empty, { start: 1 }), { axis: 0 });
+  const [y] = await evaluate(Reshape(empty, target, { allowzero: 1 }));
+  assert.deepEqual(y.dims, [2, 3, 5, 0]);
+});

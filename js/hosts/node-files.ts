@@ -15,17 +15,21 @@ function open(path: string): Source {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new Error(`there is no file ${resolve(path)}`);
   if (!stats.isFile()) throw new Error(`it is ${stats.isDirectory() ? "a folder" : "no file"}`);
-  const file = openSync(path, "r");
+  let file: number | undefined;
   return {
     size: stats.size,
     read(offset, length, target) {
+      file ??= openSync(path, "r");
       for (let done = 0; done < length; ) {
         const count = readSync(file, target(), done, length - done, offset + done);
         if (count === 0) throw new Error("the file has shrunk");
         done += count;
       }
     },
-    close: () => closeSync(file),
+    close() {
+      if (file !== undefined) closeSync(file);
+      file = undefined;
+    },
   };
 }
 

@@ -4,15 +4,18 @@ import { loadFailed, messageOf } from "../error.js";
 import { memorySource, type Source } from "./source.js";
 import type { Watch } from "./watch.js";
 
+/** Node has the reason one level down, and it may quote an address with its secrets. */
+function reasonOf(error: unknown): string {
+  return messageOf((error as Error)?.cause ?? error).replace(/\S*(\/\/|\?)\S+/g, "the address");
+}
+
 export async function request(address: string, name: string, watch: Watch): Promise<Response> {
   try {
     return await fetch(address, { signal: watch.signal });
   } catch (cause) {
     watch.signal?.throwIfAborted();
-    // Node has the reason one level down. Browsers keep it from scripts.
-    const reason = messageOf((cause as Error).cause ?? cause);
     throw loadFailed(
-      `cannot fetch ${name}: ${reason}. Check the address and the connection; a server on ` +
+      `cannot fetch ${name}: ${reasonOf(cause)}. Check the address and the connection; a server on ` +
         "another origin must allow this one by CORS (Access-Control-Allow-Origin)",
       cause,
     );
@@ -22,17 +25,21 @@ export async function request(address: string, name: string, watch: Watch): Prom
 function refusalOf({ type, ok, status, bodyUsed, body }: Response): string | undefined {
   if (type === "opaque") return 'it is cross-origin and opaque; fetch it with CORS, not "no-cors"';
   if (bodyUsed || body?.locked) return "its body has been read already; pass a clone()";
+  // Such as node-fetch's.
+  if (body && !body.getReader) return "its body is no web stream; pass await arrayBuffer()";
   if (ok) return undefined;
   const advice = [401, 403].includes(status)
     ? "fetch it with credentials, and pass the Response"
-    : "check the address";
+    : status === 429 || status >= 500
+      ? "try again later"
+      : "check the address";
   return `the server answered HTTP ${status}; ${advice}`;
 }
 
 export async function spool(response: Response, name: string, watch: Watch): Promise<Source> {
   const refusal = refusalOf(response);
   if (refusal) {
-    response.body?.cancel().catch(() => {});
+    response.body?.cancel?.().catch(() => {});
     throw loadFailed(`cannot load ${name}: ${refusal}`);
   }
   const { headers } = response;
@@ -43,7 +50,7 @@ export async function spool(response: Response, name: string, watch: Watch): Pro
   const cutOff = (cause?: unknown) =>
     loadFailed(
       `the download of ${name} was cut off after ${loaded}${stated ? ` of ${stated}` : ""} ` +
-        "bytes; try again",
+        `bytes${cause ? ` (${reasonOf(cause)})` : ""}; try again`,
       cause,
     );
   try {

@@ -3,9 +3,10 @@ import type { Read } from "../backend.js";
 import { loadFailed, OnnxletError, quoted } from "../error.js";
 import { host } from "../host.js";
 import type { ExternalDataFileType, ModelSource } from "../session-types.js";
+import { fromUtf8 } from "../text.js";
 import { type OpenFile, open, reading } from "./open.js";
 import type { Watch } from "./watch.js";
-import { refuseStandIn } from "./wrong-file.js";
+import { refuseShortWeights, refuseStandIn } from "./wrong-file.js";
 
 const ROLE = "the external data";
 /** Tensors may share their bytes, but a small file must not stand for gigabytes of weights. */
@@ -38,6 +39,7 @@ export class ModelFiles {
   readonly #given: readonly ExternalDataFileType[];
   readonly #watch: Watch;
   readonly #opened = new Map<string, OpenFile>();
+  #last: OpenFile | undefined;
   #bytesRead = 0;
   /** Of the model and the files that were opened so far. */
   size: number;
@@ -52,12 +54,12 @@ export class ModelFiles {
   /** The file that holds all the bytes of this read. */
   async fileFor({ file: name, offset, length, tensor }: Read): Promise<OpenFile> {
     const file = name ? await this.#open(normalised(name)) : this.#model;
+    // Some exporters give each tensor a file, and a process may hold only so many open.
+    if (this.#last !== file) this.#last?.close?.();
+    this.#last = file;
     if (offset + length > file.size) {
-      throw new OnnxletError(
-        "INVALID_MODEL",
-        `${file.name} is too short: it has ${file.size} bytes, and tensor ${quoted(tensor)} ` +
-          `ends at ${offset + length}. It is truncated or another model's; download it again`,
-      );
+      const end = `tensor ${quoted(tensor)} ends at ${offset + length}`;
+      await refuseShortWeights(file, `it has ${file.size} bytes, and ${end}`);
     }
     this.#bytesRead += length;
     if (this.#bytesRead <= FREE_REREAD_BYTES + MAX_REREADS * this.size) return file;
@@ -73,7 +75,7 @@ export class ModelFiles {
     const known = this.#opened.get(name);
     if (known) return known;
     const source = this.#amongGiven(name) ?? (await this.#besideModel(name));
-    const file = await open(source, ROLE, this.#watch);
+    const file = await open(source, ROLE, this.#watch, name);
     this.#opened.set(name, file);
     this.size += file.size;
     await refuseStandIn(file);
@@ -85,8 +87,10 @@ export class ModelFiles {
     for (const entry of this.#given) {
       if (typeof entry !== "string") {
         if (normalised(entry.path) === name) return entry.data;
-      } else if (`/${normalised(entry.replace(/\?.*/s, ""))}`.endsWith(`/${name}`)) {
-        return entry;
+      } else {
+        const path = `/${normalised(entry.replace(/\?.*/s, ""))}`;
+        if ([path, fromUtf8(unescape(path))].some((each) => each.endsWith(`/${name}`)))
+          return entry;
       }
     }
   }

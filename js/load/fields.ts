@@ -48,27 +48,33 @@ export class FieldReader {
     this.#watch = watch;
   }
 
+  /** Whether `fieldAt` can tell the field at `start`. Waiting for each would take most of the time. */
+  holds(start: number): boolean {
+    const headEnd = Math.min(start + 2 * MAX_VARINT_BYTES, this.#file.size);
+    return start >= this.#windowStart && headEnd <= this.#windowStart + this.#window.length;
+  }
+
+  async moveTo(start: number): Promise<void> {
+    await this.#watch.pace();
+    this.#window = await readBytes(this.#file, start, WINDOW_BYTES);
+    this.#windowStart = start;
+  }
+
   /** The field at `start`, in a message that reaches to `limit`. */
-  async fieldAt(start: number, limit: number): Promise<Field> {
+  fieldAt(start: number, limit: number): Field {
     const { size } = this.#file;
-    const headEnd = Math.min(start + 2 * MAX_VARINT_BYTES, size);
-    if (start < this.#windowStart || headEnd > this.#windowStart + this.#window.length) {
-      await this.#watch.pace();
-      this.#window = await readBytes(this.#file, start, WINDOW_BYTES);
-      this.#windowStart = start;
-    }
     this.#position = start;
     const tag = this.#varint();
     if (start === 0) this.#startsLikeModel = tag === IR_VERSION_TAG;
-    const [number, type] = [Math.floor(tag / 8), tag % 8];
+    const number = Math.floor(tag / 8);
+    const type = tag % 8;
     const hasVarint = type === WireType.Varint || type === WireType.Bytes;
     const value = hasVarint ? this.#varint() : FIXED_SIZES[type];
     if (number === 0 || value === undefined) throw this.#malformed(start);
     const end = this.#position + (type === WireType.Varint ? 0 : value);
     if (end <= limit) return { start, end, number, type, value };
-    if (limit < size || !this.#startsLikeModel || number > LAST_MODEL_FIELD) {
-      throw this.#malformed(start);
-    }
+    const isModelField = number <= LAST_MODEL_FIELD && (number > 1 || tag === IR_VERSION_TAG);
+    if (limit < size || !this.#startsLikeModel || !isModelField) throw this.#malformed(start);
     throw new OnnxletError(
       "INVALID_MODEL",
       `${this.#file.name} is truncated: it has ${size} bytes of at least ${end}. Download it again`,
@@ -78,19 +84,18 @@ export class FieldReader {
   /** Past the end of the file it reads zeros, so the caller finds the field too long. */
   #varint(): number {
     let value = 0;
-    for (let i = 0; i < MAX_VARINT_BYTES; i++) {
+    for (let i = 0, scale = 1; i < MAX_VARINT_BYTES; i++, scale *= 128) {
       const byte = this.#window[this.#position++ - this.#windowStart] ?? 0;
-      value += (byte & 127) * 128 ** i;
+      value += (byte & 127) * scale;
       if (byte < 128) return value;
     }
     throw this.#malformed(this.#position);
   }
 
   #malformed(position: number): OnnxletError {
-    return new OnnxletError(
-      "INVALID_MODEL",
-      `${this.#file.name} is not an ONNX model, or is damaged at byte ${position}. ` +
-        "Check that it is the .onnx file, and was copied as binary data",
-    );
+    const verdict = this.#startsLikeModel
+      ? `damaged at byte ${position}. Download it again, and copy it as binary data`
+      : "not an ONNX model. Check that it is the .onnx file";
+    return new OnnxletError("INVALID_MODEL", `${this.#file.name} is ${verdict}`);
   }
 }

@@ -12,7 +12,7 @@ import { type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
 import { skim } from "./skim.js";
 import { Watch } from "./watch.js";
-import { diagnose } from "./wrong-file.js";
+import { refuseModel } from "./wrong-file.js";
 
 /** Bounds the time between reports, and the copies that a Blob or a worker needs. */
 const PIECE_BYTES = 1 << 22;
@@ -39,7 +39,7 @@ async function parse<T>(file: OpenFile, watch: Watch, parser: (bytes: Uint8Array
   try {
     return await parser(await skim(file, watch));
   } catch (error) {
-    throw await diagnose(file, error);
+    return refuseModel(file, error);
   }
 }
 

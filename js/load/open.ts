@@ -33,7 +33,7 @@ function named(source: Source, name: string, origin?: { path?: string; url?: str
 /** An address's query and password may be secrets, which messages leave out. */
 function nameOfUrl(role: string, url: string): string {
   const shown = url.replace(/[?#].*/s, "").replace(/\/\/[^/]*@/, "//");
-  return url ? `${role} ${quoted(shown)}` : role;
+  return `${role} ${quoted(shown)}`;
 }
 
 async function openAddress(address: string, role: string, watch: Watch): Promise<OpenFile> {
@@ -50,18 +50,24 @@ async function openAddress(address: string, role: string, watch: Watch): Promise
   });
 }
 
-/** `role` is what messages call it: "the model". */
-export async function open(given: ModelSource, role: string, watch: Watch): Promise<OpenFile> {
+/** Messages call it by its `role`, "the model", and by its address or else by `label`. */
+export async function open(
+  given: ModelSource,
+  role: string,
+  watch: Watch,
+  label = (given as File)?.name,
+): Promise<OpenFile> {
   const kind = classOf(given);
   if (kind === "String" || kind === "URL") return openAddress(String(given), role, watch);
+  const name = typeof label === "string" && label ? `${role} ${quoted(label)}` : role;
   if (kind === "Response") {
     const { url } = given as Response;
-    const name = nameOfUrl(role, url);
-    return named(await spool(given as Response, name, watch), name, { url });
+    const shown = url ? nameOfUrl(role, url) : name;
+    return named(await spool(given as Response, shown, watch), shown, { url });
   }
-  if (kind === "Blob" || kind === "File") return named(blobSource(given as Blob), role);
+  if (kind === "Blob" || kind === "File") return named(blobSource(given as Blob), name);
   if (ArrayBuffer.isView(given) || kind.endsWith("ArrayBuffer")) {
-    return named(memorySource([await reading(role, () => bytesOf(given as ArrayBuffer))]), role);
+    return named(memorySource([await reading(name, () => bytesOf(given as ArrayBuffer))]), name);
   }
   throw invalidInput(
     `found ${kind} where ${role} belongs; ` +

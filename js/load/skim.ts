@@ -73,7 +73,8 @@ async function skimTensor(reader: FieldReader, tensor: Range): Promise<Piece[]> 
   let data: Field | undefined;
   let dataType = 0;
   for (let position = tensor.start; position < tensor.end; ) {
-    const field = await reader.fieldAt(position, tensor.end);
+    if (!reader.holds(position)) await reader.moveTo(position);
+    const field = reader.fieldAt(position, tensor.end);
     position = field.end;
     const { number, type, value } = field;
     if (number === TensorField.DataType) dataType = value;
@@ -106,7 +107,8 @@ async function skimMessage(
   const pieces: Piece[] = [];
   let copied = start;
   for (let position = start; position < end && depth < MAX_DEPTH; ) {
-    const field = await reader.fieldAt(position, end);
+    if (!reader.holds(position)) await reader.moveTo(position);
+    const field = reader.fieldAt(position, end);
     position = field.end;
     const nested = NESTED[message][field.number];
     if (!nested || field.type !== WireType.Bytes || field.value < LARGE_BYTES) continue;

@@ -8,6 +8,7 @@ export interface Source {
    * function because the runtime's memory may move during any await.
    */
   read(offset: number, length: number, target: () => Uint8Array): void | Promise<void>;
+  /** Gives back what it holds of the system, until the next read. */
   close?(): void;
 }
 

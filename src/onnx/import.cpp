@@ -188,8 +188,10 @@ class Importer {
     const std::string_view domain = domain_of(proto.domain());
     const auto* opset = scope.call ? find(scope.call->opsets, domain) : nullptr;
     if (!opset) opset = find(opsets_, domain);
-    require(opset || !domain.empty() || proto_.ir_version() < 3,
-            "the model imports no opset for the default domain; its file may be truncated");
+    // The opsets follow the graph in a file.
+    require(opset || (!domain.empty() && !opsets_.empty()) || proto_.ir_version() < 3,
+            "the model imports no opset for {}; its file may be truncated, so download it again",
+            domain.empty() ? "the default domain" : domain);
     return opset ? version_of(*opset) : 1;
   }
 

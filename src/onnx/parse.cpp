@@ -56,9 +56,13 @@ const onnx::ModelProto& parse_model(std::span<const std::byte> bytes,
   if (!proto.ParseFromCodedStream(&input) || !input.ConsumedEntireMessage()) {
     CodedInputStream again(data, size);
     check_nesting(again, Message::Model, 0);
-    reject("the file is not an ONNX model, or is damaged: it cannot be parsed");
+    reject(
+        "the file is not an ONNX model, or is damaged: it cannot be parsed. Check that it is the "
+        ".onnx file, and download it again");
   }
-  require(proto.has_graph(), "the file is not an ONNX model, or is truncated: it has no graph");
+  require(proto.has_graph(),
+          "the file is not an ONNX model, or is truncated: it has no graph. Check that it is the "
+          ".onnx file, and download it again");
   return proto;
 }
 

@@ -1,7 +1,18 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertTensor, external, model, node, rejectsWith, runOnce } from "../support/index.js";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import {
+  assertTensor,
+  external,
+  f32,
+  model,
+  node,
+  rejectsWith,
+  runOnce,
+} from "../support/index.js";
 import { weighted } from "./models.js";
 import { folderWith, serverWith } from "./surroundings.js";
 
@@ -74,6 +85,50 @@ test("missing, short and stand-in data are named", async (t) => {
   await rejectsWith(short, "INVALID_MODEL", /too short: it has 7996 bytes.*"w" ends at 8000/);
   const pointer = beside({ "w.bin": "version https://git-lfs.github.com/spec/v1\n" });
   await rejectsWith(pointer, "INVALID_MODEL", /Git LFS pointer/);
+});
+
+test("an error's body or an archive in place of the data is named, and never read", async () => {
+  const given = (bytes, data) => check(bytes, { externalData: [{ path: "w", data }] });
+  const tiny = weighted(2, { location: "w" }).bytes;
+  for (const [bytes, body, message] of [
+    [tiny, '{"error":"Invalid password"}', /"w" is JSON.*Invalid password/],
+    [tiny, '<?xml version="1.0"?><Error>Expired</Error>', /is XML.*Expired/],
+    [modelOf("w"), "Entry not found", /is text.*Entry not found/],
+    [modelOf("w"), "", /is empty/],
+    [modelOf("w"), gzipSync(data), /gzip/],
+  ]) {
+    await rejectsWith(given(bytes, Buffer.from(body)), "INVALID_MODEL", message);
+  }
+});
+
+test("weights may look like text or like another format", async () => {
+  for (const start of ["<unk> <s", '{"a":12}', "\x1f\x8b\x08     ", "GGUF\x03   "]) {
+    const data = new Uint8Array(Buffer.from(start, "latin1"));
+    const { bytes } = weighted(2, { location: "w" });
+    const { y } = await runOnce(bytes, feeds, { externalData: [{ path: "w", data }] });
+    assertTensor(y, f32([...new Float32Array(data.buffer)]));
+  }
+});
+
+test("an address in externalData may spell the name with escapes", async (t) => {
+  const name = "权重 #1.bin";
+  const address = pathToFileURL(join(folderWith(t, { [name]: data }), name)).href;
+  await check(modelOf(name), { externalData: [address] });
+});
+
+test("of many files, one is open at a time", { skip: !existsSync("/dev/fd") }, async (t) => {
+  const names = Array.from({ length: 50 }, (_, i) => `w${i}`);
+  const each = (value) => Object.fromEntries(names.map((name) => [name, value(name)]));
+  const m = model({
+    inputs: { x: "float32[1]" },
+    initializers: each((location) => external(y, { location })),
+    nodes: [node("Max", ["x", ...names], "y")],
+    outputs: ["y"],
+  });
+  const counts = [];
+  const onProgress = () => counts.push(readdirSync("/dev/fd").length);
+  await check(join(folderWith(t, { m, ...each(() => data) }), "m"), { onProgress });
+  assert.ok(counts.length > 50 && Math.max(...counts) < counts[0] + 20, String(counts));
 });
 
 test("a small file cannot stand for gigabytes of weights", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { openAsBlob } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -115,6 +116,7 @@ test("a signal cancels before the start, in a stalled download and among the wei
 test("a failed download says why, without the address's secrets", async (t) => {
   const origin = await serverWith(t, {
     "/private": (response) => response.writeHead(401).end(),
+    "/busy": (response) => response.writeHead(503).end(),
     "/drops": (response) => response.destroy(),
     "/cut": (response) => {
       response.writeHead(200, { "Content-Length": bytes.length });
@@ -125,6 +127,11 @@ test("a failed download says why, without the address's secrets", async (t) => {
   await rejectsWith(create(`${origin}/private`), "LOAD_FAILED", /HTTP 401.*credentials/);
   await rejectsWith(create(`${origin}/drops`), "LOAD_FAILED", /cannot fetch.*CORS/);
   await rejectsWith(create(`${origin}/cut`), "LOAD_FAILED", /cut off after \d+ of 80\d+ bytes/);
+  await rejectsWith(create(`${origin}/busy`), "LOAD_FAILED", /HTTP 503; try again later/);
+  const secret = `${origin.replace("//", "//me:secret@")}/none?token=secret`;
+  await rejectsWith(create(secret), "LOAD_FAILED", /^(?!.*secret).*credentials/);
+  const foreign = { [Symbol.toStringTag]: "Response", ok: true, body: Readable.from([bytes]) };
+  await rejectsWith(create(foreign), "LOAD_FAILED", /no web stream.*arrayBuffer/);
   const used = new Response(bytes);
   await used.arrayBuffer();
   await rejectsWith(create(used), "LOAD_FAILED", /read already/);
@@ -141,6 +148,7 @@ test("what is no source, or no file, is named", async (t) => {
   const onProgress = () => structuredClone(moved.buffer, { transfer: [moved.buffer] });
   await rejectsWith(create(moved, { onProgress }), "LOAD_FAILED", /detached/);
   await rejectsWith(create(moved), "LOAD_FAILED", /detached/);
+  await rejectsWith(create(moved.buffer, 0, 0), "LOAD_FAILED", /detached/);
 });
 
 test("onnxruntime's options are taken, and wrong ones refused", async () => {

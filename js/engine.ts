@@ -1,4 +1,5 @@
 // Picks one of the wasm builds and a number of threads, and compiles each build once.
+import { defaultThreads } from "./default-threads.js";
 import { env, warnOnce } from "./env.js";
 import { classOf, invalidInput, loadFailed, messageOf, OnnxletError } from "./error.js";
 import { type Build, host } from "./host.js";
@@ -9,7 +10,6 @@ export interface Engine {
   threads: number;
 }
 
-const MAX_DEFAULT_THREADS = 4;
 const MAX_THREADS = 64;
 
 /** Whether the engine takes a function (v128) -> v128 that applies this swizzle to its argument. */
@@ -56,7 +56,7 @@ async function chooseThreads(): Promise<number> {
   if (asked === 1) return 1;
   if (!host.threads) return oneThread("this entry point has no threads");
   const cores = await host.threads.cores();
-  if (cores) return asked ?? Math.min(Math.ceil(cores / 2), MAX_DEFAULT_THREADS);
+  if (cores) return asked ?? defaultThreads(cores);
   return oneThread(
     "the page is not cross-origin isolated. Serve it with Cross-Origin-Opener-Policy: " +
       "same-origin and Cross-Origin-Embedder-Policy: require-corp",

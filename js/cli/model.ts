@@ -2,6 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { env, InferenceSession, inspect, type ModelInfo, type Progress } from "onnxlet";
+import { defaultThreads } from "../default-threads.js";
 import { formatOf, type Port, readInput } from "../tensor-io/files.js";
 import type { Value } from "../tensor-io/tensors.js";
 import { about, type Options } from "./command.js";
@@ -25,7 +26,7 @@ export function describeModel(model: string): Promise<ModelInfo> {
 }
 
 export async function openSession(model: string, options: Options) {
-  const threads = options.count("threads") ?? Math.min(Math.ceil(availableParallelism() / 2), 4);
+  const threads = options.count("threads") ?? defaultThreads(availableParallelism());
   env.wasm.numThreads = threads;
   const graphOptimizationLevel = options.flag("no-optimize") ? "disabled" : "all";
   const session = await InferenceSession.create(model, { onProgress, graphOptimizationLevel });

@@ -60,6 +60,7 @@ export function readModel(wire: Wire): ModelInfo {
     opsets: Object.fromEntries(wire.list(() => [wire.text() || "ai.onnx", wire.number()])),
     metadata: Object.fromEntries(wire.list(() => [wire.text(), wire.text()])),
     weightBytes: wire.number(),
+    externalData: [...new Set(wire.list(() => wire.text()))],
     inputs: readPorts(wire).map(infoOf),
     outputs: readPorts(wire).map(infoOf),
     operators: wire.list(() => ({

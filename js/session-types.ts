@@ -127,6 +127,8 @@ export interface ModelInfo {
   opsets: Record<string, number>;
   metadata: Record<string, string>;
   weightBytes: number;
+  /** The other files that it keeps weights in, by the paths that it gives them. */
+  externalData: string[];
   inputs: PortInfo[];
   outputs: PortInfo[];
   operators: { op: string; opset: number; count: number; supported: boolean }[];

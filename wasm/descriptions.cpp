@@ -53,6 +53,8 @@ void write_model(Reply& reply, Model& model) {
     reply.text(entry.value);
   }
   reply.number(static_cast<double>(model.weight_bytes));
+  reply.number(model.external_files.size());
+  for (const std::string& file : model.external_files) reply.text(file);
   write_ports(reply, model.graph->inputs);
   write_ports(reply, model.graph->outputs);
   const std::vector<OperatorUse> uses = list_operators(model);

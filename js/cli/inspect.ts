@@ -36,6 +36,10 @@ export const inspect: Command = {
         ...table(facts.filter(([, value]) => value)),
         ...section("Inputs", portRows(info.inputs)),
         ...section("Outputs", portRows(info.outputs)),
+        ...section(
+          "External data",
+          info.externalData.map((path) => [path]),
+        ),
         ...section("Operators", operators),
         "",
         verdict,

@@ -24,8 +24,9 @@ struct Model {
   std::string producer;  // its name and version
   std::vector<OpsetImport> opsets;
   std::vector<MetadataEntry> metadata;
-  uint64_t weight_bytes = 0;  // of all its tensors
-  uint64_t stored_bytes = 0;  // of those that still lie in files
+  std::vector<std::string> external_files;  // as its tensors name them, perhaps more than once
+  uint64_t weight_bytes = 0;                // of all its tensors
+  uint64_t stored_bytes = 0;                // of those that still lie in files
   std::unique_ptr<Graph> graph;
 };
 

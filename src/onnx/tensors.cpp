@@ -144,6 +144,8 @@ std::shared_ptr<Constant> TensorImporter::dense(const onnx::TensorProto& proto) 
     if (proto.data_location() == onnx::TensorProto::EXTERNAL && like.size() > 0) {
       constant->location = locate(proto, like);
       model_.stored_bytes += bytes;
+      const std::string& file = constant->location->file;
+      if (!file.empty()) model_.external_files.push_back(file);
     } else {
       constant->tensor = read_elements(proto, like);
       normalise_bools(constant->tensor);

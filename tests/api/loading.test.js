@@ -8,6 +8,7 @@ import { gzipSync } from "node:zlib";
 import { InferenceSession, inspect } from "onnxlet";
 import {
   assertTensor,
+  external,
   f32,
   filled,
   graph,
@@ -199,4 +200,16 @@ test("inspect describes a model that cannot run, without its external data", asy
   assert.deepEqual(info.unsupported, ["my.Odd"]);
   await rejectsWith(create(strange), "UNSUPPORTED", /my\.Odd/);
   assert.equal((await inspect(weighted(100, { location: "absent" }).bytes)).weightBytes, 400);
+});
+
+test("inspect lists each file of external data once, those of subgraphs too", async () => {
+  const at = (location) => external(y, { location });
+  const branch = graph({ initializers: { c: at("w\\c.bin") }, outputs: ["c"] });
+  const scattered = model({
+    inputs: { flag: "bool[]" },
+    initializers: { a: at("a.bin"), b: at("a.bin"), own: y },
+    nodes: [node("If", "flag", "y", { then_branch: branch, else_branch: branch })],
+    outputs: ["y"],
+  });
+  assert.deepEqual((await inspect(scattered)).externalData, ["a.bin", "w\\c.bin"]);
 });

@@ -3,7 +3,7 @@ import { Tokenizer } from "@huggingface/tokenizers";
 import { InferenceSession, inspect, Tensor } from "onnxlet";
 import type { Context } from "../tasks/protocol.ts";
 import { download, forgetDownload } from "./download.ts";
-import { externalData, externalPaths, fileAt } from "./external-data.ts";
+import { externalData, fileAt } from "./external-data.ts";
 import { fileName } from "./hub.ts";
 
 /** Files from the disk, or the addresses of files to download. */
@@ -45,9 +45,9 @@ async function open(files: File[], { report }: Context): Promise<TextModel> {
     throw new Error(`tokenizer.json describes no tokenizer: ${(error as Error).message}`);
   }
   const model = files.findLast(({ name }) => /\.onnx$/i.test(name)) as File;
-  await inspect(model);
+  const info = await inspect(model);
   const session = await InferenceSession.create(model, {
-    externalData: externalData(await externalPaths(model), files),
+    externalData: externalData(info.externalData, files),
     onProgress: ({ loaded, total }) =>
       report({ text: "Preparing the weights", share: total && loaded / total }),
   });

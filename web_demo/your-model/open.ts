@@ -1,22 +1,18 @@
 // Tells what a model holds, after downloading it if need be. Runs in the worker.
 import { inspect, type ModelInfo } from "onnxlet";
 import { download, forgetDownload } from "../models/download.ts";
-import { externalPaths } from "../models/external-data.ts";
 import { fileName } from "../models/hub.ts";
 import type { Context } from "../tasks/protocol.ts";
 
 export interface Model {
   file: File;
   info: ModelInfo;
-  /** The external data that it names. */
-  paths: string[];
   /** The files that came with it. */
   others: File[];
 }
 
 export async function openFile({ file, others }: Pick<Model, "file" | "others">): Promise<Model> {
-  const info = await inspect(file);
-  return { file, info, paths: await externalPaths(file), others };
+  return { file, info: await inspect(file), others };
 }
 
 export async function openAddress(address: string, context: Context): Promise<Model> {
@@ -26,7 +22,7 @@ export async function openAddress(address: string, context: Context): Promise<Mo
     throw error;
   });
   const folder = new URL(".", address).href;
-  for (const path of model.paths) {
+  for (const path of model.info.externalData) {
     const beside = new URL(path.split(/[\\/]/).map(encodeURIComponent).join("/"), folder).href;
     // One outside the model's folder is left for the user to add.
     if (beside.startsWith(folder)) model.others.push(await download(beside, path, context));

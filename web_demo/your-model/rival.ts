@@ -29,7 +29,7 @@ async function loadRuntime(threads: number, context: Context): Promise<Runtime> 
 }
 
 export async function runRival(
-  { file, paths, others }: Model,
+  { file, info, others }: Model,
   threads: number,
   values: Map<string, Value>,
   ours: Record<string, Value>,
@@ -48,7 +48,7 @@ export async function runRival(
   context.report({ text: "Loading the model in onnxruntime-web" });
   const [session, load] = await timed(async () =>
     ort.InferenceSession.create(await file.arrayBuffer(), {
-      externalData: externalData(paths, others),
+      externalData: externalData(info.externalData, others),
     }),
   );
   const run = () => session.run(feeds);

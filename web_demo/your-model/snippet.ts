@@ -27,17 +27,14 @@ function placeholder(input: Port, dims: readonly number[]): string {
 }
 
 /** @param shapes By input. */
-export function snippet(
-  { file, info, paths }: Model,
-  shapes: Map<string, readonly number[]>,
-): string {
+export function snippet({ file, info }: Model, shapes: Map<string, readonly number[]>): string {
   const feeds = info.inputs.map(
     (input) => `  ${key(input.name)}: ${placeholder(input, shapes.get(input.name) ?? [])},`,
   );
   return [
     'import { InferenceSession, Tensor } from "onnxlet";',
     "",
-    ...(paths.length > 0 ? ["// Keep the model's external data beside it."] : []),
+    ...(info.externalData.length > 0 ? ["// Keep the model's external data beside it."] : []),
     `const session = await InferenceSession.create(${literal(file.name)});`,
     "const outputs = await session.run({",
     ...feeds,

@@ -12,8 +12,8 @@ function typeOf(port: Port): string {
   return declaredType(port).replaceAll(",", ", ");
 }
 
-function missingPaths({ paths, others }: Model): string[] {
-  return paths.filter((path) => !fileAt(path, others));
+function missingPaths({ info, others }: Model): string[] {
+  return info.externalData.filter((path) => !fileAt(path, others));
 }
 
 function factsOf({ info }: Model): string {

@@ -46,7 +46,10 @@ export function mountYourModel(section: HTMLElement): void {
     const models = files.filter(({ name }) => /\.onnx$/i.test(name));
     if (models.length > 1) {
       opening.show(`That is ${models.length} models. Choose one at a time.`, "failed");
-    } else if (models.length === 0 && model?.paths.some((path) => fileAt(path, files))) {
+    } else if (
+      models.length === 0 &&
+      model?.info.externalData.some((path) => fileAt(path, files))
+    ) {
       model.others.push(...files);
       summary.showObstacles(model);
       opening.show(`Added ${count(files.length, "file")}.`);

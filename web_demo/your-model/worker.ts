@@ -35,7 +35,7 @@ async function run(trial: Trial, context: Context): Promise<Result> {
   env.wasm.numThreads = threads;
   const [session, load] = await timed(() =>
     InferenceSession.create(model.file, {
-      externalData: externalData(model.paths, model.others),
+      externalData: externalData(model.info.externalData, model.others),
       onProgress: ({ loaded, total }) =>
         context.report({ text: "Preparing the weights", share: total && loaded / total }),
     }),

@@ -13,6 +13,8 @@ namespace {
 constexpr int64_t kFreeMegabytes = 256;
 // A node takes some 60 times its bytes, and a 4-bit filter 32 times once it is widened and tiled.
 constexpr int64_t kBytesPerFileByte = 128;
+// Bounds the time of copies that are dropped again.
+constexpr int64_t kTurns = 16;
 
 // The one that is being spent. Allocators take no argument to pass it in.
 Allowance* current = nullptr;
@@ -37,7 +39,8 @@ void Allowance::spend(uint64_t file_bytes, FunctionRef<void()> work) {
 
 void* Allowance::allocate(size_t bytes) {
   if (!current) return std::malloc(bytes);
-  if (current->held_ + static_cast<int64_t>(bytes) > current->most_) {
+  current->turnover_ += bytes;
+  if (current->held_ + bytes > current->most_ || current->turnover_ > kTurns * current->most_) {
     current->has_refused_ = true;
     return nullptr;
   }

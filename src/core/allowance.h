@@ -1,4 +1,4 @@
-// Bounds the memory that loading may hold, by the size of the model's files.
+// Bounds the memory that loading may hold and copy, by the size of the model's files.
 #pragma once
 
 #include <cstddef>
@@ -20,6 +20,7 @@ class Allowance {
 
  private:
   int64_t held_ = 0;
+  int64_t turnover_ = 0;  // all that was asked for, freed or not
   int64_t most_ = 0;
   bool has_refused_ = false;
 };

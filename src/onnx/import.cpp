@@ -15,7 +15,10 @@ template <class Message>
 using Repeated = google::protobuf::RepeatedPtrField<Message>;
 
 // Each expansion counts the size of its function's message, so a small file stays a small graph.
-constexpr uint64_t kMaxExpandedBytes = 64 << 20;
+constexpr uint64_t kFreeExpandedBytes = 8 << 20;
+constexpr uint64_t kExpandedBytesPerByte = 16;
+// A string attribute may be a pattern, which is slow to parse.
+constexpr uint64_t kCostOfText = 4;
 constexpr size_t kMaxExpandedNodes = 250'000;
 
 std::string_view domain_of(const std::string& domain) {
@@ -48,10 +51,24 @@ T* find(const ByName<T>& index, std::string_view name) {
   return found == index.end() ? nullptr : found->second;
 }
 
+// Exporters write stack traces there, which are not to count toward a function's size.
+void drop_comments(onnx::FunctionProto& function) {
+  function.clear_doc_string();
+  function.clear_metadata_props();
+  function.clear_value_info();
+  for (auto& node : *function.mutable_node()) {
+    node.clear_doc_string();
+    node.clear_metadata_props();
+  }
+}
+
 class Importer {
  public:
-  Importer(const onnx::ModelProto& proto, Model& model)
-      : proto_(proto), opsets_(by_domain(proto.opset_import())), tensors_(model) {
+  Importer(const onnx::ModelProto& proto, size_t bytes, Model& model)
+      : proto_(proto),
+        opsets_(by_domain(proto.opset_import())),
+        tensors_(model),
+        most_expanded_bytes_(kFreeExpandedBytes + kExpandedBytesPerByte * bytes) {
     for (const auto& function : proto.functions()) {
       functions_[function_key(function.domain(), function.name(), function.overload())] = &function;
     }
@@ -157,6 +174,9 @@ class Importer {
       if (name.starts_with('$')) reject("{}: there is no attribute \"{}\"", node.label(), name);
       Attribute& attribute = node.attributes.emplace_back(import_attribute(*value, tensors_));
       attribute.name = name;
+      for (const std::string& text : attribute.strings) {
+        if (scope.call) count_bytes(kCostOfText * (text.size() + 1));
+      }
       if (attribute.kind != Attribute::Kind::Graph) continue;
       attribute.graph = std::make_shared<Graph>();
       Level level{*attribute.graph, &scope.level};
@@ -180,7 +200,7 @@ class Importer {
     } else {
       value = find(call->defaults, written.ref_attr_name());
     }
-    if (value) count_bytes(*value);
+    if (value) count_bytes(value->ByteSizeLong());
     return value;
   }
 
@@ -210,7 +230,7 @@ class Importer {
                 proto.output_size() <= function.output_size(),
             "node \"{}\" has more inputs or outputs than function \"{}\"", proto.name(),
             function.name());
-    count_bytes(function);
+    count_bytes(function.ByteSizeLong());
     if (expanded_size(function, depth_) > kMaxExpandedNodes) fail_for_expansion();
     const Scope::Call call{function, caller, by_domain(function.opset_import()),
                            by_name(proto.attribute()), by_name(function.attribute_proto())};
@@ -254,16 +274,18 @@ class Importer {
     if (expanded_nodes_ > kMaxExpandedNodes) fail_for_expansion();
   }
 
-  void count_bytes(const google::protobuf::MessageLite& message) {
-    expanded_bytes_ += message.ByteSizeLong();
-    if (expanded_bytes_ > kMaxExpandedBytes) {
-      fail(Code::Limit, "functions may expand to at most {} bytes", kMaxExpandedBytes);
+  void count_bytes(uint64_t bytes) {
+    expanded_bytes_ += bytes;
+    if (expanded_bytes_ > most_expanded_bytes_) {
+      fail(Code::Limit, "this model's functions may expand to at most {} bytes",
+           most_expanded_bytes_);
     }
   }
 
   const onnx::ModelProto& proto_;
   ByName<const onnx::OperatorSetIdProto> opsets_;
   TensorImporter tensors_;
+  uint64_t most_expanded_bytes_;
   std::unordered_map<std::string, const onnx::FunctionProto*> functions_;
   std::unordered_map<const onnx::FunctionProto*, uint64_t> expanded_sizes_;
   size_t depth_ = 0;
@@ -277,7 +299,8 @@ class Importer {
 Model import_model(std::span<const std::byte> bytes) {
   try {
     google::protobuf::Arena arena;
-    const onnx::ModelProto& proto = parse_model(bytes, arena);
+    onnx::ModelProto& proto = parse_model(bytes, arena);
+    for (auto& function : *proto.mutable_functions()) drop_comments(function);
 
     Model model;
     model.ir_version = proto.ir_version();
@@ -292,7 +315,7 @@ Model import_model(std::span<const std::byte> bytes) {
     model.graph = std::make_unique<Graph>();
     Level level{*model.graph};
     Scope scope(level, nullptr, nullptr);
-    Importer(proto, model).import_graph(proto.graph(), scope);
+    Importer(proto, bytes.size(), model).import_graph(proto.graph(), scope);
     return model;
   } catch (Error& error) {
     if (error.code == Code::InvalidInput) error.code = Code::InvalidModel;

@@ -45,8 +45,7 @@ void check_nesting(CodedInputStream& input, Message message, size_t depth) {
 
 }  // namespace
 
-const onnx::ModelProto& parse_model(std::span<const std::byte> bytes,
-                                    google::protobuf::Arena& arena) {
+onnx::ModelProto& parse_model(std::span<const std::byte> bytes, google::protobuf::Arena& arena) {
   const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
   const auto size = static_cast<int>(bytes.size());
   require(size >= 0, "the file has more than 2 GB besides its raw weights");

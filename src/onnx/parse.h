@@ -10,8 +10,7 @@ namespace onnxlet {
 
 // The message lives as long as the arena. There, parsing is quicker, and one that runs out of
 // memory leaks nothing.
-const onnx::ModelProto& parse_model(std::span<const std::byte> bytes,
-                                    google::protobuf::Arena& arena);
+onnx::ModelProto& parse_model(std::span<const std::byte> bytes, google::protobuf::Arena& arena);
 
 [[noreturn]] void fail_for_nesting();
 

@@ -20,12 +20,12 @@ constexpr std::string_view kLinearOperators =
     " ReduceMean ReduceSum Relu Reshape ScatterND Shape Sigmoid Sin Size Slice Softmax Softplus"
     " Split Sqrt Squeeze Sub Tanh Tile Transpose Trilu Unsqueeze Where Xor ";
 
-// The sizes of their inputs and outputs do not bound their time, or their scratch memory.
+// The sizes of their inputs and outputs do not bound their time, or their scratch memory. Nor do
+// those of the classical models, whose weights are attributes.
 constexpr std::string_view kUnboundedOperators =
     " ConvInteger DeformConv Det GRU GridSample LSTM QLinearConv RNN RegexFullMatch RoiAlign"
-    " TfIdfVectorizer ai.onnx.ml.TreeEnsemble ai.onnx.ml.TreeEnsembleClassifier"
-    " ai.onnx.ml.TreeEnsembleRegressor com.microsoft.DynamicQuantizeLSTM"
-    " com.microsoft.GroupQueryAttention com.microsoft.QLinearConv onnxlet.QuantizedConv ";
+    " TfIdfVectorizer com.microsoft.DynamicQuantizeLSTM com.microsoft.GroupQueryAttention"
+    " com.microsoft.QLinearConv onnxlet.QuantizedConv ";
 
 bool is_among(const Node& node, std::string_view operators) {
   return operators.find(format(" {} ", node.op)) != std::string_view::npos;
@@ -97,6 +97,7 @@ bool is_candidate(const Node& node, const Folding& folding) {
   for (const Edge* edge : node.inputs()) {
     if (edge && !edge->constant) return false;
   }
+  if (node.op.starts_with("ai.onnx.ml.")) return false;
   // Between three operands, a partial product may be larger than any of them and the result.
   if (node.is("Einsum") ? node.inputs().size() > 2 : is_among(node, kUnboundedOperators)) {
     return false;
@@ -121,18 +122,26 @@ double steps_per_result(const Node& node) {
 // Takes the node's cost out of the budget, if that has enough.
 bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& folding) {
   double elements[2] = {1, 1};  // in, out
-  double bytes[2] = {};
+  double growth = 0;
+  const auto bytes_of = [](const Tensor& tensor) {
+    return static_cast<double>(byte_size(tensor.type(), tensor.size()));
+  };
   const auto add = [&](const Tensor& tensor, int side) {
     // An operator may step through the other axes of an empty tensor.
     double places = 1;
     for (const int64_t dim : tensor.shape()) places *= std::max(static_cast<double>(dim), 1.0);
     elements[side] += places;
-    bytes[side] += static_cast<double>(byte_size(tensor.type(), tensor.size()));
   };
   for (const Edge* edge : node.inputs()) {
-    if (edge) add(edge->constant->tensor, 0);
+    if (!edge) continue;
+    add(edge->constant->tensor, 0);
+    // An input that others read stays in memory beside the result.
+    if (edge->sole_reader()) growth -= bytes_of(edge->constant->tensor);
   }
-  for (const Tensor& output : outputs) add(output, 1);
+  for (const Tensor& output : outputs) {
+    add(output, 1);
+    growth += bytes_of(output);
+  }
 
   double steps = elements[0] * elements[1];
   if (node.is("MatMul")) {
@@ -143,9 +152,7 @@ bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& fold
   // Each output has a recipe of its own.
   const auto count = static_cast<double>(outputs.size());
   steps = (steps + 16 * count) * count;
-  // An input that others read stays in memory beside the result.
-  const Edge* first = node.input(0);
-  const double growth = std::max(bytes[1] - (first && first->sole_reader() ? bytes[0] : 0), 0.0);
+  growth = std::max(growth, 0.0);
   if (steps > static_cast<double>(folding.spare_steps) ||
       growth > static_cast<double>(folding.spare_bytes)) {
     return false;
@@ -189,31 +196,23 @@ std::vector<std::shared_ptr<Constant>> results_of(const Node& node, Folding& fol
 Folding::Folding(Workspace& workspace, uint64_t file_bytes)
     : workspace(workspace),
       spare_bytes((32 << 20) + 8 * file_bytes),
-      spare_steps((64 << 20) + 32 * file_bytes) {}
+      spare_steps((64 << 20) + 32 * file_bytes),
+      spare_errors(static_cast<int64_t>(5000 + file_bytes / 64)) {}
 
 bool fold_node(Graph& graph, Node& node, Folding& folding) {
-  if (!is_candidate(node, folding)) return false;
+  if (folding.spare_errors <= 0 || !is_candidate(node, folding)) return false;
   std::vector<std::shared_ptr<Constant>> results;
   try {
     results = results_of(node, folding);
   } catch (const Error& error) {
     // The node may be in a branch that is never taken.
     if (error.code == Code::OutOfMemory) throw;
+    --folding.spare_errors;
   }
   for (size_t i = 0; i < results.size(); ++i) {
     if (node.output(i)) graph.replace(node.output(i), graph.add_constant(results[i]));
   }
   return !results.empty();
-}
-
-bool fold_constants(Graph& graph, Folding& folding) {
-  graph.tidy();
-  bool has_folded = false;
-  for (const auto& node : graph.nodes) {
-    if (fold_node(graph, *node, folding)) has_folded = true;
-  }
-  if (has_folded) graph.tidy();
-  return has_folded;
 }
 
 }  // namespace onnxlet

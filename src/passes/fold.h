@@ -14,6 +14,9 @@ struct Folding {
   Workspace& workspace;
   uint64_t spare_bytes;  // by which results may outgrow their inputs
   uint64_t spare_steps;
+  // Errors that folding, inference and rules may pass over, since each is slow to throw. Past the
+  // last, nodes stay as they are.
+  int64_t spare_errors;
   // Off at first, so that passes can find quantized weights.
   bool dequantizes = false;
 };
@@ -21,8 +24,5 @@ struct Folding {
 // If the node reads only constants, its readers get constants in its place: small ones at once, and
 // others as recipes, which are not loaded whatever their size. One that fails is left to run time.
 bool fold_node(Graph& graph, Node& node, Folding& folding);
-
-// Folds all that it can of one graph, and tidies it. Returns whether anything was folded.
-bool fold_constants(Graph& graph, Folding& folding);
 
 }  // namespace onnxlet

@@ -179,16 +179,19 @@ void infer_operator(Node& node) {
 
 }  // namespace
 
-void Inference::infer(Node& node) {
+bool Inference::infer(Node& node) {
+  bool is_sound = true;
   try {
     if (node.is("If")) infer_branches(node);
     if (node.subgraphs().empty()) infer_operator(node);
   } catch (const Error&) {
     // Nothing is known of the outputs, so no rule touches the node, and a run reports the error.
+    is_sound = false;
   }
   for (Edge* output : node.outputs) {
     if (output) name_dims(*output);
   }
+  return is_sound;
 }
 
 void Inference::infer_branches(Node& node) {

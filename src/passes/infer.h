@@ -8,8 +8,9 @@ namespace onnxlet {
 
 class Inference {
  public:
-  // From what is known of the node's inputs, or of the outputs of its subgraphs.
-  void infer(Node& node);
+  // From what is known of the node's inputs, or of the outputs of its subgraphs. Returns false if
+  // that ended in an error.
+  bool infer(Node& node);
 
   // Gives each unknown dimension a symbol of its own.
   void name_dims(Edge& edge);

@@ -58,7 +58,7 @@ constexpr Rule kQuantizedFusions[] = {
 }  // namespace
 
 void optimize(Graph& graph, Folding& folding) {
-  Rewriter rewriter(folding);
+  Rewriter rewriter(graph, folding);
   share_tied_weights(graph);
   rewriter.sweep(graph, kSimplify);
   // Most rules know only float32.

@@ -189,6 +189,8 @@ bool tabulate_byte_function(Rewriter& rewriter, Node& node) {
       !function.accepts(target.reals) || !function.argument()) {
     return false;
   }
+  // It may be a table that folding could not afford, which would be tabulated without end.
+  if (is_constant(function.argument())) return false;
   Tensor bytes(function.argument()->type, {256});
   for (size_t i = 0; i < 256; ++i) bytes.raw()[i] = static_cast<std::byte>(i);
   Edge* reals = function.applied(rewriter, target.reals, rewriter.graph().add_constant(bytes));

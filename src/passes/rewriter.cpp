@@ -22,13 +22,17 @@ bool is_needed(const Node& node) {
 
 }  // namespace
 
+Rewriter::Rewriter(Graph& graph, Folding& folding) : folding_(folding) {
+  graph.for_each_graph(
+      [&](const Graph& level) { spare_rewrites_ += kMostRewritesPerNode * level.nodes.size(); });
+}
+
 void Rewriter::sweep(Graph& graph, std::span<const Rule> rules, void (*prepare)(Graph&)) {
   Graph* outer = std::exchange(graph_, &graph);
   rules_ = rules;
   prepare_ = prepare;
   for (const Port& port : graph.inputs) inference_.name_dims(*port.edge);
   if (prepare) prepare(graph);
-  spare_rewrites_ += kMostRewritesPerNode * graph.nodes.size();
 
   std::vector<Node*> pending;
   for (size_t queued = 0;;) {
@@ -46,10 +50,7 @@ void Rewriter::sweep(Graph& graph, std::span<const Rule> rules, void (*prepare)(
 }
 
 void Rewriter::visit(Node& node) {
-  const size_t node_count = graph_->nodes.size();
-  if (is_needed(node) && inline_branch(*this, node)) {
-    spare_rewrites_ += kMostRewritesPerNode * (graph_->nodes.size() - node_count);
-  } else if (is_needed(node)) {
+  if (is_needed(node) && !inline_branch(*this, node)) {
     sweep_subgraphs(node);
     if (!fold_node(*graph_, node, folding_)) apply_rules(node);
   }
@@ -60,7 +61,8 @@ void Rewriter::visit(Node& node) {
 
 void Rewriter::apply_rules(Node& node) {
   current_ = &node;
-  if (rank_of(node.output()) < 0) inference_.infer(node);
+  if (folding_.spare_errors <= 0) return;
+  if (rank_of(node.output()) < 0 && !inference_.infer(node)) --folding_.spare_errors;
   if (spare_rewrites_ == 0) return;
   try {
     for (const Rule rule : rules_) {
@@ -71,6 +73,7 @@ void Rewriter::apply_rules(Node& node) {
   } catch (const Error& error) {
     // The node is ill-formed. It stays as it is, and a run reports why.
     if (error.code == Code::OutOfMemory) throw;
+    --folding_.spare_errors;
   }
 }
 

@@ -21,7 +21,8 @@ using Rule = bool (*)(Rewriter& rewriter, Node& node);
 // new weight from constants is a constant by the time the next rule sees it.
 class Rewriter {
  public:
-  explicit Rewriter(Folding& folding) : folding_(folding) {}
+  // For the sweeps of `graph` and its subgraphs.
+  Rewriter(Graph& graph, Folding& folding);
 
   // The first rule that fires at a node is the last to see it. `prepare` sees each graph first.
   void sweep(Graph& graph, std::span<const Rule> rules, void (*prepare)(Graph&) = nullptr);

@@ -6,29 +6,20 @@ import {
   f32,
   graph,
   i64,
-  localFunction,
   model,
   node,
   rejectsWith,
+  runGraph,
   runOnce,
   tensor,
   tensorProto,
 } from "../support/index.js";
 import { library } from "../support/library.js";
+import { callTree } from "./call-tree.js";
 
 const x = f32([1]);
 const range = (length, item) => Array.from({ length }, (_, index) => item(index));
 const run = (parts) => runOnce(model({ inputs: { x }, outputs: ["y"], ...parts }), { x });
-
-/** Functions of which each calls the one before it `width` times. */
-function callTree(depth, width) {
-  const functions = range(depth, (level) => {
-    const callee = level === 0 ? "Neg" : `my.F${level - 1}`;
-    const nodes = range(width, (index) => node(callee, `v${index}`, `v${index + 1}`));
-    return localFunction(`my.F${level}`, { inputs: ["v0"], outputs: [`v${width}`], nodes });
-  });
-  return { functions, nodes: [node(`my.F${depth - 1}`, "x", "y")] };
-}
 
 function nestedIfs(depth) {
   const else_branch = graph({ outputs: ["x"] });
@@ -82,17 +73,16 @@ test("what is too costly to fold is left to the run", async () => {
   await session.release();
 });
 
-test("a node is not folded if its scratch memory is out of proportion to its tensors", async () => {
-  const pixel = tensor("uint8", [[[[1]]]]);
+test("a node is not folded if the sizes of its tensors do not bound its cost", async () => {
   const nodes = [
-    node("ConvInteger", "p, p", "y", {
-      pads: range(4, () => 2 ** 20),
-      strides: [2 ** 20, 2 ** 20],
-    }),
+    node("Det", "m", "d"),
+    node("ai.onnx.ml.Binarizer", "m", "b"),
+    node("Neg", "m", "n"),
   ];
-  const bytes = model({ initializers: { p: pixel }, nodes, outputs: ["y"] });
+  const bytes = model({ initializers: { m: f32([[2]]) }, nodes, outputs: ["d", "b", "n"] });
   const session = await library.InferenceSession.create(bytes);
-  await rejectsWith(session.run({}), "OUT_OF_MEMORY", /ConvInteger/);
+  const operators = (await session.profile({})).nodes.map(({ op }) => op);
+  assert.deepEqual(operators, ["Det", "ai.onnx.ml.Binarizer", "Identity"]);
   await session.release();
 });
 
@@ -114,6 +104,34 @@ test("a weight may be packed in any number of layouts", async () => {
     pixel,
   });
   for (const y of outputs) assertTensor(results[y], f32([[range(300, () => 2)]]));
+});
+
+test("a node may have hundreds of inputs, outputs or captures", async () => {
+  const count = 300;
+  const names = (letter) => range(count, (i) => `${letter}${i}`);
+  const joined = graph({ nodes: [node("Concat", names("b"), "z", { axis: 0 })], outputs: ["z"] });
+  const echo = graph({ outputs: [...names("b"), "y", "k"] });
+  const nodes = [
+    node("Transpose", "row", "column"),
+    node("Split", "column", names("a"), { num_outputs: count }),
+    ...range(count, (i) => node(i % 3 ? "Identity" : "Neg", i % 3 ? `a${i}` : "k", `b${i}`)),
+    node("If", "c", "y", { then_branch: joined, else_branch: joined }),
+    node("If", "yes", [...names("d"), "e", "f"], { then_branch: echo, else_branch: echo }),
+  ];
+  const inputs = { row: f32([range(count, (i) => i)]), c: tensor("bool", false) };
+  const initializers = { k: f32([[1]]), yes: tensor("bool", true) };
+  const outputs = await runGraph({
+    inputs,
+    initializers,
+    nodes,
+    outputs: [...names("d"), "e", "f"],
+  });
+  const expected = range(count, (i) => [i % 3 ? i : -1]);
+  assertTensor(Object.values(outputs), [
+    ...expected.map((row) => f32([row])),
+    f32(expected),
+    f32([[1]]),
+  ]);
 });
 
 test("a long chain does not overflow the stack", async () => {

@@ -16,6 +16,7 @@ geometric mean. Models are downloaded or exported on first use.
   --measure WHAT  speed (default): on the float set unless others are named
                   start: load time, time to the first result and peak memory, in fresh processes
                   scaling: time at ten times the batch, pixels or tokens
+                  nodes: load time at ten times the nodes
   --peer NAME     onnxruntime-web (default); in Chromium, litert (keras set) or wllama (4-bit set)
   --chromium      run in Chromium
   --seconds N     time spent on a model's pairs, of which there are at least five (default 5)
@@ -36,7 +37,7 @@ const { values, positionals, settings } = readCommandLine(USAGE, {
   noise: { type: "boolean" },
   "no-build": { type: "boolean" },
 });
-const kind = oneOf("measure", values.measure, ["speed", "start", "scaling"]);
+const kind = oneOf("measure", values.measure, ["speed", "start", "scaling", "nodes"]);
 const peer = oneOf("peer", values.peer, ["onnxruntime-web", "litert", "wllama"]);
 /** @type {import("./measures.js").Settings} */
 const allSettings = { ...settings, peer, runtime: values.noise ? "onnxruntime-web" : "onnxlet" };

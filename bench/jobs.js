@@ -1,7 +1,7 @@
 // One measurement of one model. Each gets a process or a page of its own.
 import { checkOutputs } from "../tools/models/agreement.js";
 import { toFeeds } from "../tools/models/cases.js";
-import { pair } from "./pairing.js";
+import { pair, timed } from "./pairing.js";
 import { importRuntime, open, timedCase } from "./runtimes.js";
 import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from "./workloads.js";
 
@@ -67,6 +67,18 @@ async function scaling(job, reader) {
   return { ms: firstMs, tenfoldMs: secondMs, growth: ratio };
 }
 
+/** @param {Job} job @param {Reader} reader */
+async function nodes(job, reader) {
+  const read = reader(job.folder);
+  await open(job.runtime, job, read);
+  const { InferenceSession } = await importRuntime(job.runtime, job);
+  const loading = (/** @type {Uint8Array} */ bytes) =>
+    timed(async () => (await InferenceSession.create(bytes)).release());
+  const [tenth, whole] = [await read("tenth.onnx"), await read("model.onnx")];
+  const { firstMs, secondMs, ratio } = await pair(loading(tenth), loading(whole), job);
+  return { ms: firstMs, tenfoldMs: secondMs, growth: ratio };
+}
+
 /**
  * From import to first result, with the model given by its path. Node only.
  * @param {Job} job
@@ -114,4 +126,4 @@ async function profile(job, reader) {
   }
 }
 
-export const jobs = { speed, scaling, start, profile };
+export const jobs = { speed, scaling, nodes, start, profile };

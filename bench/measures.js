@@ -118,9 +118,21 @@ async function scaling(models, run) {
   return { results: { models: rows }, text };
 }
 
+/** @type {Measure} */
+async function nodes(models, run) {
+  if (models.join() !== "deep") stop("nodes is measured on deep");
+  const row = await run({ kind: "nodes", model: "deep" });
+  const text = table(
+    ["model", "load of 10,000 nodes, ms", "of 100,000, ms", "growth"],
+    [["deep", row.ms, row.tenfoldMs, row.growth]],
+  );
+  return { results: { models: [row] }, text };
+}
+
 /** Each measure, and the models that it takes when none are named. */
 export const measures = {
   speed: { measure: speed, models: sets.float },
   start: { measure: start, models: ["silero-vad", "minilm", "resnet50", "smollm2-q4"] },
   scaling: { measure: scaling, models: Object.keys(SHAPES) },
+  nodes: { measure: nodes, models: ["deep"] },
 };

@@ -30,6 +30,7 @@ const recipes = {
     "distilbert-sst2",
   ],
   tabular: ["sklearn-forest", "xgboost", "lightgbm"],
+  deep: ["deep"],
   seeded_vision: [
     "mobilenetv2",
     "efficientnet-b0",
@@ -51,7 +52,7 @@ const recipes = {
  * The modules that need no PyTorch, and the file of tools/requirements that each needs instead.
  * @type {Record<string, string>}
  */
-const REQUIREMENTS = { keras_vision: "keras", silero: "onnxruntime" };
+const REQUIREMENTS = { deep: "onnxruntime", keras_vision: "keras", silero: "onnxruntime" };
 
 /** Every model that is an ONNX file. */
 export const onnxModels = Object.values(recipes)

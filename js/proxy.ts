@@ -171,14 +171,16 @@ export async function startProxyLoad(
   engine: Engine,
   model: Uint8Array,
   settings: LoadSettings,
+  watch: Watch,
 ): Promise<Loader> {
   const connection = connections.get(engine) ?? new Connection(engine);
   connections.set(engine, connection);
   const id = connection.hold(++lastId);
   try {
-    await connection.worker;
+    await watch.until(connection.worker);
   } catch (error) {
     connection.drop(id);
+    watch.signal?.throwIfAborted();
     warnOnce(`ignoring env.wasm.proxy, since its worker cannot start: ${messageOf(error)}`);
     return startLocalLoad(engine, model, settings);
   }

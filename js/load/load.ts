@@ -75,7 +75,9 @@ export async function load(model: ModelSource, options: SessionOptions): Promise
   const start = wantsProxy() ? startProxyLoad : startLocalLoad;
   return withModel(model, watch, async (file, engine) => {
     const settings = settingsOf(options);
-    const loader = await parse(file, watch, async (bytes) => start(await engine, bytes, settings));
+    const loader = await parse(file, watch, async (bytes) =>
+      start(await engine, bytes, settings, watch),
+    );
     const files = new ModelFiles(file, options.externalData ?? [], watch);
     try {
       await readWeights(loader, files, watch);

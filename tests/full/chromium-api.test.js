@@ -115,6 +115,46 @@ test("a worker that neither starts nor fails does not hold up the session", asyn
   assert.match(warnings.join(), /a worker has not started/);
 });
 
+test("a signal ends the wait for a proxy that neither starts nor fails", async (t) => {
+  const { result, warnings } = await inPage(t, () => {
+    const controller = new AbortController();
+    globalThis.Worker = class {
+      timer = setTimeout(() => controller.abort("enough"));
+    };
+    ort.env.wasm.proxy = true;
+    return ort.InferenceSession.create("/arithmetic", { signal: controller.signal }).catch(String);
+  });
+  assert.deepEqual([result, warnings], ["enough", []]);
+});
+
+test("the proxy leaves feeds intact, and names wrong files and feeds", async (t) => {
+  const action = async () => {
+    const { env, InferenceSession, Tensor } = ort;
+    env.wasm.proxy = true;
+    const failure = (promise) => promise.catch((e) => `${e.code} ${e.message}`);
+    const session = await InferenceSession.create("/counting");
+    const x = new Tensor(new Float32Array(new SharedArrayBuffer(12), 4, 1).fill(5));
+    const trips = new Tensor("int64", [2]);
+    const sums = [await session.run({ x, trips }), await session.run({ x, trips })];
+    const detaching = {
+      trips,
+      get x() {
+        structuredClone(trips.data.buffer, { transfer: [trips.data.buffer] });
+        return x;
+      },
+    };
+    return [
+      sums.map(({ y }) => y.data[0]),
+      await failure(session.run(detaching)),
+      await failure(InferenceSession.create("/")),
+    ];
+  };
+  const [sums, detached, page] = (await inPage(t, action, { headers: ISOLATED })).result;
+  assert.deepEqual(sums, [7, 7]);
+  assert.match(detached, /^INVALID_INPUT .*detached/);
+  assert.match(page, /^INVALID_MODEL .*HTML page/);
+});
+
 test("a CSP without wasm, and a model on an origin without CORS, say what to change", async (t) => {
   const fail = (url) => ort.InferenceSession.create(url).catch((e) => `${e.code} ${e.message}`);
   const headers = { "Content-Security-Policy": "default-src 'self'" };

@@ -77,7 +77,11 @@ export async function about<T>(subject: string, action: () => Promise<T> | T): P
     return await action();
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    const plain = { ENOENT: "it does not exist", EISDIR: "it is a folder" }[code ?? ""];
+    const plain = {
+      ENOENT: "it does not exist",
+      EISDIR: "it is a folder",
+      ENOTDIR: "a file is where a folder belongs",
+    }[code ?? ""];
     throw new Error(`${subject}: ${plain ?? message}`);
   }
 }

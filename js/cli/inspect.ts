@@ -14,7 +14,8 @@ export const inspect: Command = {
 
   async run(model) {
     const info = await describeModel(model);
-    const fileBytes = URL.canParse(model) ? undefined : (await stat(model)).size;
+    // A URL has none. One cannot go by its form, which C:\model.onnx has too.
+    const fileBytes = (await stat(model).catch(() => undefined))?.size;
     const opsets = Object.entries(info.opsets).map((opset) => opset.join(" "));
     const operators = info.operators
       .toSorted((a, b) => b.count - a.count)

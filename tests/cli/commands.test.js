@@ -1,6 +1,7 @@
 // inspect, bench and check, and what all commands share.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { weighted } from "../api/models.js";
 import { folderWith } from "../api/surroundings.js";
 import { f32, model, node } from "../support/index.js";
 import { fails, identity, inPython, jsonFrom, succeeds } from "./surroundings.js";
@@ -11,6 +12,13 @@ const scaled = model({
   initializers: { w: f32([2, 3]) },
   nodes: [node("Mul", "x, w", "y", {}, { name: "scale" }), node("Neg", "ids", "z")],
   outputs: { y: "float32[batch,2]", z: "int64[batch,?]" },
+});
+
+test("inspect takes a path that looks like a URL, and lists external data", (t) => {
+  const { bytes } = weighted(9, { location: "w.bin" });
+  const folder = folderWith(t, { "v1:m.onnx": bytes });
+  const report = succeeds(folder, "inspect", "v1:m.onnx");
+  assert.match(report, new RegExp(`File size +${bytes.length} B.*External data\\s+w.bin`, "s"));
 });
 
 test("every command has --help, and a mistake gives one line", (t) => {
@@ -25,6 +33,7 @@ test("every command has --help, and a mistake gives one line", (t) => {
   }
   assert.match(succeeds(folder, "--help"), /inspect MODEL.*check DIR/s);
   fails(folder, [], /a command is needed/);
+  fails(folder, ["check", "page.onnx"], /a file is where a folder belongs/);
   fails(folder, ["convert"], /no command "convert"/);
   fails(folder, ["inspect", "page.onnx", "--jason"], /--jason/);
   assert.equal(fails(folder, ["inspect", "page.onnx", "--json"], /HTML/), "");

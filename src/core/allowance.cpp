@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "core/buffer.h"
 #include "core/error.h"
 
 namespace onnxlet {
@@ -18,6 +19,12 @@ constexpr int64_t kTurns = 16;
 
 // The one that is being spent. Allocators take no argument to pass it in.
 Allowance* current = nullptr;
+
+void* find_room(size_t bytes) {
+  if (void* block = std::malloc(bytes)) return block;
+  BufferPool::clear_all();
+  return std::malloc(bytes);
+}
 
 }  // namespace
 
@@ -38,13 +45,13 @@ void Allowance::spend(uint64_t file_bytes, FunctionRef<void()> work) {
 }
 
 void* Allowance::allocate(size_t bytes) {
-  if (!current) return std::malloc(bytes);
+  if (!current) return find_room(bytes);
   current->turnover_ += bytes;
   if (current->held_ + bytes > current->most_ || current->turnover_ > kTurns * current->most_) {
     current->has_refused_ = true;
     return nullptr;
   }
-  void* block = std::malloc(bytes);
+  void* block = find_room(bytes);
   current->held_ += static_cast<int64_t>(malloc_usable_size(block));
   return block;
 }

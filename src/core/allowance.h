@@ -14,7 +14,8 @@ class Allowance {
   // that would take the sum past the bound fails, and the error that comes of it is a Limit.
   void spend(uint64_t file_bytes, FunctionRef<void()> work);
 
-  // The program's operator new and operator delete are to call these. A failure gives null.
+  // The program's operator new and operator delete are to call these. An allocation gives null only
+  // after all pools have given up their idle blocks, or if it is past the bound.
   static void* allocate(size_t bytes);
   static void free(void* block);
 

@@ -5,6 +5,11 @@
 #include "core/error.h"
 
 namespace onnxlet {
+namespace {
+
+BufferPool* first_pool = nullptr;
+
+}  // namespace
 
 Buffer::Buffer(uint64_t bytes) {
   constexpr size_t kOverhead = sizeof(Block) + kAlignment + kSlack;
@@ -40,7 +45,15 @@ void Buffer::destroy(Block* block) {
   ::operator delete(block);
 }
 
-BufferPool::~BufferPool() { clear(); }
+BufferPool::BufferPool() : next_(std::exchange(first_pool, this)), link_(&first_pool) {
+  if (next_) next_->link_ = &next_;
+}
+
+BufferPool::~BufferPool() {
+  clear();
+  *link_ = next_;
+  if (next_) next_->link_ = link_;
+}
 
 Buffer BufferPool::take(uint64_t bytes) {
   // The tightest fit, and among equals the newest, which is the likeliest to be in cache.
@@ -73,6 +86,10 @@ void BufferPool::trim() {
 
 void BufferPool::clear() {
   while (idle_count_ > 0) Buffer::destroy(idle_[--idle_count_]);
+}
+
+void BufferPool::clear_all() {
+  for (BufferPool* pool = first_pool; pool; pool = pool->next_) pool->clear();
 }
 
 void BufferPool::give_back(Buffer::Block* block) {

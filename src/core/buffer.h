@@ -50,7 +50,7 @@ class Buffer {
 // Buffers taken from a pool go back to it when they are dropped, and may outlive it.
 class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
-  BufferPool() = default;
+  BufferPool();
   BufferPool(const BufferPool&) = delete;
   BufferPool& operator=(const BufferPool&) = delete;
   ~BufferPool();
@@ -62,6 +62,8 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
 
   // Frees all idle blocks.
   void clear();
+  // The same in every pool, for when memory has run out.
+  static void clear_all();
 
  private:
   friend class Buffer;
@@ -71,6 +73,9 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   // Oldest first. The bound keeps the search short, and a Loop whose shapes grow from hoarding.
   std::array<Buffer::Block*, 64> idle_{};
   size_t idle_count_ = 0;
+  // The list of all pools: the next one, and the pointer to this one.
+  BufferPool* next_;
+  BufferPool** link_;
 };
 
 }  // namespace onnxlet

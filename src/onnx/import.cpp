@@ -83,6 +83,7 @@ class Importer {
       scope.define(tensor.values().name(), graph.add_constant(tensors_.sparse(tensor)));
     }
     for (const auto& input : proto.input()) {
+      require(scope.level.outer || !input.name().empty(), "an input of the model has no name");
       if (scope.defines(input.name()) && scope.resolve(input.name())->constant) continue;
       Edge* edge = graph.add_edge(input.name());
       scope.define(input.name(), edge);

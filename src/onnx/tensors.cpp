@@ -141,12 +141,15 @@ std::shared_ptr<Constant> TensorImporter::dense(const onnx::TensorProto& proto) 
     const Tensor& like = constant->tensor;
     const uint64_t bytes = byte_size(like.type(), like.size());
     model_.weight_bytes += bytes;
-    if (proto.data_location() == onnx::TensorProto::EXTERNAL && like.size() > 0) {
+    const bool is_external = proto.data_location() == onnx::TensorProto::EXTERNAL;
+    if (is_external && like.size() > 0) {
       constant->location = locate(proto, like);
       model_.stored_bytes += bytes;
       const std::string& file = constant->location->file;
       if (!file.empty()) model_.external_files.push_back(file);
     } else {
+      // An empty tensor needs no file, but its length must agree.
+      if (is_external) locate(proto, like);
       constant->tensor = read_elements(proto, like);
       normalise_bools(constant->tensor);
     }

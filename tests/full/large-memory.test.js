@@ -34,6 +34,18 @@ for (const numThreads of [1, 2]) {
   });
 }
 
+test("memory that one session keeps for its next run goes to another that finds none", async (t) => {
+  const { result } = await inFreshProcess(
+    async ({ InferenceSession, Tensor }, path) => {
+      const feeds = { x: new Tensor("float32", [3]), size: new Tensor("int64", [600_000_000]) };
+      const sessions = [await InferenceSession.create(path), await InferenceSession.create(path)];
+      return sessions.map((session) => session.runSync(feeds, ["last"]).last.data[0]);
+    },
+    join(folderWith(t, { filling }), "filling"),
+  );
+  assert.deepEqual(result, [3, 3]);
+});
+
 test("MiniLM by path takes at most 1.5 times its file, up to the first result", async () => {
   const { result } = await inFreshProcess(
     async ({ InferenceSession, Tensor }, path) => {

@@ -125,6 +125,16 @@ for (const [fault, nodes, message] of [
   test(`a graph with ${fault} is refused`, () => rejectsWith(run(nodes), "INVALID_MODEL", message));
 }
 
+test("an input without a name is refused", () =>
+  rejectsWith(run([node("Neg", "x", "y")], { inputs: { x, "": x } }), "INVALID_MODEL", /no name/));
+
+test("an empty tensor with much data is refused", () =>
+  rejectsWith(
+    stored("float32", [0], { rawData: new Uint8Array(5000) }),
+    "INVALID_MODEL",
+    /5000 bytes/,
+  ));
+
 test("all unsupported operators are named in one error", async () => {
   const nodes = [
     node("com.example.Blur", "x", "a"),

@@ -194,7 +194,8 @@ bool acts_on_channels(const WithConstant& step) {
   const int64_t count = count_of(step.constant);
   if (count != 1 && (count != dim_of(step.constant, -1) || count != dim_of(step.x, -1)))
     return false;
-  if (!step.constant->known()) return true;
+  // Unseen divisors may hold a zero.
+  if (!step.constant->known()) return !step.node->is("Div");
   // Any number of nodes may share it. A larger one is in memory only if its encoding is unusual.
   constexpr int64_t kMostScanned = 1024;
   if (count > kMostScanned) return false;

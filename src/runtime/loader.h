@@ -18,7 +18,7 @@ struct LoadOptions {
   // Lets 4-bit products round their activations to int8, as accuracy_level 4 does for one node.
   bool int8_activations = false;
   // Sizes for the symbolic dimensions of inputs.
-  std::vector<Dimension> dimension_overrides;
+  std::vector<Dimension> dimension_overrides{};
 };
 
 // Bytes that the caller is to read from a file into `target`.

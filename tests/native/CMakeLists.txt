@@ -7,7 +7,7 @@ target_compile_options(schema PRIVATE -fno-sanitize=undefined)
 
 add_executable(native-host host.cpp exhaust.cpp)
 add_executable(fuzz-load fuzz/load.cpp)
-add_executable(fuzz-run fuzz/run.cpp fuzz/mutator.cpp)
+add_executable(fuzz-run fuzz/run.cpp fuzz/feeds.cpp fuzz/mutator.cpp)
 foreach(program native-host fuzz-load fuzz-run)
   target_link_libraries(${program} PRIVATE native-support runtime-native)
   target_include_directories(${program} PRIVATE .)

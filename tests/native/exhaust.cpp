@@ -30,7 +30,7 @@ struct Trial {
     {
       const Shortage shortage(rule);
       try {
-        session = load_session(model, optimize);
+        session = load_session(model, {.optimize = optimize});
         values = run_session(*session, std::move(values));
       } catch (...) {
         error = current_error();
@@ -56,7 +56,7 @@ struct Trial {
 }  // namespace
 
 size_t exhaust(std::string_view model, bool optimize, std::string_view feeds) {
-  const std::unique_ptr<Session> bystander = load_session(model, optimize);
+  const std::unique_ptr<Session> bystander = load_session(model, {.optimize = optimize});
   Trial trial{model, optimize, feeds};
   trial.answer = trial.answer_of(*bystander);
   size_t failures = 0;

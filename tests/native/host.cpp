@@ -29,7 +29,7 @@ void serve(MessageReader request, Sessions& sessions, MessageWriter& reply) {
     const std::string_view model = request.bytes();
     const bool optimize = request.number() != 0;
     if (command == "exhaust") return reply.number(exhaust(model, optimize, request.bytes()));
-    sessions[id] = load_session(model, optimize);
+    sessions[id] = load_session(model, {.optimize = optimize});
     write_names(sessions[id]->inputs(), reply);
     write_names(sessions[id]->outputs(), reply);
   }

@@ -3,16 +3,13 @@
 #include <cstring>
 
 #include "core/error.h"
-#include "runtime/loader.h"
 #include "runtime/run.h"
 
 namespace onnxlet {
 
-std::unique_ptr<Session> load_session(std::string_view model, bool optimize) {
+std::unique_ptr<Session> load_session(std::string_view model, const LoadOptions& options) {
   static ThreadPool threads;
-  LoadOptions options;
-  options.optimize = optimize;
-  Loader loader(std::as_bytes(std::span(model)), std::move(options), threads);
+  Loader loader(std::as_bytes(std::span(model)), options, threads);
   while (const Read* read = loader.advance(model.size())) {
     const auto& [file, offset] = read->location;
     require(file.empty() && offset + read->target.size() <= model.size(), "data is missing");

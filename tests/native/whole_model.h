@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/session.h"
+#include "runtime/loader.h"
 
 namespace onnxlet {
 
-std::unique_ptr<Session> load_session(std::string_view model, bool optimize);
+std::unique_ptr<Session> load_session(std::string_view model, const LoadOptions& options);
 
 std::vector<Value> run_session(Session& session, std::vector<Value> feeds);
 

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { f32, rejectsWith } from "../support/index.js";
 import { assertBecomes, evaluate, fed, input, op, positive, weights } from "./expressions.js";
@@ -22,6 +23,15 @@ test("scales and shifts go into the weights and the bias", async () => {
 
 test("weights that are too large to be loaded early are scaled too", async () => {
   await assertBecomes(batchNorm(Conv(x, weights(300, 4, 1, 1)), 300), "Conv Transpose");
+});
+
+test("a zero among many divisors gives infinity", async () => {
+  const divisors = positive(2000);
+  divisors.data[7] = 0;
+  const [y] = await evaluate(
+    Div(MatMul(fed(f32([[1, 1]])), f32([Array(2000).fill(2), Array(2000).fill(-1)])), divisors),
+  );
+  assert.equal(y.data[7], Infinity);
 });
 
 test("ConvTranspose's weights are scaled along its output channels", async () => {

@@ -70,7 +70,10 @@ async function tryDamagedFiles() {
     const bytes = damaged(random);
     for (const attempt of [() => library.inspect(bytes), () => runOnce(bytes, feeds, options)]) {
       const [{ reason }] = await Promise.allSettled([attempt()]);
-      assert.ok(!reason || reason instanceof library.OnnxletError, `round ${round}: ${reason?.stack}`);
+      assert.ok(
+        !reason || reason instanceof library.OnnxletError,
+        `round ${round}: ${reason?.stack}`,
+      );
       outcomes.add(reason?.code ?? "ran");
     }
   }

@@ -74,6 +74,20 @@ test("a sparse initializer has positions or coordinates", async () => {
   await rejectsWith(sparse(i64([1, 4])), "INVALID_MODEL", /"w" has index 4/);
 });
 
+test("a Constant node has its value in any of its attributes", async () => {
+  for (const [name, value, expected] of [
+    ["value", f32([[1, 2]]), f32([[1, 2]])],
+    ["value_int", 3, i64(3)],
+    ["value_ints", [3, 4], i64([3, 4])],
+    ["value_float", 0.5, f32(0.5)],
+    ["value_floats", [0.5, 2], f32([0.5, 2])],
+    ["value_string", "a", tensor("string", "a")],
+    ["value_strings", ["a", ""], tensor("string", ["a", ""])],
+  ]) {
+    assertTensor((await run([node("Constant", [], "y", { [name]: value })])).y, expected);
+  }
+});
+
 test("what onnxruntime tolerates is accepted", async () => {
   const nodes = [node("Add", "x, w", "y", {}, { domain: "ai.onnx" })];
   const { y } = await run(nodes, {

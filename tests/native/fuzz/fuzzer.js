@@ -9,6 +9,8 @@ import { smallestCases, sweepCases } from "../cases.js";
 import { MOST_BYTES, writeSeed } from "./seed.js";
 
 export const TARGETS = ["load", "run"];
+/** Their models are made to be large or broken. */
+const COSTLY = ["limits.test.js", "small-files.test.js", "damaged-files.test.js"];
 
 /** Writes the smallest sweep cases of each operator to a folder. */
 export function seedFromSweeps(folder, count) {
@@ -26,7 +28,7 @@ export function seedFromSweeps(folder, count) {
 export function seedFromTests(folder) {
   const files = ["tests/ops", "tests/passes", "tests/runtime"].flatMap((place) =>
     readdirSync(join(root, place))
-      .filter((name) => name.endsWith(".test.js") && name !== "limits.test.js")
+      .filter((name) => name.endsWith(".test.js") && !COSTLY.includes(name))
       .map((name) => join(place, name)),
   );
   const recorder = join(root, "tests/native/fuzz/recorder.js");
@@ -38,7 +40,10 @@ export function seedFromTests(folder) {
 export function fuzz(target, folder, flags, stdio) {
   const program = join(buildSanitized(`fuzz-${target}`), `fuzz-${target}`);
   const limits = [`-max_len=${MOST_BYTES}`, "-timeout=25", "-rss_limit_mb=2048"];
-  const env = { ...process.env, ASAN_OPTIONS: "allocator_may_return_null=1:quarantine_size_mb=16" };
+  const env = {
+    ...process.env,
+    ASAN_OPTIONS: "allocator_may_return_null=1:quarantine_size_mb=16:malloc_context_size=4",
+  };
   // With so many features, the entropic schedule takes longer than the models do. And
   // several changes at once rarely leave a model that runs.
   const search = ["-entropic=0", `-mutate_depth=${target === "run" ? 1 : 5}`];

@@ -39,6 +39,7 @@ void redeclare_inputs(onnx::GraphProto& graph) {
   for (auto& input : *graph.mutable_input()) {
     for (const auto& tensor : graph.initializer()) {
       if (tensor.name() != input.name()) continue;
+      if (input.has_type() && !input.type().has_tensor_type()) continue;
       auto& type = *input.mutable_type()->mutable_tensor_type();
       type.set_elem_type(tensor.data_type());
       if (!type.has_shape()) continue;
@@ -100,7 +101,7 @@ std::string Mutator::some_name(onnx::GraphProto& graph) {
 void Mutator::mutate(onnx::ModelProto& model) {
   do {
     switch (below(24)) {
-      case 0: model.set_model_version(below(2)); break;
+      case 0: model.set_model_version(below(4)); break;
       case 1: any(model.mutable_opset_import()).set_version(1 + below(kLatestOpset + 1)); break;
       default: mutate(*model.mutable_graph());
     }
@@ -109,7 +110,7 @@ void Mutator::mutate(onnx::ModelProto& model) {
 }
 
 void Mutator::mutate(onnx::GraphProto& graph) {
-  const int choice = below(28);
+  const int choice = below(30);
   if (choice < 8 && graph.initializer_size() > 0) return mutate(any(graph.mutable_initializer()));
   switch (choice) {
     case 8:
@@ -120,6 +121,8 @@ void Mutator::mutate(onnx::GraphProto& graph) {
     case 13: return retype_everywhere(graph);
     case 14: return rerank_everywhere(graph);
     case 15: return transpose_twice(graph);
+    case 19: return move_into_branch(graph);
+    case 20: return make_constant_node(graph);
     case 16:
     case 17: return append_node(graph);
     case 18:
@@ -280,6 +283,43 @@ void Mutator::append_node(onnx::GraphProto& graph) {
   node.add_output("appended" + std::to_string(below(1000)));
   output.set_name(node.output(0));
   *graph.add_node() = std::move(node);
+}
+
+// Puts a node into both branches of an If, whose condition is a constant or a feed.
+void Mutator::move_into_branch(onnx::GraphProto& graph) {
+  onnx::NodeProto& node = any(graph.mutable_node());
+  onnx::NodeProto choice;
+  choice.set_op_type("If");
+  *choice.mutable_output() = node.output();
+  for (const char* name : {"then_branch", "else_branch"}) {
+    auto& branch = *choice.add_attribute();
+    branch.set_name(name);
+    *branch.mutable_g()->add_node() = node;
+    branch.set_type(onnx::AttributeProto::GRAPH);
+    for (const std::string& output : node.output())
+      branch.mutable_g()->add_output()->set_name(output);
+  }
+  auto& condition = *graph.add_initializer();
+  condition.set_name("condition" + std::to_string(below(1000)));
+  condition.set_data_type(Type::BOOL);
+  condition.set_raw_data(std::string(1, static_cast<char>(below(2))));
+  if (below(2)) graph.add_input()->set_name(condition.name());
+  choice.add_input(condition.name());
+  node = std::move(choice);
+}
+
+void Mutator::make_constant_node(onnx::GraphProto& graph) {
+  if (graph.initializer_size() == 0) return;
+  auto& initializers = *graph.mutable_initializer();
+  const auto tensor = initializers.begin() + below(initializers.size());
+  auto& node = *graph.add_node();
+  node.set_op_type("Constant");
+  node.add_output(tensor->name());
+  auto& value = *node.add_attribute();
+  value.set_name("value");
+  value.set_type(onnx::AttributeProto::TENSOR);
+  *value.mutable_t() = *tensor;
+  initializers.erase(tensor);
 }
 
 // Makes a feed a constant, or a constant a feed.

@@ -43,6 +43,8 @@ class Mutator {
   void rerank_everywhere(onnx::GraphProto& graph);
   void transpose_twice(onnx::GraphProto& graph);
   void append_node(onnx::GraphProto& graph);
+  void move_into_branch(onnx::GraphProto& graph);
+  void make_constant_node(onnx::GraphProto& graph);
   void toggle_feed(onnx::GraphProto& graph);
 
   std::minstd_rand random_;

@@ -1,15 +1,17 @@
-// Runs a model three times, for one answer. Its feeds are initializers that are also inputs.
+// Runs a model three times, for one answer, and then with resident feeds.
 #include "runtime/run.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
+#include <ranges>
 
 #include "allocator.h"
 #include "core/error.h"
+#include "fuzz/feeds.h"
 #include "fuzz/mutator.h"
 #include "message.h"
-#include "onnx/tensors.h"
 #include "whole_model.h"
 
 namespace onnxlet {
@@ -18,33 +20,36 @@ namespace {
 // Small enough that no honest operator takes long to fill one.
 constexpr size_t kMostBytes = 1 << 20;
 
-using Feeds = std::vector<std::shared_ptr<Constant>>;
-
-Feeds take_feeds(onnx::GraphProto& graph) {
-  Model totals;
-  Feeds feeds;
-  auto& initializers = *graph.mutable_initializer();
-  for (const auto& input : graph.input()) {
-    for (auto tensor = initializers.begin(); tensor != initializers.end(); ++tensor) {
-      if (tensor->name() != input.name()) continue;
-      feeds.push_back(TensorImporter(totals).dense(*tensor));
-      require(feeds.back()->is_loaded(), "a feed is external data");
-      initializers.erase(tensor);
-      break;
-    }
-  }
-  return feeds;
+std::string encoded(std::span<const Value> values) {
+  MessageWriter writer;
+  writer.values(values);
+  return std::move(writer.message);
 }
 
 // The outputs, unless the run takes long: a Loop need not end.
-std::optional<std::string> run_briefly(Session& session, const Feeds& feeds) {
-  std::vector<Value> values;
-  for (const auto& feed : feeds) values.push_back(feed->tensor.clone());
-  Run run(session, std::move(values));
+std::optional<std::string> run_briefly(Session& session, std::string_view feeds) {
+  Run run(session, MessageReader(feeds).values());
   if (!run.advance(100)) return {};
-  MessageWriter writer;
-  writer.values(run.outputs());
-  return std::move(writer.message);
+  return encoded(run.outputs());
+}
+
+// As a decoder is run: each cache that comes out with room to grow is fed to the next step.
+void run_resident(Session& session, std::vector<Value> feeds) {
+  for (Value& feed : feeds) feed.mark_resident();
+  for (int step = 0; step < 4; ++step) {
+    Run run(session, feeds);
+    if (!run.advance(100)) return;
+    // Caches come last, and in one order, among both inputs and outputs.
+    auto feed = feeds.rbegin();
+    for (const Value& output : run.outputs() | std::views::reverse) {
+      if (!output.reserve()) continue;
+      feed = std::find_if(feed, feeds.rend(), [](const Value& each) {
+        return each.is_tensor() && each.header().rank() == 4;
+      });
+      if (feed != feeds.rend()) *feed++ = output;
+    }
+    if (feed == feeds.rbegin()) return;
+  }
 }
 
 bool may_be_random(std::string_view model) {
@@ -53,20 +58,28 @@ bool may_be_random(std::string_view model) {
 }
 
 void load_and_run(onnx::ModelProto& model) {
-  const Feeds feeds = take_feeds(*model.mutable_graph());
+  const std::string feeds = encoded(take_feeds(*model.mutable_graph()));
   const std::string bytes = model.SerializeAsString();
-  const bool optimizes = model.model_version() % 2 == 0;
+  // The model's version holds the options, so that they are mutated with it.
+  LoadOptions options;
+  options.optimize = (model.model_version() & 1) == 0;
+  options.int8_activations = (model.model_version() & 2) != 0;
   const Shortage shortage({.most_bytes = kMostBytes});
   fill_new_memory(0);
-  const auto first = run_briefly(*load_session(bytes, optimizes), feeds);
+  const auto first = run_briefly(*load_session(bytes, options), feeds);
   // ASan does not see reads of memory that was never written, but they change the answer.
   fill_new_memory(0xff);
-  const auto session = load_session(bytes, optimizes);
+  const auto session = load_session(bytes, options);
   for (int round = 0; round < 2; ++round) {
     const auto later = run_briefly(*session, feeds);
     if (!first || !later || first == later || may_be_random(bytes)) continue;
     std::fputs("the outputs depend on what memory held before\n", stderr);
     std::abort();
+  }
+  try {
+    run_resident(*session, MessageReader(feeds).values());
+  } catch (const Error&) {
+    // A longer cache need not fit the other feeds, and the model is still worth keeping.
   }
 }
 

@@ -31,8 +31,6 @@ declare module "onnxlet:glue" {
     resizeInbox(bridge: number, bytes: number): number;
     stage(bridge: number, session: number, bytes: number): number;
     bytesInUse(): number;
-    stringToUTF8(text: string, address: number, maxBytes: number): number;
-    lengthBytesUTF8(text: string): number;
   }
 
   export default function createGlue(options: {

@@ -1,9 +1,9 @@
 import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
 import { bytesOf } from "./bytes.js";
-import { metadataOf } from "./descriptions.js";
+import { metadataOf, type Port } from "./descriptions.js";
 import { asyncDispose, dispose } from "./dispose.js";
 import type { NumericData } from "./element-types.js";
-import { invalidInput, listed, quoted } from "./error.js";
+import { invalidInput, listed, OnnxletError, quoted } from "./error.js";
 import { type Feed, orderFeeds } from "./feeds.js";
 import { inspect, load } from "./load/load.js";
 import { checkWatchOptions, createArguments } from "./load/options.js";
@@ -46,6 +46,15 @@ function positionsOf(names: unknown, known: Map<string, number>, option: string)
   });
 }
 
+/** Names that differ only in bytes that are not UTF-8 may read alike. */
+function twinName(ports: Port[]): string | undefined {
+  const seen = new Set<string>();
+  return ports.find(({ name }) => seen.has(name) || !seen.add(name))?.name;
+}
+
+/** Any other output that is listed twice is one value. */
+const hasForeignName = ({ name }: Port) => /[^ -~]/.test(name);
+
 /** The tensors that a caller has set aside for outputs. */
 type Targets = Map<string, Tensor | null> | undefined;
 
@@ -78,7 +87,14 @@ export class InferenceSession implements Session {
   #backend: Backend | undefined;
 
   static async create(model: ModelSource, ...rest: unknown[]): Promise<Session> {
-    return new InferenceSession(await load(...createArguments(model, rest)));
+    const backend = await load(...createArguments(model, rest));
+    const twin = twinName(backend.inputs) ?? twinName(backend.outputs.filter(hasForeignName));
+    if (twin === undefined) return new InferenceSession(backend);
+    backend.release();
+    throw new OnnxletError(
+      "INVALID_MODEL",
+      `two of the model's names read as ${quoted(twin)}; rename them, in UTF-8`,
+    );
   }
 
   static inspect = inspect;

@@ -1,22 +1,11 @@
-// Text from bytes, by the language alone: a worklet has no TextDecoder.
+// Text from bytes. A worklet has no TextDecoder.
+import { read } from "@protobufjs/utf8";
 
-/** An engine takes only so many arguments. */
-const CHUNK_BYTES = 1 << 13;
-
-/** Each byte as one character. */
-export function latin1(bytes: Uint8Array): string {
-  let text = "";
-  for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
-    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(start, start + CHUNK_BYTES));
-  }
-  return text;
+export function utf8(bytes: Uint8Array): string {
+  return read(bytes, 0, bytes.length);
 }
 
-/** Reads such characters as UTF-8. If they are not, they stay, so that names remain distinct. */
-export function fromUtf8(text: string): string {
-  try {
-    return /[\x80-\xff]/.test(text) ? decodeURIComponent(escape(text)) : text;
-  } catch {
-    return text;
-  }
+/** The same for bytes that are one character each, as patterns and `unescape` have them. */
+export function utf8OfCharacters(bytes: string): string {
+  return utf8(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
 }

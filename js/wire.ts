@@ -1,8 +1,10 @@
 // The messages to and from the runtime: flat lists of doubles, with bytes in between. wasm/wire.h
 // is the other end. Addresses reach 4 GB, so they never meet a bit operator.
+
 import type { Calls, Drops, Glue } from "onnxlet:glue";
+import { length as utf8Length, write as writeUtf8 } from "@protobufjs/utf8";
 import { type ErrorCode, OnnxletError } from "./error.js";
-import { fromUtf8, latin1 } from "./text.js";
+import { utf8 } from "./text.js";
 
 /** In the order of onnxlet::Code. */
 const CODES: ErrorCode[] = [
@@ -67,12 +69,11 @@ export class Wire {
     return this;
   }
 
-  putText(given: string): this {
-    // Emscripten's encoder would take the character after half a surrogate pair for its other half.
-    const text = given.replace(/\p{Cs}/gu, "\ufffd");
-    const length = this.#glue.lengthBytesUTF8(text);
+  putText(text: string): this {
+    const length = utf8Length(text);
     this.putNumber(length);
-    this.#glue.stringToUTF8(text, this.#claim(wordsFor(length)) * 8, length + 1);
+    const address = this.#claim(wordsFor(length)) * 8;
+    writeUtf8(text, this.#bytes, address);
     return this;
   }
 
@@ -135,7 +136,7 @@ export class Wire {
   }
 
   #decode(address: number, length: number): string {
-    return length ? fromUtf8(latin1(this.#bytes.subarray(address, address + length))) : "";
+    return utf8(this.#bytes.subarray(address, address + length));
   }
 
   /** The index in the heap of the request's next `count` words. */

@@ -14,7 +14,6 @@ set(link_options
     -sMODULARIZE
     -sENVIRONMENT=web
     -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
-    -sEXPORTED_RUNTIME_METHODS=stringToUTF8,lengthBytesUTF8
     -sTEXTDECODER=0
     -sDYNAMIC_EXECUTION=0
     -sFILESYSTEM=0

@@ -3,7 +3,7 @@ import type { Read } from "../backend.js";
 import { loadFailed, OnnxletError, quoted } from "../error.js";
 import { host } from "../host.js";
 import type { ExternalDataFileType, ModelSource } from "../session-types.js";
-import { fromUtf8 } from "../text.js";
+import { utf8OfCharacters } from "../text.js";
 import { type OpenFile, open, reading } from "./open.js";
 import type { Watch } from "./watch.js";
 import { refuseShortWeights, refuseStandIn } from "./wrong-file.js";
@@ -89,7 +89,7 @@ export class ModelFiles {
         if (normalised(entry.path) === name) return entry.data;
       } else {
         const path = `/${normalised(entry.replace(/\?.*/s, ""))}`;
-        if ([path, fromUtf8(unescape(path))].some((each) => each.endsWith(`/${name}`)))
+        if ([path, utf8OfCharacters(unescape(path))].some((each) => each.endsWith(`/${name}`)))
           return entry;
       }
     }
@@ -105,7 +105,8 @@ export class ModelFiles {
     }
     if (url && !/^(blob|data):/i.test(url)) {
       const folder = url.replace(/[?#].*/s, "").replace(/[^/]*$/, "");
-      return folder + name.split("/").map(encodeURIComponent).join("/");
+      const address = () => folder + name.split("/").map(encodeURIComponent).join("/");
+      return reading(`${ROLE} ${quoted(name)}`, address);
     }
     throw loadFailed(
       `the model keeps weights in ${ROLE} ${quoted(name)}, and has no folder to look in; ` +

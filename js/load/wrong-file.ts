@@ -1,7 +1,7 @@
 // Tells what a file is, when it is not what it should be.
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: they match the bytes of files.
 import { OnnxletError, quoted } from "../error.js";
-import { fromUtf8, latin1 } from "../text.js";
+import { utf8OfCharacters } from "../text.js";
 import type { OpenFile } from "./open.js";
 import { readBytes } from "./source.js";
 
@@ -49,20 +49,22 @@ const FORMATS: Signature[] = [
   [/^..\0\0TFL3/s, "a TFLite model. Convert it with tf2onnx --tflite"],
   [/^\x89HDF/, "an HDF5 file, as Keras saves. Convert it with tf2onnx"],
   [/^\x08\x01\x12[\x80-\xff]/, "a TensorFlow SavedModel. Convert it with tf2onnx --saved-model"],
+  [
+    // After a byte order mark, or in UTF-8 with replacement characters.
+    /^(\xef\xbb\xbf\x08|\x08(?!.*[\0-\x7f][\x80-\xbf]).*\xef\xbf\xbd)/s,
+    "damaged by being handled as text. Get it again as bytes: arrayBuffer(), not text()",
+  ],
 ];
 
+/** The first bytes, each as one character. */
 async function headOf(file: OpenFile): Promise<string> {
-  return latin1(await readBytes(file, 0, HEAD_BYTES));
+  return String.fromCharCode(...(await readBytes(file, 0, HEAD_BYTES)));
 }
 
-/** As UTF-16 if a byte order mark says so, and else as UTF-8 if it is that. */
-function decoded(head: string): string {
-  const low = ["\xff\xfe", "\xfe\xff"].indexOf(head.slice(0, 2));
-  const unit = (pair: string) =>
-    String.fromCharCode(pair.charCodeAt(low) + 256 * pair.charCodeAt(1 - low));
-  if (low >= 0) return head.replace(/../gs, unit);
-  // The head may end within a character.
-  return fromUtf8(head.length < HEAD_BYTES ? head : head.replace(/[\xc0-\xff][\x80-\xbf]*$/, ""));
+/** Without a byte order mark and blank lines, and narrowed if it is UTF-16. */
+function asText(head: string): string {
+  const narrow = /^(\xff\xfe|\xfe\xff)/.test(head) ? head.slice(2).replaceAll("\0", "") : head;
+  return narrow.replace(/^(\xef\xbb\xbf)?\s*/, "");
 }
 
 function match(signatures: Signature[], head: string): string | undefined {
@@ -71,11 +73,8 @@ function match(signatures: Signature[], head: string): string | undefined {
 
 /** Undefined if it is no text. */
 function describeText(text: string): string | undefined {
-  if (/^(\ufeff\x08|\x08.*\ufffd)/s.test(text)) {
-    return "damaged by being handled as text. Get it again as bytes: arrayBuffer(), not text()";
-  }
   if (/[\0-\x08\x0e-\x1f]/.test(text)) return undefined;
-  const start = text.trim().slice(0, 200);
+  const start = utf8OfCharacters(text).slice(0, 200).trim();
   const kind = /^[{[]/.test(start) ? "JSON" : /^</.test(start) ? "XML" : "text";
   const advice = "Check the address, and your access to it";
   return match(TEXTS, start) ?? `${kind}, likely a server's error: ${quoted(start)}. ${advice}`;
@@ -87,14 +86,14 @@ function wrongFile(file: OpenFile, verdict: string): OnnxletError {
 
 async function refuse(file: OpenFile, formats: Signature[]): Promise<void> {
   const head = await headOf(file);
-  const verdict = match(formats, head) ?? describeText(decoded(head));
+  const verdict = match(formats, head) ?? describeText(asText(head));
   if (verdict) throw wrongFile(file, verdict);
 }
 
 /** Throws if a file of weights, which may start with any other bytes, is a stand-in. */
 export async function refuseStandIn(file: OpenFile): Promise<void> {
-  const text = decoded(await headOf(file));
-  const verdict = STAND_IN.test(text.trim()) && describeText(text);
+  const text = asText(await headOf(file));
+  const verdict = STAND_IN.test(text) && describeText(text);
   if (verdict) throw wrongFile(file, verdict);
 }
 

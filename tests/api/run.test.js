@@ -149,20 +149,26 @@ test("sessions and resident tensors may be kept in a framework's reactive state"
   assert.equal(first.location, "none");
 });
 
-test("names that are no UTF-8 stay distinct, and half a surrogate pair spoils no text", async () => {
-  const nodes = [node("Sub", "A1, A2", "A3")];
-  const written = model({ inputs: { A1: "float32", A2: "float32" }, nodes, outputs: ["A3"] });
-  const names = { A1: "\xe91", A2: "\xe9q", A3: "y\xf0" };
-  const text = Buffer.from(written).toString("latin1");
-  const bytes = Buffer.from(
-    text.replace(/A\d/g, (name) => names[name]),
-    "latin1",
-  );
-  const outputs = await runOnce(bytes, { é1: f32([5]), éq: f32([3]) });
-  assertTensor(outputs.yð, f32([2]));
+test("names that are no UTF-8 work, unless two of them read alike", async () => {
+  const named = (names) => {
+    const nodes = [node("Sub", "A1, A2", "A3")];
+    const written = model({ inputs: { A1: "float32", A2: "float32" }, nodes, outputs: ["A3"] });
+    const text = Buffer.from(written).toString("latin1");
+    return Buffer.from(
+      text.replace(/A(\d)/g, (_, digit) => names[digit - 1]),
+      "latin1",
+    );
+  };
+  const session = await InferenceSession.create(named(["a\xe9", "b\xe9", "y\xf0"]));
+  const [a, b] = session.inputNames;
+  assertTensor(Object.values(await session.run({ [a]: f32([5]), [b]: f32([3]) })), [f32([2])]);
+  const alike = named(["\xe91", "\xe9q", "yy"]);
+  await rejectsWith(InferenceSession.create(alike), "INVALID_MODEL", /two of the model's names/);
+});
+
+test("half a surrogate pair spoils no text", async () => {
   const strings = new Tensor(["\ud83da", "\ufeff100% \ude00", "語".repeat(9000)]);
-  const expected = strings.data.map((each) => each.toWellFormed());
-  assert.deepEqual((await echo("string", strings)).data, expected);
+  assert.deepEqual((await echo("string", strings)).data, strings.data);
 });
 
 test("outputs own their data, and feeds are left as they were", async () => {

@@ -24,7 +24,7 @@ const FILES = [
   ["a blank line", Buffer.from("\ufeff\r\n"), /is empty/],
   ["an XML error", latin1('<?xml version="1.0"?>\n<Error>Expired</Error>'), /XML.*Expired/],
   ["a long error in Chinese", Buffer.from(`{"a":"${"没有".repeat(9000)}"}`), /JSON.*没有/],
-  ["an error in UTF-16", Buffer.from('\ufeff{"a":"没有"}', "utf16le").swap16(), /JSON.*没有/],
+  ["an error in UTF-16", Buffer.from('\ufeff{"a":"gone"}', "utf16le").swap16(), /JSON.*gone/],
   ["ONNX as JSON", latin1('{\n  "ir_version": "8",'), /text forms.*onnx\.save/],
   ["ONNX as text", latin1("<\n   ir_version: 8,"), /text forms/],
   ["a model read as text", Buffer.from(String(Buffer.from(LARGE))), /handled as text/],

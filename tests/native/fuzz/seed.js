@@ -3,17 +3,20 @@ import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ModelProto, tensorProto } from "../../support/model.js";
-import { tensor } from "../../support/tensors.js";
 
 export const MOST_BYTES = 65_536;
 
+function listOf(items) {
+  const dims = [items.length];
+  if (typeof items[0] === "string") return { type: "string", dims, data: items };
+  if (typeof items[0] === "number")
+    return { type: "float32", dims, data: Float32Array.from(items) };
+  return { type: "int64", dims, data: BigInt64Array.from(items) };
+}
+
 function tensorsOf(value) {
-  if (!(value instanceof Map)) return [value].flat().filter((item) => item?.type);
-  const listOf = (items) => {
-    const type = { string: "string", bigint: "int64", number: "float32" }[typeof items[0]];
-    return tensor(type ?? "int64", items);
-  };
-  return [listOf([...value.keys()]), listOf([...value.values()])];
+  if (value instanceof Map) return [listOf([...value.keys()]), listOf([...value.values()])];
+  return [value].flat().filter((item) => item?.type);
 }
 
 export function writeSeed(folder, model, feeds) {

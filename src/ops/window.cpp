@@ -115,7 +115,8 @@ void WindowAttributes::slide(Axis& axis) const {
   const bool rounds_up = ceil_mode_ && auto_pad_ == AutoPad::NotSet;
   const int64_t padded = axis.input + axis.pad_begin + axis.pad_end;
   const int64_t room = padded - axis.extent + (rounds_up ? axis.stride - 1 : 0);
-  require(room >= (may_not_fit_ ? -axis.stride : 0),
+  // A pointwise convolution passes an empty input on, so that it can change places with a pool.
+  require(room >= (may_not_fit_ || axis.extent == 1 ? -axis.stride : 0),
           "a window of {} does not fit an input of {}, padding included", axis.extent, padded);
   axis.output = (room + axis.stride) / axis.stride;
   if (!rounds_up) return;

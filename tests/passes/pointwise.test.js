@@ -1,6 +1,7 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { f32 } from "../support/index.js";
-import { assertBecomes, input, op, weights } from "./expressions.js";
+import { assertBecomes, evaluate, input, op, weights } from "./expressions.js";
 
 const { AveragePool, Conv, Relu, Resize } = op;
 const x = Relu(Conv(input("2", 3, 6, 4), weights(8, 3, 1, 1)));
@@ -29,4 +30,10 @@ test("a picture is enlarged after a 1x1 convolution", async () => {
   await assertMiddle(conv(resized(1, 1, 2, 3), 8, 4), "Conv Resize");
   await assertMiddle(conv(resized(1, 1, 0.5, 1), 8, 4), "Resize Conv");
   await assertMiddle(conv(resized(1, 2, 2, 2), 16, 4), "Resize Conv");
+});
+
+test("an average that leaves nothing is no error for the convolution that comes to follow it", async () => {
+  const pooled = AveragePool(conv(x, 8, 4), { kernel_shape: [7, 2], strides: [2, 2] });
+  await assertMiddle(pooled, "AveragePool Conv");
+  assert.deepEqual((await evaluate(pooled))[0].dims, [2, 4, 0, 2]);
 });

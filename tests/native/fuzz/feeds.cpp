@@ -15,6 +15,9 @@ std::vector<Value> take_tensors(onnx::GraphProto& graph, const std::string& name
       ++proto;
       continue;
     }
+    for (const std::string& text : proto->string_data()) {
+      require(text.size() <= 1000, "a text is so long that matching it would take seconds");
+    }
     const auto constant = TensorImporter(totals).dense(*proto);
     require(constant->is_loaded(), "a feed is external data");
     tensors.emplace_back(constant->tensor);

@@ -43,7 +43,10 @@ test("a download fails with its cause, is cancelled, succeeds and is then kept",
     [undefined, /model_quantized\.onnx failed: huggingface\.co answered HTTP 404/],
     [(response) => half(response, () => response.destroy()), /broke off|cannot be reached/],
     [(response) => response.writeHead(200, { "content-type": "text/html" }).end(), /a web page/],
-    [(response) => response.end("damaged"), /Cannot load MiniLM: the model is text/],
+    [
+      (response) => response.end("damaged"),
+      /Cannot load MiniLM: the model "model_quantized\.onnx" is text/,
+    ],
   ]) {
     await download(served);
     assert.match(await outcome(page, ".picker"), cause);

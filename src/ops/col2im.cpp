@@ -54,8 +54,7 @@ class Col2Im final : public Op {
     } else if (type == DType::Float64) {
       static_cast<double*>(target)[to] += static_cast<const double*>(source)[from];
     } else if (is_in(type, kComplex)) {
-      const DType part = type == DType::Complex64 ? DType::Float32 : DType::Float64;
-      for (size_t i = 0; i < 2; ++i) add(part, source, 2 * from + i, target, 2 * to + i);
+      for (size_t i = 0; i < 2; ++i) add(part_of(type), source, 2 * from + i, target, 2 * to + i);
     } else {
       const uint64_t sum = load_bits(type, target, to) + load_bits(type, source, from);
       store_int(type, target, to, static_cast<int64_t>(sum));

@@ -10,12 +10,6 @@
 namespace onnxlet {
 namespace {
 
-std::string encoded(std::span<const Value> values) {
-  MessageWriter writer;
-  writer.values(values);
-  return std::move(writer.message);
-}
-
 struct Trial {
   std::string answer_of(Session& session) const {
     return encoded(run_session(session, MessageReader(feeds).values()));

@@ -72,4 +72,10 @@ void MessageWriter::values(std::span<const Value> values) {
   for (const Value& item : values) value(item);
 }
 
+std::string encoded(std::span<const Value> values) {
+  MessageWriter writer;
+  writer.values(values);
+  return std::move(writer.message);
+}
+
 }  // namespace onnxlet

@@ -32,4 +32,7 @@ struct MessageWriter {
   std::string message;
 };
 
+// A message of just these values.
+std::string encoded(std::span<const Value> values);
+
 }  // namespace onnxlet

@@ -15,6 +15,7 @@ import {
   tensor,
 } from "../support/index.js";
 import { library } from "../support/library.js";
+import { bytesHeldBy } from "../support/memory.js";
 import { callTree } from "./call-tree.js";
 
 const { bytesInUse } = library.env[Symbol.for("onnxlet.internals")];
@@ -23,15 +24,6 @@ const range = (length, item) => Array.from({ length }, (_, index) => item(index)
 const x = f32([1]);
 const MEGABYTE = 1 << 20;
 const PAST_ALLOWANCE = /loading may take at most 256 MB/;
-
-async function bytesHeldBy(bytes) {
-  const bystander = await create(model({ inputs: { x }, outputs: ["x"] }));
-  const before = await bytesInUse();
-  const session = await create(bytes);
-  const held = (await bytesInUse()) - before;
-  await Promise.all([session.release(), bystander.release()]);
-  return held;
-}
 
 test("nodes cannot each hold a copy of a long name, in create or in inspect", async () => {
   const name = "n".repeat(100_000);

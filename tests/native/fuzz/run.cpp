@@ -20,12 +20,6 @@ namespace {
 // Small enough that no honest operator takes long to fill one.
 constexpr size_t kMostBytes = 1 << 20;
 
-std::string encoded(std::span<const Value> values) {
-  MessageWriter writer;
-  writer.values(values);
-  return std::move(writer.message);
-}
-
 // The outputs, unless the run takes long: a Loop need not end.
 std::optional<std::string> run_briefly(Session& session, std::string_view feeds) {
   Run run(session, MessageReader(feeds).values());

@@ -1,17 +1,29 @@
 // When a model's outputs count as native onnxruntime's. Runs in Node and in browsers.
 import { readCases, readValues, toFeeds } from "./cases.js";
+import { speechDifference } from "./speech.js";
 
 /** @import { PlainTensor, Read, Value } from "./cases.js" */
 
 /** The error allowed in an output, as a share of its largest value. */
 export const TOLERANCE = 1e-3;
-const LEAST_COSINE = 0.995;
 
 /**
- * These round their activations to 8 or 16 bits. One rounding that falls the other way moves the
- * outputs by more than the tolerance, so they are compared by direction.
+ * These round their activations to 8 or 16 bits, and one rounding that falls the other way moves
+ * the outputs by more than the tolerance. Each has a bound on the relative error of a row of an
+ * output: a token's embedding, or a picture's scores. README.md derives the bounds.
+ * @type {Record<string, number>}
  */
-const ROUNDED = ["minilm-int8", "minilm-fp16", "minilm-q4", "minilm-q4f16", "resnet18-int8"];
+const ROW_BOUNDS = {
+  "minilm-int8": 0.35,
+  "minilm-fp16": 2.5e-3,
+  "minilm-q4": 2.5e-3,
+  "minilm-q4f16": 2.5e-3,
+  "resnet18-int8": 0.02,
+};
+/** The bound for the sum of an item's rows, in which their errors partly cancel. */
+const SUM_BOUND = 0.1;
+
+const SPEECH = ["kokoro", "kokoro-int8"];
 
 /** @typedef {(actual: PlainTensor, expected: PlainTensor) => string | undefined} Rule */
 
@@ -39,15 +51,29 @@ function vectorOf({ data, dims }, item) {
   return vector;
 }
 
-/** @type {Rule} */
-function byCosine(actual, expected) {
-  for (let item = 0; item < (expected.dims[0] ?? 1); item++) {
-    const [ours, theirs] = [vectorOf(actual, item), vectorOf(expected, item)];
-    const product = ours.reduce((sum, value, i) => sum + value * theirs[i], 0);
-    const cosine = product / (Math.hypot(...ours) * Math.hypot(...theirs));
-    if (!(cosine >= LEAST_COSINE)) return `has a cosine of ${cosine} in item ${item}`;
-  }
-  return undefined;
+/** @param {ArrayLike<number>} actual @param {ArrayLike<number>} expected */
+function relativeError(actual, expected) {
+  const wanted = Array.from(expected);
+  return Math.hypot(...wanted.map((value, i) => actual[i] - value)) / Math.hypot(...wanted);
+}
+
+/** @param {number} bound @returns {Rule} */
+function byRows(bound) {
+  return (actual, expected) => {
+    const width = expected.dims.at(-1) ?? 1;
+    for (let row = 0; row * width < expected.data.length; row++) {
+      const [ours, theirs] = [actual, expected].map(({ data }) =>
+        data.slice(row * width, (row + 1) * width),
+      );
+      const error = relativeError(ours, theirs);
+      if (!(error <= bound)) return `has a relative error of ${error} in row ${row}`;
+    }
+    for (let item = 0; item < (expected.dims[0] ?? 1); item++) {
+      const error = relativeError(vectorOf(actual, item), vectorOf(expected, item));
+      if (error > SUM_BOUND) return `has a relative error of ${error} in the sum of item ${item}`;
+    }
+    return undefined;
+  };
 }
 
 /** @type {Rule} */
@@ -81,9 +107,11 @@ function difference(actual, expected, floatRule) {
  * @param {Record<string, Value>} expected
  */
 export function checkOutputs(model, outputs, expected) {
-  const floatRule = ROUNDED.includes(model) ? byCosine : byLargestValue;
+  const floatRule = model in ROW_BOUNDS ? byRows(ROW_BOUNDS[model]) : byLargestValue;
   for (const [name, value] of Object.entries(expected)) {
-    const problem = difference(outputs[name], value, floatRule);
+    const problem = SPEECH.includes(model)
+      ? speechDifference(outputs[name].data, /** @type {PlainTensor} */ (value).data)
+      : difference(outputs[name], value, floatRule);
     if (problem) throw new Error(`${model}: output "${name}" ${problem}`);
   }
 }

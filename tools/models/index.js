@@ -18,7 +18,7 @@ const recipes = {
   embeddings: ["minilm", "minilm-int8", "minilm-fp16", "minilm-q4", "minilm-q4f16", "minilm-bnb4"],
   ocr: ["ppocr-det", "ppocr-rec"],
   silero: ["silero-vad"],
-  speech: ["piper"],
+  speech: ["piper", "kokoro", "kokoro-int8"],
   decoder: ["smollm2-q4"],
   decoder_gguf: ["smollm2-gguf"],
   hub_transformers: [

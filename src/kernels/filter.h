@@ -13,8 +13,11 @@ inline constexpr size_t kFilterAxes = 3;
 
 struct FilterShape {
   size_t taps() const { return kernel[0] * kernel[1] * kernel[2]; }
-  // Whether each output channel reads just the input channel at its own place.
-  bool is_depthwise() const { return inputs == 1 && outputs == 1 && groups >= 4; }
+  // Whether each output channel reads just the input channel at its own place. The kernel for
+  // that does not take sums in pieces.
+  bool is_depthwise() const {
+    return inputs == 1 && outputs == 1 && groups >= 4 && taps() <= kLongestSum;
+  }
 
   size_t groups = 1;
   size_t inputs = 0;  // channels of one group, as are the outputs

@@ -41,6 +41,9 @@ struct Epilogue {
   Activation activation{};
 };
 
+// A float32 sum of more terms would lose digits, and is taken in pieces.
+inline constexpr size_t kLongestSum = 8192;
+
 // The floats that B takes when it is packed.
 uint64_t packed_size(size_t depth, size_t columns);
 

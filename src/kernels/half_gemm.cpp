@@ -127,7 +127,7 @@ void HalfMatrix::multiply(size_t rows, Rows<const float> a, Rows<float> c, const
       const uint16_t* codes = strips_.data<uint16_t>() + column * depth_;
       const Rows<float> part{c.data + row * c.stride + column, c.stride};
       const Epilogue here = epilogue_at(epilogue, row, column);
-      if (rows == 1 && width == kWidth) {
+      if (rows == 1 && width == kWidth && depth_ <= kLongestSum) {
         // The residual may lie in C, so the sums cannot go there first.
         row_by_strip(a.data, codes, depth_, panels);
         apply_epilogue(here, 1, kWidth, {panels, kWidth});

@@ -1,6 +1,7 @@
 #include "kernels/microkernel.h"
 
 #include <array>
+#include <span>
 #include <utility>
 
 namespace onnxlet {
@@ -164,13 +165,44 @@ constexpr size_t kDots = 8;
 // Rows that are finished together, in a buffer on the stack.
 constexpr size_t kMostGroupRows = 96;
 
+using PieceKernel = FunctionRef<void(const Runs& piece, size_t first_term)>;
+
+[[gnu::noinline]] void add_up_pieces(size_t rows, const Runs& a, std::span<float> sums,
+                                     PieceKernel kernel) {
+  constexpr size_t kPiece = 256;
+  const float* starts[kMostGroupRows];
+  double totals[kMostGroupRows * kPanelWidth];
+  ROLLED for (size_t i = 0; i < sums.size(); ++i) totals[i] = 0;
+  ROLLED for (size_t term = 0, length = 0; term < a.count * a.length; term += length) {
+    const size_t k = term % a.length;
+    length = std::min(kPiece, a.length - k);
+    ROLLED for (size_t i = 0; i < rows; ++i) starts[i] = a.starts[i * a.count + term / a.length];
+    kernel({starts, 1, length, a.offset + k}, term);
+    ROLLED for (size_t i = 0; i < sums.size(); ++i) totals[i] += sums[i];
+  }
+  ROLLED for (size_t i = 0; i < sums.size(); ++i) sums[i] = static_cast<float>(totals[i]);
+}
+
+// Calls a kernel that fills `sums` from some rows of A: once, or for each piece of long rows.
+template <class Kernel>
+ONNXLET_INLINE void sum_up(size_t rows, const Runs& a, std::span<float> sums, Kernel kernel) {
+  if (a.count * a.length <= kLongestSum) [[likely]] {
+    kernel(a, 0);
+  } else {
+    add_up_pieces(rows, a, sums, kernel);
+  }
+}
+
 // A column at a time. Its values are gathered, so that the activation fills its vectors.
 void multiply_narrow(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
                      const Epilogue& epilogue) {
   for (size_t column = 0; column < b.columns; ++column) {
     float sums[kMostGroupRows];
     for (size_t row = 0; row < rows; row += kDots) {
-      dot_products(rows_from(a, row), rows - row, b.data + column * b.depth, sums + row);
+      const size_t count = std::min(kDots, rows - row);
+      sum_up(count, rows_from(a, row), {sums + row, kDots}, [&](const Runs& piece, size_t k) {
+        dot_products(piece, count, b.data + column * b.depth + k, sums + row);
+      });
     }
     const float bias = epilogue.bias ? epilogue.bias[column] : -0.0F;
     ROLLED for (size_t row = 0; row < rows; row += 4) {
@@ -192,8 +224,10 @@ void multiply_rows_singly(size_t rows, const Runs& a, const Panels& b, Rows<floa
     for (size_t column = 0; column < b.columns; column += kRowWidth) {
       const Panels part = columns_of(b, column, kRowWidth);
       float sums[kRowWidth];
-      multiply_row(rows_from(a, row), part.data, part.columns, b.depth * kPanelWidth, kPanelWidth,
-                   sums);
+      sum_up(1, rows_from(a, row), sums, [&](const Runs& piece, size_t k) {
+        multiply_row(piece, part.data + k * kPanelWidth, part.columns, b.depth * kPanelWidth,
+                     kPanelWidth, sums);
+      });
       finish_rows({sums}, 1, part.columns, {c.data + row * c.stride + column},
                   epilogue_at(epilogue, row, column));
     }
@@ -202,15 +236,19 @@ void multiply_rows_singly(size_t rows, const Runs& a, const Panels& b, Rows<floa
 
 void multiply_tiles(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
                     const Epilogue& epilogue) {
-  const size_t rest = b.columns % kPanelWidth;
-  const size_t whole = b.columns - rest;
+  // A last panel that is not whole goes through a buffer, and so do sums that are taken in pieces.
+  const size_t whole = b.depth > kLongestSum ? 0 : b.columns - b.columns % kPanelWidth;
   if (whole > 0) multiply_strips(rows, a, columns_of(b, 0, whole), c, epilogue);
-  if (rest == 0) return;
   float sums[kMostGroupRows * kPanelWidth];
-  multiply_strips(rows, a, {b.data + whole * b.depth, b.depth, kPanelWidth}, {sums, kPanelWidth},
-                  {});
-  finish_rows({sums, kPanelWidth}, rows, rest, {c.data + whole, c.stride},
-              epilogue_at(epilogue, 0, whole));
+  ROLLED for (size_t column = whole; column < b.columns; column += kPanelWidth) {
+    const Panels panel = columns_of(b, column, kPanelWidth);
+    sum_up(rows, a, {sums, rows * kPanelWidth}, [&](const Runs& piece, size_t k) {
+      multiply_strips(rows, piece, {panel.data + k * kPanelWidth, b.depth, kPanelWidth},
+                      {sums, kPanelWidth}, {});
+    });
+    finish_rows({sums, kPanelWidth}, rows, panel.columns, {c.data + column, c.stride},
+                epilogue_at(epilogue, 0, column));
+  }
 }
 
 }  // namespace
@@ -261,10 +299,14 @@ void multiply_unpacked(const float* a, const StridedMatrix& b, float* c, const E
       const float* starts[kRowWidth];
       ROLLED for (size_t i = 0; i < count; ++i) starts[i] = first + i * b.column_stride;
       for (size_t i = 0; i < count; i += kDots) {
-        dot_products({starts + i, 1, b.depth}, count - i, a, sums + i);
+        const size_t dots = std::min(kDots, count - i);
+        sum_up(dots, {starts + i, 1, b.depth}, {sums + i, kDots},
+               [&](const Runs& piece, size_t k) { dot_products(piece, dots, a + k, sums + i); });
       }
     } else {
-      multiply_row({&a, 1, b.depth}, first, count, kPanelWidth, b.depth_stride, sums);
+      sum_up(1, {&a, 1, b.depth}, sums, [&](const Runs& piece, size_t k) {
+        multiply_row(piece, first + k * b.depth_stride, count, kPanelWidth, b.depth_stride, sums);
+      });
     }
     finish_rows({sums}, 1, count, {c + column}, epilogue_at(epilogue, 0, column));
   }

@@ -15,6 +15,13 @@ function verdict({ dataSets, tolerance, onnxruntimeFault }, { refusal, outputs }
   return { code: "AGREED" };
 }
 
+/** The excuses that none of the cases needed, though onnxruntime ran some that have them. */
+export function needlessExcuses(verdicts) {
+  const excuses = (code) => verdicts.flatMap((each) => (each.code === code ? each.onnxruntimeFault : []));
+  const needed = new Set(excuses("EXCUSED"));
+  return [...new Set(excuses("AGREED"))].filter((excuse) => excuse && !needed.has(excuse));
+}
+
 /**
  * The cases of a generated file, each with a `code`: "AGREED", "MISMATCH", "REFUSED", or "EXCUSED"
  * for a mismatch that the case puts down to a fault of onnxruntime.

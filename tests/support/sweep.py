@@ -108,7 +108,8 @@ def graph_case(
     expected: a value, or a tuple with one for each output. Tensors are cast to the output's type.
     constants: the inputs that are initializers; by default a seeded choice.
     types: TypeProtos by name, for the inputs and outputs whose type their value does not tell.
-    onnxruntime_fault: where onnxruntime departs from the specification on this case, and how.
+    onnxruntime_fault: how onnxruntime departs on this case from both the specification and the
+        framework that exports it. Each text must be needed by a case of its family.
     """
     if expected is not FROM_REFERENCE and not isinstance(expected, tuple):
         expected = (expected,)

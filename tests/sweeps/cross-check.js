@@ -2,7 +2,7 @@
 // it cannot run: node tests/sweeps/cross-check.js [--refused] [FAMILY...]
 import { parseArgs } from "node:util";
 import { describeFailure } from "../support/cases.js";
-import { crossCheck } from "../support/cross-check.js";
+import { crossCheck, needlessExcuses } from "../support/cross-check.js";
 import { families, sweepFile } from "./families.js";
 
 const options = { refused: { type: "boolean" } };
@@ -15,5 +15,6 @@ for (const family of positionals.length > 0 ? positionals : families) {
     const isListed = each.code === "MISMATCH" || (each.code === "REFUSED" && values.refused);
     if (isListed) console.log(describeFailure(each));
   }
+  for (const excuse of needlessExcuses(verdicts)) console.log(`needless excuse: ${excuse}`);
   console.log(family, counts);
 }

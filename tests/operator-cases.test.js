@@ -141,15 +141,15 @@ describe("Resize", () => {
     },
     signal([1, 5, 8, 11, 15, 18]),
   );
-  // The length is 5 * 0.7 = 3.5, so the step is (5 - 1) / (3.5 - 1).
+  // The length is 5 * 0.7 = 3.5, so the step is (5 - 1) / (3 - 1).
   gives(
-    "align_corners divides by the unrounded output length",
+    "align_corners divides by the rounded output length",
     "Resize",
     {
       inputs: [filled("float32", [1, 1, 5]), null, f32([1, 1, 0.7])],
       attrs: { mode: "linear", coordinate_transformation_mode: "align_corners" },
     },
-    signal([0, 1.6, 3.2]),
+    signal([0, 2, 4]),
   );
   gives(
     "opset 18 has axes and keep_aspect_ratio_policy",

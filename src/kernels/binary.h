@@ -18,6 +18,7 @@ enum class BinaryKind : uint8_t {
   Max,
   PRelu,
   Pow,
+  Atan2,
   Mod,   // with the sign of the divisor
   Fmod,  // with the sign of the dividend
   ShiftLeft,

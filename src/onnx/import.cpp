@@ -21,6 +21,8 @@ constexpr uint64_t kExpandedBytesPerByte = 16;
 constexpr uint64_t kCostOfText = 4;
 constexpr size_t kMaxExpandedNodes = 250'000;
 
+constexpr int kLatestMlOpset = 5;
+
 std::string_view domain_of(const std::string& domain) {
   return domain == "ai.onnx" ? std::string_view() : domain;
 }
@@ -62,6 +64,24 @@ void drop_comments(onnx::FunctionProto& function) {
   }
 }
 
+bool has_data(const onnx::TensorProto& tensor) {
+  const int entries = tensor.float_data_size() + tensor.int32_data_size() +
+                      tensor.int64_data_size() + tensor.double_data_size() +
+                      tensor.uint64_data_size() + tensor.string_data_size();
+  return entries > 0 || !tensor.raw_data().empty() || tensor.external_data_size() > 0;
+}
+
+// Each name that is read, with a graph that reads it.
+void add_names_read(const onnx::GraphProto& graph, ByName<const onnx::GraphProto>& names) {
+  for (const auto& output : graph.output()) names.emplace(output.name(), &graph);
+  for (const auto& node : graph.node()) {
+    for (const std::string& name : node.input()) names.emplace(name, &graph);
+    for (const auto& attribute : node.attribute()) {
+      if (attribute.has_g()) add_names_read(attribute.g(), names);
+    }
+  }
+}
+
 class Importer {
  public:
   Importer(const onnx::ModelProto& proto, size_t bytes, Model& model)
@@ -76,9 +96,7 @@ class Importer {
 
   void import_graph(const onnx::GraphProto& proto, Scope& scope) {
     Graph& graph = scope.level.graph;
-    for (const auto& tensor : proto.initializer()) {
-      scope.define(tensor.name(), graph.add_constant(tensors_.dense(tensor)));
-    }
+    import_initializers(proto, scope);
     for (const auto& tensor : proto.sparse_initializer()) {
       scope.define(tensor.values().name(), graph.add_constant(tensors_.sparse(tensor)));
     }
@@ -108,6 +126,19 @@ class Importer {
     return proto.op_type() == "Constant" && domain_of(proto.domain()).empty();
   }
 
+  void import_initializers(const onnx::GraphProto& proto, Scope& scope) {
+    ByName<const onnx::GraphProto> read;
+    for (const auto& tensor : proto.initializer()) {
+      // Tools that cut a model leave initializers without data behind, which nothing reads.
+      const bool may_be_remnant = !has_data(tensor);
+      if (may_be_remnant && read.empty()) add_names_read(proto, read);
+      const bool is_remnant = may_be_remnant && !find(read, tensor.name());
+      scope.define(tensor.name(), scope.level.graph.add_constant(
+                                      is_remnant ? make_constant(Tensor::from_ints({}))
+                                                 : tensors_.dense(tensor)));
+    }
+  }
+
   // All names are defined first, since nodes may come in any order.
   void import_nodes(const Repeated<onnx::NodeProto>& protos, Scope& scope) {
     if (++depth_ > kMaxNesting) fail_for_nesting();
@@ -134,8 +165,8 @@ class Importer {
   void import_constant(const onnx::NodeProto& proto, Scope& scope) {
     Node node;
     import_attributes(proto, node, scope);
-    require(node.attributes.size() == 1 && proto.input_size() == 0 && proto.output_size() == 1,
-            "Constant node \"{}\" must have one attribute, no input and one output", proto.name());
+    require(!node.attributes.empty() && proto.input_size() == 0 && proto.output_size() == 1,
+            "Constant node \"{}\" must have a value, no input and one output", proto.name());
     auto constant = constant_from(node.attributes[0]);
     constant->name = proto.output(0);
     scope.define(proto.output(0), scope.level.graph.add_constant(std::move(constant)));
@@ -169,8 +200,9 @@ class Importer {
     for (const auto& written : proto.attribute()) {
       const Scope* home = &scope;
       const onnx::AttributeProto* value = dereference(written, home);
-      if (!value) continue;
       const std::string& name = written.name();
+      // The standard's checker leaves these names to tools.
+      if (!value || name.starts_with("__")) continue;
       if (node.find(name)) reject("{} has attribute \"{}\" twice", node.label(), name);
       if (name.starts_with('$')) reject("{}: there is no attribute \"{}\"", node.label(), name);
       Attribute& attribute = node.attributes.emplace_back(import_attribute(*value, tensors_));
@@ -210,10 +242,13 @@ class Importer {
     const auto* opset = scope.call ? find(scope.call->opsets, domain) : nullptr;
     if (!opset) opset = find(opsets_, domain);
     // The opsets follow the graph in a file.
-    require(opset || (!domain.empty() && !opsets_.empty()) || proto_.ir_version() < 3,
+    require(opset || !opsets_.empty() || proto_.ir_version() < 3,
             "the model imports no opset for {}; its file may be truncated, so download it again",
             domain.empty() ? "the default domain" : domain);
-    return opset ? version_of(*opset) : 1;
+    if (opset) return version_of(*opset);
+    // onnxruntime takes its newest version of a domain that the model forgot.
+    if (opsets_.empty()) return 1;
+    return domain.empty() ? kLatestOpset : domain == "ai.onnx.ml" ? kLatestMlOpset : 1;
   }
 
   const onnx::FunctionProto* find_function(const onnx::NodeProto& proto) const {

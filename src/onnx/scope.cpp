@@ -13,7 +13,10 @@ Edge* Level::capture(Edge* edge, const Level* home) {
 
 void Scope::define(std::string_view name, Edge* edge) {
   if (name.empty()) return;
-  require(edges_.emplace(name, edge).second, "the name \"{}\" is defined twice", name);
+  const auto [place, is_new] = edges_.emplace(name, edge);
+  require(is_new || (edge && edge->constant && place->second && place->second->constant),
+          "the name \"{}\" is defined twice", name);
+  place->second = edge;
 }
 
 Edge* Scope::resolve(std::string_view name) {

@@ -38,7 +38,8 @@ class Scope {
   Scope(Level& level, const Scope* parent, const Call* call)
       : level(level), call(call), parent_(parent) {}
 
-  // Throws if this scope has the name already. A null edge is an input that a call leaves out.
+  // Throws if this scope has the name already, except that a constant may take the place of
+  // another, as in onnxruntime. A null edge is an input that a call leaves out.
   void define(std::string_view name, Edge* edge);
   bool defines(std::string_view name) const { return edges_.contains(name); }
 

@@ -108,14 +108,17 @@ class Densify final : public Recipe {
             "sparse tensor \"{}\" has {} values, and indices of shape {}", inputs[0]->name,
             values.size(), indices.shape());
     const size_t width = size_of(values.type());
-    const auto* index = indices.data<int64_t>();
+    require(is_in(indices.type(), kSigned), "sparse tensor \"{}\" has indices of type {}",
+            inputs[0]->name, indices.type());
+    size_t next = 0;
     Tensor dense = Tensor::zeros(values.type(), shape_);
     for (size_t i = 0; i < values.size(); ++i) {
       int64_t position = 0;
       for (const int64_t extent : extents) {
-        require(*index >= 0 && *index < extent, "sparse tensor \"{}\" has index {} in shape {}",
-                inputs[0]->name, *index, shape_);
-        position = position * extent + *index++;
+        const int64_t index = load_int(indices.type(), indices.raw(), next++);
+        require(index >= 0 && index < extent, "sparse tensor \"{}\" has index {} in shape {}",
+                inputs[0]->name, index, shape_);
+        position = position * extent + index;
       }
       const auto at = static_cast<size_t>(position);
       if (width > 0) {

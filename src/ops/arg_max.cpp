@@ -46,15 +46,15 @@ class ArgExtreme final : public Op {
 
   void reshape(ReshapeCall& call) override {
     const Shape& x = call.shape(0);
-    const size_t axis = resolve_axis(axis_, x.size());
-    const Shape shape = reduced_shape(x, axis_range(axis, axis + 1), keeps_dims_);
-    require(x[axis] > 0 || shape.count() == 0, "axis {} has no elements to choose from", axis_);
+    // As in PyTorch, a scalar has an axis 0.
+    first_ = resolve_axis(axis_, std::max<size_t>(x.size(), 1));
+    const Shape shape = reduced_shape(x, axis_range(first_, first_ + 1), keeps_dims_);
+    require(x.count() > 0 || shape.count() == 0, "axis {} has no elements to choose from", axis_);
     call.declare(0, DType::Int64, shape);
   }
 
   void run(RunCall& call) override {
-    const size_t axis = resolve_axis(axis_, call.shape(0).size());
-    find_extremes(call, reduction_, axis, axis + 1, from_end_, call.output().data<int64_t>());
+    find_extremes(call, reduction_, first_, first_ + 1, from_end_, call.output().data<int64_t>());
   }
 
  private:
@@ -62,6 +62,7 @@ class ArgExtreme final : public Op {
   int64_t axis_;
   bool keeps_dims_;
   bool from_end_;
+  size_t first_ = 0;  // the axis, counted from the front
 };
 
 class Hardmax final : public Op {

@@ -43,8 +43,7 @@ class Binary final : public Op {
       call.require_same_type(0, 1);
     }
     const Shape second = second_shape(call);
-    const Shape shape =
-        is_old_ || kind_ == PRelu ? call.shape(0) : broadcast(call.shape(0), second);
+    const Shape shape = is_old_ ? call.shape(0) : broadcast(call.shape(0), second);
     broadcast_strides(second, shape);
     call.declare(0, is_comparison(kind_) ? DType::Bool : call.type(0), shape);
     call.allow_in_place(0);
@@ -205,6 +204,7 @@ constexpr OpRow kRows[] = {
     {"Sum", {1}, {1, kOpen}, kFloats, make<Variadic, Add>, kHalfAsFloat},
     {"Where", {9}, {3, 3}, kBool, make<Where>},
     {"Xor", {1}, {2, 2}, kBool, make<Binary, Xor>},
+    {"onnxlet.Atan2", {1}, {2, 2}, kFloats, make<Binary, Atan2>},
 };
 
 }  // namespace

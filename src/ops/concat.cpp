@@ -9,6 +9,21 @@
 namespace onnxlet {
 namespace {
 
+bool differ_only_along(size_t axis, Shape a, const Shape& b) {
+  a[axis] = b[axis];
+  return a == b;
+}
+
+// A part without length adds nothing, so its other sizes need not fit. Clients feed such a one for
+// an empty key-value cache.
+Shape joined(Shape a, const Shape& b, size_t axis) {
+  require(a.size() == b.size() && (a[axis] == 0 || b[axis] == 0 || differ_only_along(axis, a, b)),
+          "shapes {} and {} may differ only along axis {}", a, b, axis);
+  if (a[axis] == 0 && b[axis] > 0) return b;
+  a[axis] += b[axis];
+  return a;
+}
+
 // The whole and its parts are matrices with one row for each index of the axes before `axis`.
 class Concat final : public Op {
  public:
@@ -20,17 +35,11 @@ class Concat final : public Op {
     call.require_same_type(0, 1);
     Shape shape = call.shape(0);
     const size_t axis = resolve_axis(axis_, shape.size());
-    for (size_t i = 1; i < call.input_count(); ++i) {
-      const Shape& part = call.shape(i);
-      const int64_t before = shape[axis];
-      if (axis < part.size()) shape[axis] = part[axis];
-      require(part == shape, "shapes {} and {} may differ only along axis {}", call.shape(0), part,
-              axis);
-      shape[axis] += before;
-    }
+    for (size_t i = 1; i < call.input_count(); ++i) shape = joined(shape, call.shape(i), axis);
     call.declare(0, call.type(0), shape);
     if (shape == call.shape(0)) call.declare_view(shape);
-    may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 && call.type(0) == DType::Float32;
+    may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 && call.type(0) == DType::Float32 &&
+                differ_only_along(axis, call.shape(0), call.shape(1));
     rows_ = shape.count(0, axis);
   }
 

@@ -61,7 +61,7 @@ bool combine_chunk(BinaryKind kind, DType type, const void* a, const void* b, vo
     const int64_t left = static_cast<const int64_t*>(a)[i];
     const int64_t right = static_cast<const int64_t*>(b)[i];
     const int64_t result = evaluate(kind, type, left, right);
-    has_failed |= result == 0 && divides_by_zero(kind, type, left, right);
+    has_failed |= result == 0 && divides_by_zero(kind, type, right);
     static_cast<int64_t*>(y)[i] = result;
   }
   return has_failed;

@@ -113,12 +113,8 @@ class Compress final : public Op {
     Tensor places = call.temporary(DType::Int32, call.shape(1));
     int32_t* picks = places.data<int32_t>();
     size_t count = 0;
-    for (size_t i = 0; i < condition.size(); ++i) {
+    for (size_t i = 0; i < std::min<int64_t>(condition.size(), shape[axis]); ++i) {
       if (condition[i]) picks[count++] = static_cast<int32_t>(i);
-    }
-    if (count > 0) {
-      require(picks[count - 1] < shape[axis], "the condition selects index {} of only {}",
-              picks[count - 1], shape[axis]);
     }
     shape[axis] = static_cast<int64_t>(count);
     call.allocate(0, data.type(), shape);

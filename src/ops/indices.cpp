@@ -10,10 +10,14 @@ bool is_given(const Call& call, size_t index) {
   return call.has(index) && call.shape(index).count() > 0;
 }
 
-std::vector<int64_t> list_input(ReshapeCall& call, size_t index) {
-  if (!call.shape(index).empty()) call.require_rank(index, 1);
+std::vector<int64_t> flat_input(ReshapeCall& call, size_t index) {
   call.require_type(index, kIndexTypes);
   return call.ints(index);
+}
+
+std::vector<int64_t> list_input(ReshapeCall& call, size_t index) {
+  if (!call.shape(index).empty()) call.require_rank(index, 1);
+  return flat_input(call, index);
 }
 
 Shape axis_list_input(ReshapeCall& call, size_t index) { return Shape(list_input(call, index)); }
@@ -64,9 +68,14 @@ void require_element_indices(const Shape& indices, const Shape& data, size_t axi
 }
 
 Shape indexed_slices_shape(const Shape& indices, const Shape& data, size_t batch_rank) {
+  // As in onnxruntime, the items of the data's batch share the tuples evenly, whatever their shape.
+  const auto shares_evenly = [&] {
+    const size_t items = data.count(0, batch_rank);
+    const size_t tuples = indices.count(0, indices.size() - 1);
+    return items == 0 ? tuples == 0 : tuples % items == 0;
+  };
   require(batch_rank < indices.size() && batch_rank < data.size() &&
-              indices.back() <= static_cast<int64_t>(data.size() - batch_rank) &&
-              indices.slice(0, batch_rank) == data.slice(0, batch_rank),
+              indices.back() <= static_cast<int64_t>(data.size() - batch_rank) && shares_evenly(),
           "indices of shape {} do not fit data of shape {} with {} batch axes", indices, data,
           batch_rank);
   Shape shape = indices.slice(0, indices.size() - 1);

@@ -10,6 +10,9 @@ inline constexpr TypeSet kIndexTypes = types(DType::Int32, DType::Int64);
 // Whether an optional input is there. Exporters also leave one out by making it empty.
 bool is_given(const Call& call, size_t index);
 
+// The integers of an input, whatever its shape.
+std::vector<int64_t> flat_input(ReshapeCall& call, size_t index);
+
 // A list of integers. A scalar counts as a list of one, as exporters write those too.
 std::vector<int64_t> list_input(ReshapeCall& call, size_t index);
 

@@ -97,4 +97,10 @@ size_t Lookup::find(const Key& key) const {
   return past == order_.begin() || precedes(keys_[past[-1]], key) ? kAbsent : past[-1];
 }
 
+size_t Lookup::find_first(const Key& key) const {
+  const auto first = std::partition_point(order_.begin(), order_.end(),
+                                          [&](uint32_t at) { return precedes(keys_[at], key); });
+  return first == order_.end() || precedes(key, keys_[*first]) ? kAbsent : *first;
+}
+
 }  // namespace onnxlet

@@ -52,6 +52,8 @@ class Lookup {
 
   // The last position of the key, or kAbsent.
   size_t find(const Key& key) const;
+  // The first.
+  size_t find_first(const Key& key) const;
 
  private:
   Tensor owner_;

@@ -45,9 +45,7 @@ void require_body(const Graph& body, size_t inputs, size_t least_outputs) {
 
 class Loop final : public Op {
  public:
-  explicit Loop(NodeReader& node)
-      : carried_(std::max<size_t>(node.input_count(), 2) - 2),
-        is_counted_only_(node.has_input(0) && !node.has_input(1)) {
+  explicit Loop(NodeReader& node) : carried_(std::max<size_t>(node.input_count(), 2) - 2) {
     const Graph& body = node.subgraph("body").graph;
     require_body(body, 2 + carried_, 1 + std::max(carried_, node.output_count()));
     stacks_ = stacks_for(body, 1 + carried_);
@@ -73,8 +71,9 @@ class Loop final : public Op {
         push_last(values, stacks_, workspace);
         values.emplace(values.begin());
       }
+      // The body's condition counts without a `cond` input too: onnxscript's `break` is that.
       const bool holds = values[1].is_none() || control(values[1], DType::Bool, "condition") != 0;
-      if (done_ < limit_ && (holds || op_.is_counted_only_)) {
+      if (done_ < limit_ && holds) {
         values[0] = argument(0, DType::Int64, done_++, workspace);
         values[1] = argument(1, DType::Bool, holds, workspace);
         return kBody;
@@ -105,7 +104,6 @@ class Loop final : public Op {
   };
 
   size_t carried_;
-  bool is_counted_only_;  // a "for" loop, which ignores the body's condition
   Shape control_shapes_[2];
   std::vector<Stack> stacks_;
 };

@@ -37,6 +37,7 @@ class Encoder final : public Op {
       const Tensor values = read_list(node, {"values_strings", "values_int64s", "values_floats",
                                              has_tensors ? "values_tensor" : ""});
       forward_ = {node, keys, values};
+      takes_first_ = true;
       node.ignore("default_float");
       if (has_tensors && node.has("default_tensor")) {
         forward_.otherwise = *node.tensor("default_tensor");
@@ -63,7 +64,8 @@ class Encoder final : public Op {
     const Tensor& x = call.input(0);
     const Mapping& mapping = mapping_for(x.type());
     for (size_t i = 0; i < x.size(); ++i) {
-      const size_t found = mapping.keys.find(Key::of(x, i));
+      const Key key = Key::of(x, i);
+      const size_t found = takes_first_ ? mapping.keys.find_first(key) : mapping.keys.find(key);
       if (found == Lookup::kAbsent) {
         copy_element(mapping.otherwise, 0, call.output(), i);
       } else {
@@ -99,6 +101,7 @@ class Encoder final : public Op {
 
   Mapping forward_;
   Mapping backward_;  // of the operators that map both ways
+  bool takes_first_ = false;  // of a key that is listed twice, as onnxruntime does
 };
 
 class OneHotEncoder final : public Op {
@@ -288,10 +291,11 @@ class Normalizer final : public Op {
     auto* y = call.output().data<float>();
     for (size_t start = 0; start < x.size(); start += width) {
       const auto row = x.elements<double>().subspan(start, width);
-      double divisor = norm_ == Norm::Max ? row[0] : 0;
+      double divisor = 0;
       for (const double value : row) {
         if (norm_ == Norm::Max) {
-          divisor = std::max(divisor, value);
+          // scikit-learn means the largest magnitude, where the standard says the largest value.
+          divisor = std::max(divisor, std::abs(value));
         } else {
           divisor += norm_ == Norm::L1 ? std::abs(value) : value * value;
         }

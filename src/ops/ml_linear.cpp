@@ -100,8 +100,10 @@ class Linear final : public VectorModel {
  private:
   int32_t decide(const double* products, double* scores) override {
     for (size_t i = 0; i < count_; ++i) scores[width_ - count_ + i] = products[i] + intercepts_[i];
-    if (count_ < width_) scores[0] = -scores[1];
-    return -1;
+    if (count_ == width_) return -1;
+    // As in onnxruntime, the two scores add up to 1.
+    scores[0] = (transform_ == Transform::Logistic ? 0 : 1) - scores[1];
+    return scores[1] > 0 ? 1 : 0;
   }
 
   std::vector<double> intercepts_;

@@ -56,8 +56,16 @@ struct Splits {
     constexpr uint8_t kTrueOutcomes[] = {kBelow | kEqual, kBelow,          kAbove | kEqual, kAbove,
                                          kEqual,          kBelow | kAbove, kEqual};
     unsigned outcomes = kTrueOutcomes[static_cast<size_t>(mode)];
-    if (!missing_is_true.empty() && missing_is_true[index] != 0) outcomes |= 1 << Forest::kMissing;
-    Forest::Node node{thresholds[index], checked_index("feature", features[index], kMaxElements)};
+    double threshold = thresholds[index];
+    // No number is below, at or above a NaN, and a NaN differs from everything.
+    if (std::isnan(threshold) && mode != Mode::Member) {
+      outcomes = mode == Mode::Neq ? kBelow | kAbove | kEqual : 0;
+      threshold = 0;
+    }
+    if (mode == Mode::Neq || (!missing_is_true.empty() && missing_is_true[index] != 0)) {
+      outcomes |= 1 << Forest::kMissing;
+    }
+    Forest::Node node{threshold, checked_index("feature", features[index], kMaxElements)};
     for (size_t i = 0; i < 4; ++i) node.next[i] = (outcomes >> i & 1) != 0 ? on_true : on_false;
     return node;
   }

@@ -8,7 +8,7 @@
 namespace onnxlet {
 namespace {
 
-// Negative pads crop. They do so first, so that what is cropped is never reflected or wrapped.
+// Negative pads crop. As in PyTorch, what is cropped is still reflected, but is not wrapped.
 class Padding : public PickingOp {
  protected:
   enum class Mode : uint8_t { Constant, Reflect, Edge, Wrap };
@@ -26,9 +26,8 @@ class Padding : public PickingOp {
       const int64_t before = before_[axis] = pads[i];
       const int64_t after = pads[axes.size() + i];
       shape[axis] = checked_add(checked_add(shape[axis], before), after);
-      require(shape[axis] >= 0, "pads {} remove more than axis {} has", pads, axis);
-      kept_[axis] =
-          checked_add(kept_[axis] + std::min<int64_t>(before, 0), std::min<int64_t>(after, 0));
+      require(shape[axis] >= 0 && before >= -kMaxElements, "pads {} remove more than axis {} has", pads, axis);
+      kept_[axis] = checked_add(kept_[axis] + cropped_first(before), cropped_first(after));
       changes |= before != 0 || after != 0;
       lacks_source |= kept_[axis] <= 0;
     }
@@ -40,9 +39,14 @@ class Padding : public PickingOp {
   }
 
  private:
+  int64_t cropped_first(int64_t pad) const {
+    return mode_ == Mode::Reflect ? 0 : std::min<int64_t>(pad, 0);
+  }
+
   int32_t pick(size_t axis, int32_t place) const final {
     const int64_t length = kept_[axis];
-    int64_t index = place - std::max<int64_t>(before_[axis], 0);
+    const int64_t skipped = -cropped_first(before_[axis]);
+    int64_t index = place - (before_[axis] + skipped);
     if (index < 0 || index >= length) {
       if (mode_ == Mode::Constant) return kPickFiller;
       if (mode_ == Mode::Edge || length == 1) {
@@ -53,7 +57,7 @@ class Padding : public PickingOp {
         if (index >= length) index = period - index;
       }
     }
-    return static_cast<int32_t>(index - std::min<int64_t>(before_[axis], 0));
+    return static_cast<int32_t>(index + skipped);
   }
 
   Mode mode_ = Mode::Constant;
@@ -73,7 +77,7 @@ class Pad final : public Padding {
   }
 
   void reshape(ReshapeCall& call) override {
-    if (call.has(1)) pads_ = list_input(call, 1);
+    if (call.has(1)) pads_ = flat_input(call, 1);
     const size_t rank = call.shape(0).size();
     const Shape axes =
         call.has(3) ? resolve_axes(axis_list_input(call, 3), rank) : axes_or_first({}, rank, rank);

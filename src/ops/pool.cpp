@@ -31,7 +31,7 @@ class Pool : public Op {
     const Tensor& input = call.input(0);
     const bool has_indices = call.output_count() > 1;
     const bool is_usual = input.type() == DType::Float32 && window_.rank <= 2 && !is_column_major_;
-    if (kind_ == Kind::Lp || input.type() == DType::Float64 || input.size() == 0 ||
+    if (kind_ == Kind::Lp || input.type() == DType::Float64 || input.size() == 0 || has_long_sum() ||
         (has_indices && !is_usual)) {
       run_tap_by_tap(call);
       return;
@@ -71,6 +71,14 @@ class Pool : public Op {
   Window window_;
 
  private:
+  // The kernel adds the taps along each axis in float32.
+  bool has_long_sum() const {
+    constexpr int32_t kMostTaps = 1 << 15;
+    bool is_long = false;
+    for (size_t i = 0; i < window_.rank; ++i) is_long |= window_.axes[i].kernel > kMostTaps;
+    return is_long && kind_ == Kind::Average;
+  }
+
   // Adds the taps along the axes from `axis` on. `place` counts over the axes before it.
   void visit(size_t axis, const int32_t* output, const double* plane, size_t place,
              Tally& tally) const {
@@ -164,7 +172,7 @@ class SlidingPool final : public Pool {
  private:
   static unsigned attributes_at(Kind kind, int opset) {
     unsigned has =
-        WindowAttributes::kAutoPad | WindowAttributes::kKernelShape | WindowAttributes::kMayNotFit;
+        WindowAttributes::kAutoPad | WindowAttributes::kKernelShape | WindowAttributes::kMayOverhang;
     if (opset >= (kind == Kind::Lp ? 18 : 10)) has |= WindowAttributes::kCeilMode;
     if (opset >= (kind == Kind::Lp ? 18 : kind == Kind::Max ? 10 : 19)) {
       has |= WindowAttributes::kDilations;
@@ -224,7 +232,7 @@ class MaxUnpool final : public Op {
   }
 
   // The standard's own case has the indices count places in the frame that the windows cover, which
-  // output_shape then pads. Those from a MaxPool count places in the whole output.
+  // output_shape then pads. All others count places in the whole output, as in onnxruntime.
   void run(RunCall& call) override {
     Tensor& output = call.output();
     const Tensor places = tuple_places(call, call.input(1), {static_cast<int64_t>(output.size())});
@@ -232,7 +240,8 @@ class MaxUnpool final : public Op {
     const auto frame_size = static_cast<int32_t>(frame_.count());
     bool is_framed = frame_size != output.size();
     for (const int32_t place : picks) is_framed &= place < frame_size;
-    is_framed = is_framed && !lie_in_their_windows(picks, call.shape(0), output.shape());
+    is_framed = is_framed && lie_in_their_windows(picks, call.shape(0), frame_) &&
+                !lie_in_their_windows(picks, call.shape(0), output.shape());
     Tensor target = is_framed ? call.temporary(output.type(), frame_) : output;
     const size_t size = size_of(output.type());
     std::memset(target.raw(), 0, target.bytes());

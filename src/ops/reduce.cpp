@@ -39,7 +39,10 @@ class Reduce final : public Op {
 
   void reshape(ReshapeCall& call) override {
     const Shape& shape = call.shape(0);
-    axes_ = call.has(1) ? axis_set(call.ints(1), shape.size()) : axis_set(listed_, shape.size());
+    // As in PyTorch, a scalar may be reduced along axis 0.
+    const size_t rank = std::max<size_t>(shape.size(), 1);
+    axes_ = call.has(1) ? axis_set(call.ints(1), rank) : axis_set(listed_, rank);
+    axes_ &= axis_range(0, shape.size());
     if (axes_ == 0 && empty_means_all_) axes_ = axis_range(0, shape.size());
     call.declare(0, call.type(0), reduced_shape(shape, axes_, keeps_dims_));
     // Along no axes these leave every element as it is, where a sum from 0 would not keep -0.

@@ -150,6 +150,8 @@ class Resize final : public PickingOp {
       // In float32, 0.7 is a little less than that. Rounding the product alike makes 10 give 7.
       const double product = axis.input * scale;
       axis.output = std::floor(axis.is_rounded() ? static_cast<float>(product) : product);
+      // PyTorch copies an axis that keeps its length, except in plain cubic interpolation.
+      if (axis.output == axis.input && (mode_ != Mode::Cubic || antialiases_)) axis.numerator = 1;
     }
   }
 
@@ -203,7 +205,7 @@ class Resize final : public PickingOp {
       case Coordinates::PytorchHalfPixel:
         return axis.output > 1 ? unscaled(axis, x + 0.5) - 0.5 : 0;
       case Coordinates::AlignCorners:
-        return axis.output > 1 ? x * last / (axis.unrounded_output() - 1) : 0;
+        return axis.output > 1 ? x * last / (axis.output - 1) : 0;
       case Coordinates::Asymmetric: return unscaled(axis, x);
       case Coordinates::TfHalfPixelForNn: return unscaled(axis, x + 0.5);
       case Coordinates::TfCropAndResize: break;

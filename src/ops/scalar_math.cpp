@@ -112,6 +112,7 @@ double on_reals(BinaryKind kind, double a, double b) {
     case BinaryKind::Max: return b > a || std::isnan(b) ? b : a;
     case BinaryKind::PRelu: return a < 0 ? a * b : a;
     case BinaryKind::Pow: return std::pow(a, b);
+    case BinaryKind::Atan2: return std::atan2(a, b);
     case BinaryKind::Mod: return floored_remainder(a, b);
     case BinaryKind::Fmod: return std::fmod(a, b);
     case BinaryKind::Equal: return a == b ? 1 : 0;
@@ -155,6 +156,7 @@ int64_t on_integers(BinaryKind kind, int64_t a, int64_t b, bool is_unsigned) {
     case BinaryKind::Equal: return a == b ? 1 : 0;
     case BinaryKind::Less: return is_less ? 1 : 0;
     case BinaryKind::LessOrEqual: return is_less || a == b ? 1 : 0;
+    case BinaryKind::Atan2: break;
   }
   return 0;
 }
@@ -175,9 +177,8 @@ bool takes_integers(Unary kind) {
   return kind == Unary::Relu || kind == Unary::Neg || kind == Unary::Abs || kind == Unary::Sign;
 }
 
-bool divides_by_zero(BinaryKind kind, DType type, int64_t a, int64_t b) {
+bool divides_by_zero(BinaryKind kind, DType type, int64_t b) {
   if (type == DType::Float64) return false;
-  if (kind == BinaryKind::Pow) return a == 0 && b < 0 && type == DType::Int64;
   return b == 0 && (kind == BinaryKind::Div || kind == BinaryKind::Mod || kind == BinaryKind::Fmod);
 }
 

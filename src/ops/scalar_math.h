@@ -18,6 +18,6 @@ int64_t evaluate(BinaryKind kind, DType type, int64_t a, int64_t b);
 bool takes_integers(UnaryFunction::Kind kind);
 
 // Whether integer operands have no result. `evaluate` gives 0 for them.
-bool divides_by_zero(BinaryKind kind, DType type, int64_t a, int64_t b);
+bool divides_by_zero(BinaryKind kind, DType type, int64_t b);
 
 }  // namespace onnxlet

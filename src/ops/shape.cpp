@@ -74,9 +74,10 @@ class Reshape final : public Op {
 
  private:
   int64_t open_dimension(Shape input, Shape known) const {
-    // An empty batch that is copied over leaves the other axes to decide.
-    for (size_t i = 0; i < known.size() && !allows_zero_; ++i) {
-      if (known[i] == 0) known[i] = input[i] = 1;
+    // An empty batch that is kept leaves the other axes to decide.
+    for (int64_t& dim : known) {
+      int64_t* same = std::ranges::find(input, 0);
+      if (dim == 0 && same != input.end()) dim = *same = 1;
     }
     const size_t count = known.count();
     require(count > 0 && input.count() % count == 0, "shape {} cannot hold the elements of {}",
@@ -120,12 +121,11 @@ class Squeeze final : public Op {
   void reshape(ReshapeCall& call) override {
     if (call.has(1)) axes_ = axis_list_input(call, 1);
     const Shape& input = call.shape(0);
-    const Shape axes = resolve_axes(axes_, input.size());
-    // An input that lists no axes removes none.
-    const bool removes_all = axes.empty() && !call.has(1);
+    Shape axes;
+    for (const int64_t axis : axes_) axes.push_back(resolve_axis(axis, input.size()));
     Shape shape;
     for (size_t i = 0; i < input.size(); ++i) {
-      if (removes_all ? input[i] == 1 : contains(axes, i)) {
+      if (axes.empty() ? input[i] == 1 : contains(axes, i)) {
         require(input[i] == 1, "axis {} has length {}, but must have length 1", i, input[i]);
       } else {
         shape.push_back(input[i]);

@@ -45,7 +45,9 @@ class Slice final : public StridedOp {
         return std::clamp(index < 0 ? index + dim : index, least, dim - backwards);
       };
       const int64_t start = clamped(starts_[i], 0);
-      const int64_t span = clamped(ends_[i], -backwards) - start;
+      // Exporters write the largest integer for an open end, whichever way the slice goes.
+      const bool is_open = step < 0 && (ends_[i] == INT32_MAX || ends_[i] == INT64_MAX);
+      const int64_t span = (is_open ? -1 : clamped(ends_[i], -backwards)) - start;
       shape[axes[i]] = std::max<int64_t>((span + step + (step < 0 ? 1 : -1)) / step, 0);
       first += start * strides[axes[i]];
       strides[axes[i]] *= step;
@@ -64,7 +66,7 @@ class Expand final : public StridedOp {
   explicit Expand(NodeReader& /*node*/) {}
 
   void reshape(ReshapeCall& call) override {
-    const Shape shape = broadcast(call.shape(0), axis_list_input(call, 1));
+    const Shape shape = broadcast(call.shape(0), Shape(flat_input(call, 1)));
     declare(call, shape, shape, broadcast_strides(call.shape(0), shape));
   }
 };

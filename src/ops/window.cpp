@@ -47,7 +47,7 @@ struct WindowAttributes::Axis {
 
 WindowAttributes::WindowAttributes(NodeReader& node, unsigned has)
     : is_transposed_((has & kTransposed) != 0),
-      may_not_fit_((has & kMayNotFit) != 0),
+      may_overhang_((has & kMayOverhang) != 0),
       strides_(read_list(node, "strides", 1)) {
   // Some exporters write an empty auto_pad for the default.
   if ((has & kAutoPad) != 0 && !node.text("auto_pad", "").empty()) {
@@ -111,15 +111,16 @@ void WindowAttributes::slide(Axis& axis) const {
     split_padding(axis, std::max<int64_t>(reach - axis.input, 0));
     return;
   }
-  // The specification's two formulas for VALID agree, so ceil_mode has no effect there.
-  const bool rounds_up = ceil_mode_ && auto_pad_ == AutoPad::NotSet;
   const int64_t padded = axis.input + axis.pad_begin + axis.pad_end;
-  const int64_t room = padded - axis.extent + (rounds_up ? axis.stride - 1 : 0);
+  const int64_t room = padded - axis.extent;
   // A pointwise convolution passes an empty input on, so that it can change places with a pool.
-  require(room >= (may_not_fit_ || axis.extent == 1 ? -axis.stride : 0),
+  require(room >= 0 || axis.extent == 1 || (may_overhang_ && room > -2 * axis.stride),
           "a window of {} does not fit an input of {}, padding included", axis.extent, padded);
-  axis.output = (room + axis.stride) / axis.stride;
-  if (!rounds_up) return;
+  // As in PaddlePaddle and onnxruntime, the quotient is cut toward zero. So a window that is too
+  // long by less than a stride still gives one output.
+  const int64_t steps = (room + (ceil_mode_ && room > 0 ? axis.stride - 1 : 0)) / axis.stride;
+  axis.output = padded > 0 ? steps + 1 : 0;
+  if (!ceil_mode_) return;
   // No window starts in the padding at the end.
   axis.output =
       std::min(axis.output, (axis.input + axis.pad_begin + axis.stride - 1) / axis.stride);

@@ -16,7 +16,7 @@ class WindowAttributes {
     kDilations = 4,
     kCeilMode = 8,
     kTransposed = 16,  // output_padding and output_shape; the window is a transposed one
-    kMayNotFit = 32,   // a window that is too long by up to a stride leaves no outputs
+    kMayOverhang = 32,  // a window may be longer than its input, by less than two strides
     kConvolution = kAutoPad | kKernelShape | kDilations,
   };
   WindowAttributes(NodeReader& node, unsigned has);
@@ -40,7 +40,7 @@ class WindowAttributes {
   AutoPad auto_pad_ = AutoPad::NotSet;
   bool ceil_mode_ = false;
   bool is_transposed_ = false;
-  bool may_not_fit_ = false;
+  bool may_overhang_ = false;
   Shape kernel_shape_;
   Shape strides_;
   Shape dilations_;

@@ -1,5 +1,7 @@
 // Results keep their float32 digits from one operator to the next. They are rounded wherever the
-// model can tell: at its own Casts and outputs, and before comparisons, Floor and the like.
+// model can tell: at its outputs, before comparisons, Floor and the like, and where it casts to
+// 16 bits and back. A Cast to float16 before arithmetic does not round: converters put one behind
+// every input of a model that was trained in float32.
 #include "passes/half_precision.h"
 
 #include <unordered_map>
@@ -44,6 +46,12 @@ bool is_widening_cast(const Node& node) {
   return node.is("Cast") && node.output() && is_in(node.output()->type, kFloats & ~kHalves);
 }
 
+// From a type that has more range or digits.
+bool is_cast_to_float16(const Node& node) {
+  return node.is("Cast") && node.output()->type == DType::Float16 &&
+         is_in(node.input(0)->type, kNumbers & ~kBytes & ~types(DType::Float16));
+}
+
 // Whether all types are known, and the floats among them are one narrow type.
 bool works_on_halves(const Node& node) {
   TypeSet found = 0;
@@ -71,6 +79,7 @@ class Widener {
     for (size_t i = 0, count = graph.nodes.size(); i < count; ++i) {
       Node& node = *graph.nodes[i];
       if (node.is("onnxlet.Narrow")) twins_[node.output()->scratch] = {node.input(0), true};
+      if (is_cast_to_float16(node)) bypass(node);
       if (works_on_halves(node) && (is_arithmetic(node) || follows_inputs(node))) widen(node);
     }
     graph.tidy();
@@ -80,6 +89,7 @@ class Widener {
   struct Twin {
     Edge* wide = nullptr;
     bool is_origin = false;  // the narrow edge is made from it, and not the other way round
+    bool is_cast = false;    // by the model, and no arithmetic has followed
   };
 
   struct Weight {
@@ -92,30 +102,40 @@ class Widener {
     bool has_wide_input = false;
     for (const Edge* input : node.inputs()) {
       if (!is_half(input) || input->known()) continue;
-      if (!twins_[input->scratch].is_origin) return false;
+      const Twin& twin = twins_[input->scratch];
+      if (!twin.is_origin || (twin.is_cast && node.is("Cast"))) return false;
       has_wide_input = true;
     }
     return has_wide_input;
   }
 
+  void bypass(const Node& cast) {
+    Edge* wide = cast.input(0);
+    if (!is_float(wide)) {
+      wide = float_like(wide);
+      add_cast(cast, cast.input(0), wide);
+    }
+    twins_[cast.output()->scratch] = {wide, true, true};
+  }
+
   void widen(Node& node) {
     has_widened_ = true;
+    bool is_cast = false;
     for (size_t i = 0; i < node.inputs().size(); ++i) {
       Edge* input = node.input(i);
       if (!is_half(input)) continue;
       Twin& twin = twins_[input->scratch];
       if (!twin.wide) twin.wide = widened(node, i);
       node.set_input(i, twin.wide);
+      is_cast |= twin.is_cast && !is_arithmetic(node);
     }
     for (Edge*& output : node.outputs) {
       if (!is_half(output)) continue;
       // The Cast takes over the old edge. It is dropped unless something still reads that.
-      Edge* narrow = std::exchange(output, graph_->add_edge());
+      Edge* narrow = std::exchange(output, float_like(output));
       output->producer = &node;
-      output->type = DType::Float32;
-      output->dims = narrow->dims;
       add_cast(node, output, narrow);
-      twins_[narrow->scratch] = {output, true};
+      twins_[narrow->scratch] = {output, true, is_cast};
     }
   }
 
@@ -125,14 +145,19 @@ class Widener {
     if (const auto found = weights_.find(narrow->constant.get()); found != weights_.end()) {
       return graph_->add_constant(found->second.wide);
     }
-    Edge* wide = graph_->add_edge();
-    wide->type = DType::Float32;
-    wide->dims = narrow->dims;
+    Edge* wide = float_like(narrow);
     reader.set_input(index, wide);
     if (fold_node(*graph_, add_cast(reader, narrow, wide), folding_) && !narrow->known()) {
       weights_[narrow->constant.get()] = {narrow->constant, reader.input(index)->constant};
     }
     return reader.input(index);
+  }
+
+  Edge* float_like(const Edge* edge) {
+    Edge* wide = graph_->add_edge();
+    wide->type = DType::Float32;
+    wide->dims = edge->dims;
+    return wide;
   }
 
   Node& add_cast(const Node& origin, Edge* from, Edge* to) {
@@ -150,6 +175,18 @@ class Widener {
 };
 
 }  // namespace
+
+bool has_halves(Graph& graph) {
+  bool is_found = false;
+  graph.for_each_graph([&](const Graph& level) {
+    for (const auto& edge : level.edges) is_found |= is_half(edge.get());
+    for (const auto& node : level.nodes) {
+      const bool names_type = node->is("Cast") && node->opset >= 6;
+      is_found |= names_type && is_in(dtype_from_code(node->integer("to", 0)), kHalves);
+    }
+  });
+  return is_found;
+}
 
 bool widen_halves(Graph& graph, Folding& folding) {
   Widener widener(folding);

@@ -5,6 +5,9 @@
 
 namespace onnxlet {
 
+// Whether an input, a constant or a Cast brings such a type in, at any depth.
+bool has_halves(Graph& graph);
+
 // Needs the edges' types. Returns whether it changed anything.
 bool widen_halves(Graph& graph, Folding& folding);
 

@@ -51,8 +51,9 @@ int64_t remaining_dim(Shape from, const Shape& to) {
     if (dim >= 0) count = checked_mul(count, dim);
     if (dim < 0) symbol = symbol == 1 ? dim : kUnknownDim;
   }
+  if (taken == 0) return kUnknownDim;
   if (symbol != 1) return count == taken ? symbol : kUnknownDim;
-  return taken != 0 && count % taken == 0 ? count / taken : kUnknownDim;
+  return count % taken == 0 ? count / taken : kUnknownDim;
 }
 
 // The axes that a Slice, Pad or Resize acts on: those named, or else the first `count`.
@@ -202,21 +203,27 @@ Dims of_concat(const Node& node, size_t /*output*/) {
   for (const Edge* input : node.inputs()) rank = std::max(rank, rank_of(input));
   if (rank < 0) return {};
   const size_t joined = resolve_axis(node.integer("axis", 1), rank);
-  Shape result = unknown(rank);
-  result[joined] = 0;
+  // A part without length may have any other sizes. So they are those of a part that is sure to
+  // have some, or else those on which all parts agree.
+  Shape sure = unknown(rank);
+  Dims agreed;
+  int64_t length = 0;
   for (const Edge* input : node.inputs()) {
     if (rank_of(input) >= 0 && rank_of(input) != rank) return {};
+    const Shape part = rank_of(input) < 0 ? unknown(rank) : dims_of(input);
+    length = length >= 0 && part[joined] >= 0 ? length + part[joined] : kUnknownDim;
+    if (!agreed) agreed = part;
     for (int axis = 0; axis < rank; ++axis) {
-      const int64_t dim = dim_of(input, axis);
-      int64_t& known = result[axis];
-      if (axis == joined) {
-        known = known >= 0 && dim >= 0 ? known + dim : kUnknownDim;
-      } else if (known == kUnknownDim || (known < 0 && dim >= 0)) {
-        known = dim;
-      }
+      if (part[axis] != (*agreed)[axis]) (*agreed)[axis] = kUnknownDim;
+      const bool tells_more = sure[axis] == kUnknownDim || (sure[axis] < 0 && part[axis] >= 0);
+      if (part[joined] > 0 && tells_more) sure[axis] = part[axis];
     }
   }
-  return result;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (sure[axis] == kUnknownDim) sure[axis] = (*agreed)[axis];
+  }
+  sure[joined] = length;
+  return sure;
 }
 
 Dims of_split(const Node& node, size_t output) {

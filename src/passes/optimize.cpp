@@ -72,4 +72,11 @@ void optimize(Graph& graph, Folding& folding) {
   graph.for_each_graph([](Graph& level) { form_chains(level); });
 }
 
+void widen_without_optimizing(Graph& graph, Folding& folding) {
+  if (!has_halves(graph)) return;
+  constexpr Rule kTypes[] = {fix_cast_type};
+  Rewriter(graph, folding).sweep(graph, kTypes);
+  widen_halves(graph, folding);
+}
+
 }  // namespace onnxlet

@@ -32,14 +32,7 @@ bool fuse_reshaped_transpose(Rewriter& rewriter, Node& node) {
   if (middle.size() < 2 || !order || rank_of(first->input(0)) < 2) return false;
   Edge* x = first->input(0);
   const Shape before = dims_of(x);
-  Shape after = target_of(&node);
-  // Sizes that the second Reshape copied from the first's output are the first's too.
-  const Shape inferred = dims_of(first->output());
-  for (int64_t& dim : after) {
-    for (size_t axis = 0; axis < middle.size(); ++axis) {
-      if (dim == inferred[axis]) dim = middle[axis];
-    }
-  }
+  const Shape after = target_of(&node);
 
   const size_t rows = before.size() - 2;
   if (after == swapped(before, rows) && middle.slice(middle.size() - 2) == before.slice(rows) &&
@@ -95,9 +88,7 @@ bool fuse_flattened_gemm(Rewriter& rewriter, Node& node) {
   }
   Edge* y = rewriter.emit("MatMul", {x, weights});
   if (bias) y = rewriter.emit("Add", {y, bias});
-  // The old output's sizes were in doubt; leaving them behind lets inference give those of x.
-  rewriter.graph().replace(node.output(), y);
-  return true;
+  return rewriter.replace(node, y);
 }
 
 }  // namespace onnxlet

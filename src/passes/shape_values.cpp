@@ -108,12 +108,7 @@ Shape target_of(const Node* reshape) {
       rank_of(reshape->output()) < 0) {
     return {};
   }
-  Shape dims = dims_of(reshape->output());
-  const Shape values = values_of(reshape->input(1)).value_or(Shape());
-  for (size_t axis = 0; axis < values.size(); ++axis) {
-    if (is_symbol(values[axis])) dims[axis] = values[axis];
-  }
-  return dims;
+  return dims_of(reshape->output());
 }
 
 std::optional<Shape> constant_target(const Node& reshape, const Shape& from, Shape to) {

@@ -18,8 +18,7 @@ constexpr bool is_symbol(int64_t value) { return !is_number(value) && value != k
 // Nullopt unless the edge is an int32 or int64 scalar, or a vector of a known, short length.
 std::optional<Shape> values_of(const Edge* edge);
 
-// The dimensions of a Reshape's output, with the symbols of its target even where inference must
-// doubt them because the tensor could be empty. Empty for other nodes, and for unknown ranks.
+// The dimensions of a Reshape's output. Empty for other nodes, and for unknown ranks.
 Shape target_of(const Node* reshape);
 
 // The numbers that take a Reshape from these dimensions to those, in place of `reshape`.

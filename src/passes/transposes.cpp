@@ -1,5 +1,7 @@
 // Transposes move downstream, so that they meet and cancel: op(Transpose(x)) is Transpose(op'(x)).
 // Throughout, axis i of the operator's input is axis order[i] of x.
+#include <algorithm>
+
 #include "core/sort.h"
 #include "ops/call.h"
 #include "passes/layout.h"
@@ -49,9 +51,10 @@ int64_t key_before(const Shape& order, size_t next) {
 }
 
 // Whether no element of a Reshape's target stands for the input's size along its own axis.
-bool has_only_sizes(const Edge* target) {
-  const std::optional<Shape> values = values_of(target);
-  return values && !contains(*values, 0) && !contains(*values, kAnyInteger);
+bool has_only_sizes(const Node& reshape) {
+  const std::optional<Shape> values = values_of(reshape.input(1));
+  if (!values || reshape.integer("allowzero", 0) != 0) return values.has_value();
+  return std::ranges::all_of(*values, [](int64_t size) { return size != 0 && is_number(size); });
 }
 
 class Sinking {
@@ -187,12 +190,11 @@ class Sinking {
     keys.append(order_.slice(rank_ - tail));
     const Shape order = ranks_of(keys);
     const std::optional<Shape> fixed = constant_target(node_, source, to.permuted(inverse(order)));
-    if (!fixed && !has_only_sizes(node_.input(1))) return false;
+    if (!fixed && !has_only_sizes(node_)) return false;
     Edge* target = fixed
                        ? rewriter_.ints(*fixed)
                        : rewriter_.emit("Gather", {node_.input(1), rewriter_.ints(inverse(order))});
     Node& reshape = rewriter_.add("Reshape", {undone(node_.input(0)), target});
-    // A size that is 0 in some run must not copy the input's.
     if (!fixed) reshape.set_integer("allowzero", 1);
     return finish(reshape, order);
   }

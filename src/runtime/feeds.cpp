@@ -66,12 +66,15 @@ void check(const std::string& name, const Value& value, const ValueType& type) {
 
 }  // namespace
 
-void accept_feed(const Port& input, Value& feed) {
+bool has_checked_shape(const Port& input) {
+  return input.declared.shape && !input.declared.shape->empty();
+}
+
+void check_feed(const Port& input, const Value& feed) {
   check(input.name, feed, input.declared);
-  const auto& shape = input.declared.shape;
-  if (!shape) return;
-  if (shape->empty() && feed.header().size() == 1) feed = feed.tensor().reshaped({});
-  check_shape(input.name, feed.header().shape(), *shape);
+  if (has_checked_shape(input)) {
+    check_shape(input.name, feed.header().shape(), *input.declared.shape);
+  }
 }
 
 }  // namespace onnxlet

@@ -6,8 +6,10 @@
 
 namespace onnxlet {
 
-// Throws unless the value is of the input's type and shape. One element of any shape will do for
-// a scalar, and is reshaped.
-void accept_feed(const Port& input, Value& feed);
+// Tools declare a shape of [] where they do not know it, so such an input takes any shape.
+bool has_checked_shape(const Port& input);
+
+// Throws unless the value is of the input's type and shape.
+void check_feed(const Port& input, const Value& feed);
 
 }  // namespace onnxlet

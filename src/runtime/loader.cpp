@@ -5,8 +5,10 @@
 #include "core/sort.h"
 #include "onnx/bools.h"
 #include "onnx/import.h"
+#include "passes/exporters.h"
 #include "passes/lower.h"
 #include "passes/optimize.h"
+#include "runtime/feeds.h"
 #include "runtime/inspect.h"
 #include "runtime/plan.h"
 
@@ -18,7 +20,7 @@ void fix_inputs(Graph& graph, std::span<const Dimension> overrides) {
   for (Port& port : graph.inputs) {
     if (port.declared.kind != ValueType::Kind::Tensor) continue;
     port.edge->type = port.declared.element;
-    if (!port.declared.shape) continue;
+    if (!has_checked_shape(port)) continue;
     if (port.declared.shape->size() > kMaxRank) {
       fail(Code::Limit, "input \"{}\" has more than {} dimensions", port.name, kMaxRank);
     }
@@ -120,9 +122,15 @@ struct Loader::State {
     Graph& graph = *model.graph;
     check_and_lower(graph);
     if (options.int8_activations) allow_int8_activations(graph);
+    graph.for_each_graph([](Graph& level) {
+      restore_atan2(level);
+      take_computed_sizes_literally(level);
+    });
+    Folding folding(workspace, file_bytes);
     if (options.optimize) {
-      Folding folding(workspace, file_bytes);
       optimize(graph, folding);
+    } else {
+      widen_without_optimizing(graph, folding);
     }
     graph.for_each_graph([](Graph& level) { level.tidy(); });
     plan = make_plan(graph, pending);

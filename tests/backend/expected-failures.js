@@ -39,6 +39,16 @@ export const expectedFailures = [
       "node/test_training_dropout_mask",
     ],
   },
+  {
+    reason:
+      "These expect align_corners to divide by the unrounded length of the output. PyTorch, " +
+      "whose exports rely on it, and onnxruntime divide by the rounded one.",
+    code: "MISMATCH",
+    names: [
+      "node/test_resize_downsample_scales_cubic_align_corners",
+      "node/test_resize_downsample_scales_linear_align_corners",
+    ],
+  },
 ];
 
 /** The code with which each case of such a list fails, by name. */

@@ -22,11 +22,6 @@ test("shapes that do not broadcast are named", async () => {
   await rejectsWith(runOp("Where", { inputs }), "INVALID_INPUT", /broadcast/);
 });
 
-test("a slope may not be larger than PRelu's input", async () => {
-  const inputs = [zeros(3), zeros(2, 3)];
-  await rejectsWith(runOp("PRelu", { inputs }), "INVALID_INPUT", /broadcast/);
-});
-
 test("old opsets broadcast only when asked, and within the first operand", async () => {
   const inputs = [zeros(2, 3), zeros(3)];
   await rejectsWith(runOp("Add", { opset: 6, inputs }), "INVALID_INPUT", /"broadcast" is not set/);

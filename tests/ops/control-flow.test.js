@@ -70,17 +70,6 @@ test("an empty optional has no element to get", async () => {
   await rejectsWith(ask("OptionalGetElement"), "INVALID_INPUT", /empty/);
 });
 
-test("a Loop with a count and no condition ignores its body's, and one with neither obeys it", async () => {
-  const body = graph({
-    inputs: ["i", "on", "x"],
-    nodes: [node("Less", "i, i", "never"), node("Add", "x, x", "twice")],
-    outputs: ["never", "twice"],
-  });
-  const run = (count) => runOp("Loop", { inputs: [count, null, f32(1)], attrs: { body } });
-  assertTensor(await run(i64(3)), f32(8));
-  assertTensor(await run(null), f32(2));
-});
-
 test("a batched Scan without steps keeps its states and both axes of its outputs", async () => {
   const body = graph({
     inputs: ["a", "b"],

@@ -52,13 +52,6 @@ testRefusals("TensorScatter", [
   ],
   ["the axis of the batch", { opset: 24, inputs: [x, x] }, /batch/],
 ]);
-testRefusals("Compress", [
-  [
-    "a selection past the axis",
-    { inputs: [x, tensor("bool", [0, 0, 1])], attrs: { axis: 0 } },
-    /index 2/,
-  ],
-]);
 testRefusals("ReverseSequence", [
   ["a length past the axis", { inputs: [x, i64([1, 3, 1])] }, /length is 3/],
 ]);

@@ -49,11 +49,11 @@ test("models say how many features they need", async () => {
   await rejectsWith(linear, "INVALID_INPUT", /has 2 features, but the model needs 3/);
 });
 
-test("a linear classifier with one vector for two classes gives both scores", async () => {
+test("a linear classifier with one vector for two classes gives two scores that add up to 1", async () => {
   const attrs = { coefficients: [1, 1], intercepts: [-1], classlabels_strings: ["no", "yes"] };
   const [label, scores] = await run("LinearClassifier", attrs, [x], 2);
   assertTensor(label, tensor("string", ["yes"]));
-  assertTensor(scores, f32([[-2, 2]]));
+  assertTensor(scores, f32([[-1, 2]]));
 });
 
 test("a support vector machine's lists must agree", async () => {

@@ -30,8 +30,8 @@ test("Pad takes an empty value as none", async () => {
   assertTensor(await runOp("Pad", { inputs: [x, i64([1, 0]), f32([])] }), f32([0, 1, 2, 3]));
 });
 
-test("Pad never reflects what it crops", async () => {
-  const y = await runOp("Pad", { inputs: [x, i64([-1, 2])], attrs: { mode: "reflect" } });
+test("Pad never wraps what it crops", async () => {
+  const y = await runOp("Pad", { inputs: [x, i64([-1, 2])], attrs: { mode: "wrap" } });
   assertTensor(y, f32([2, 3, 2, 3]));
 });
 

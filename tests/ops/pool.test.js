@@ -52,12 +52,12 @@ test("a stride far past the input leaves one window", async () => {
   assertTensor(await runOp("AveragePool", { inputs, attrs }), f32([[[3]]]));
 });
 
-test("a window that is too long by up to a stride leaves no outputs", async () => {
+test("a window that is too long by a stride, and less than two, leaves no outputs", async () => {
   for (const type of ["MaxPool", "AveragePool", "LpPool"]) {
     for (const [kernel, stride] of [
       [4, 1],
-      [4, 2],
       [5, 2],
+      [6, 2],
     ]) {
       const y = await runOp(type, {
         inputs: [x],

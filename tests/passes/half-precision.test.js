@@ -42,10 +42,24 @@ test("a cache grows in its own type", async () => {
   await assertOperators(present, "Cast Relu Cast Concat");
 });
 
-test("a model's own Cast still rounds and overflows", async () => {
+test("a Cast to float16 and back rounds and overflows, also around a move", async () => {
   const narrow = Cast(fed(f32([2049, 1e5, 1e-8])), { to: FLOAT16 });
-  const [y] = await evaluate(Cast(Relu(narrow), { to: FLOAT }));
-  assertTensor(y, f32([2048, Infinity, 0]), EXACT);
+  for (const moved of [narrow, Reshape(narrow, [3, 1])]) {
+    const [y] = await evaluate(Reshape(Cast(moved, { to: FLOAT }), [3]));
+    assertTensor(y, f32([2048, Infinity, 0]), EXACT);
+  }
+});
+
+test("a Cast to float16 before arithmetic does not overflow, as in a converted model", async () => {
+  for (const x of [f32([1e5]), i64([100_000])]) {
+    const [y] = await evaluate(Mul(Reshape(Cast(fed(x), { to: FLOAT16 }), [1]), half([0.01])));
+    assertTensor(y, half([1000]), EXACT);
+  }
+});
+
+test("nothing overflows between two operators, with the optimizer off too", async () => {
+  const x = fed(half([1000]));
+  assertTensor((await evaluate(Mul(Mul(x, x), half([2 ** -10]))))[0], half([976.5]), EXACT);
 });
 
 test("comparisons, Floor and casts to integers see rounded numbers", async () => {

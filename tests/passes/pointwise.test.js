@@ -33,7 +33,7 @@ test("a picture is enlarged after a 1x1 convolution", async () => {
 });
 
 test("an average that leaves nothing is no error for the convolution that comes to follow it", async () => {
-  const pooled = AveragePool(conv(x, 8, 4), { kernel_shape: [7, 2], strides: [2, 2] });
+  const pooled = AveragePool(conv(x, 8, 4), { kernel_shape: [8, 2], strides: [2, 2] });
   await assertMiddle(pooled, "AveragePool Conv");
   assert.deepEqual((await evaluate(pooled))[0].dims, [2, 4, 0, 2]);
 });

@@ -36,8 +36,9 @@ def _grow(rng, depth, leaf, modes):
         _grow(rng, depth - 1, leaf, modes) if depth > 0 and rng.chance(0.7) else leaf()
         for _ in range(2)
     ]
-    # onnxruntime takes NaN for unequal even where the flag sends it the other way.
-    return Branch(rng.int(0, FEATURES - 1), mode, values, mode == "NEQ" or rng.chance(), children)
+    if mode != "MEMBER" and rng.chance(0.1):
+        values = [rng.pick([np.inf, -np.inf, np.nan])]
+    return Branch(rng.int(0, FEATURES - 1), mode, values, rng.chance(), children)
 
 
 def _walk(node, row):
@@ -45,7 +46,7 @@ def _walk(node, row):
         return node
     x = row[node.feature]
     if np.isnan(x):
-        holds = node.missing_is_true
+        holds = node.missing_is_true or node.mode == "NEQ"
     else:
         holds = any(getattr(operator, TESTS.get(node.mode, "eq"))(x, v) for v in node.values)
     return _walk(node.children[not holds], row)
@@ -65,7 +66,7 @@ def _scores(trees, x, targets, aggregate="SUM"):
 def _features(rng, element_type):
     """Whole numbers, so that many meet a threshold exactly."""
     x = rng.tensor([rng.pick([1, 2, 7, 140]), FEATURES], "int64", -3, 3).astype(element_type)
-    return rng.with_specials(x, [np.nan, np.inf, 0.5]) if "float" in element_type else x
+    return rng.with_specials(x, [np.nan, np.inf, -np.inf, 0.5]) if "float" in element_type else x
 
 
 def _append(attrs, prefix, **values):

@@ -5,15 +5,23 @@ from _movement import any_shape, forms, some_axes, spelled, zeros
 from sweep import case, i64, in_one_session
 
 
+def _cropped(places, before, after):
+    return places[max(-before, 0) : len(places) + min(after, 0)]
+
+
 def _padded(x, pads, mode, value):
     """`pads` has the two widths of each axis that is named."""
     for axis, (before, after) in pads.items():
-        places = np.arange(x.shape[axis])[max(-before, 0) : x.shape[axis] + min(after, 0)]
+        places = np.arange(x.shape[axis])
+        widths = max(before, 0), max(after, 0)
+        if mode == "reflect":
+            x = x.take(_cropped(np.pad(places, widths, mode), before, after), axis)
+            continue
         if mode == "constant":
             filler = np.broadcast_to(value, (*x.shape[:axis], 1, *x.shape[axis + 1 :]))
             x = np.concatenate([x, filler], axis)
         options = {"constant_values": -1} if mode == "constant" else {}
-        x = x.take(np.pad(places, (max(before, 0), max(after, 0)), mode, **options), axis)
+        x = x.take(np.pad(_cropped(places, before, after), widths, mode, **options), axis)
     return x
 
 

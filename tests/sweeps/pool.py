@@ -22,8 +22,8 @@ def _attributes(rng, operator, opset, rank):
         attrs["auto_pad"] = rng.pick(["VALID", "SAME_UPPER", "SAME_LOWER"])
     else:
         attrs["pads"] = [rng.int(0, size - 1) for size in kernel * 2]
-        if opset >= FIRST_WITH_CEIL_MODE[operator]:
-            attrs["ceil_mode"] = rng.int(0, 1)
+    if opset >= FIRST_WITH_CEIL_MODE[operator]:
+        attrs["ceil_mode"] = rng.int(0, 1)
     if operator == "AveragePool" and opset >= 7:
         attrs["count_include_pad"] = rng.int(0, 1)
     if operator == "MaxPool" and opset >= 8:
@@ -49,7 +49,7 @@ def _windows(attrs, axis, length):
         before = total // 2 if attrs["auto_pad"] == "SAME_UPPER" else total - total // 2
         after = total - before
     steps = (length + before + after - extent) / stride
-    count = (math.ceil(steps) if attrs.get("ceil_mode") else math.floor(steps)) + 1
+    count = (math.ceil(steps) if attrs.get("ceil_mode") else math.trunc(steps)) + 1
     starts = [start for i in range(count) if (start := i * stride - before) < length]
     taps = [range(start, min(start + extent, length + after), dilation) for start in starts]
     return [([place for place in each if 0 <= place < length], len(each)) for each in taps]
@@ -106,6 +106,17 @@ def every_opset_and_element_type(rng):
                 attrs = _attributes(rng, operator, opset, rng.pick([1, 1, 2, 2, 2, 2, 3, 4]))
                 with_indices = "storage_order" in attrs and rng.chance(0.3)
                 yield _case(operator, opset, _input(rng, attrs, element_type), attrs, with_indices)
+
+
+def windows_that_overhang(rng):
+    for operator in list(FIRST_WITH_CEIL_MODE) * 12:
+        kernel, strides = rng.shape(2, 2, 5), rng.shape(2, 2, 4)
+        attrs = {"kernel_shape": kernel, "strides": strides, "ceil_mode": rng.int(0, 1)}
+        attrs |= {"LpPool": {"p": 2}, "AveragePool": {"count_include_pad": rng.int(0, 1)}}.get(
+            operator, {}
+        )
+        dims = [max(k + rng.int(1 - s, 2), 1) for k, s in zip(kernel, strides, strict=True)]
+        yield _case(operator, 19, rng.tensor([2, rng.pick([1, 5]), *dims]), attrs)
 
 
 def not_a_number_wins_a_maximum(rng):

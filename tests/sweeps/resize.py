@@ -38,7 +38,7 @@ def _coordinate(kind, x, length, size, scale, roi):
         return (roi[0] + share * (roi[1] - roi[0])) * (length - 1)
     if size == 1:
         return Fraction(0)
-    return centred if kind == "pytorch_half_pixel" else x * (length - 1) / (length * scale - 1)
+    return centred if kind == "pytorch_half_pixel" else x * Fraction(length - 1, size - 1)
 
 
 def _weights(attrs, x, length, scale):
@@ -61,11 +61,11 @@ def _weights(attrs, x, length, scale):
 
 
 def _resize(x, attrs, plans):
-    """`plans` has a size, a scale and a region for each axis that is named."""
+    """`plans` has a size, a scale, a region and the written scale for each axis that is named."""
     kind = attrs["coordinate_transformation_mode"]
     y = x if attrs["mode"] == "nearest" else x.astype(np.float64)
     outside = np.zeros(x.shape, bool)
-    for axis, (size, scale, roi) in plans.items():
+    for axis, (size, scale, roi, _) in plans.items():
         length = x.shape[axis]
         if scale == 1 and roi == (0, 1):
             continue
@@ -110,6 +110,14 @@ def _changed_axes(rng, rank):
     return rng.pick([*usual, [axis for axis in range(rank) if rng.chance(0.6)] or [0]])
 
 
+def _plan(attrs, length, scale, roi=(0, 1), by_sizes=False):
+    """PyTorch copies an axis that keeps its length, except in plain cubic interpolation."""
+    size = math.floor(length * scale + HALF * by_sizes)
+    is_plain_cubic = attrs["mode"] == "cubic" and not attrs.get("antialias")
+    is_copied = size == length and not by_sizes and not is_plain_cubic
+    return size, 1 if is_copied else scale, roi, scale
+
+
 def _case(rng, opset, x, attrs, changed, by_sizes):
     rank = x.ndim
     named = list(range(rank))
@@ -133,7 +141,7 @@ def _case(rng, opset, x, attrs, changed, by_sizes):
         for axis in named
     ]
     plans = {
-        axis: (math.floor(length * scale + HALF * by_sizes), scale, roi)
+        axis: _plan(attrs, length, scale, roi, by_sizes)
         for axis, length, scale, roi in zip(named, lengths, scales, rois, strict=True)
     }
     absent = f32([]) if opset == 11 else None
@@ -155,12 +163,9 @@ def _outcome(x, attrs, plans):
 def _onnxruntime_fault(x, attrs, plans):
     if "keep_aspect_ratio_policy" in attrs and min(attrs["axes"]) < 0:
         return "its keep_aspect_ratio_policy misses negative axes"
-    for axis, (size, scale, roi) in plans.items():
-        is_rounded = size != x.shape[axis] * scale
-        if is_rounded and attrs["coordinate_transformation_mode"] == "align_corners":
-            return "its align_corners divides by the rounded length, unlike the backend suite"
-        if size == x.shape[axis] and (is_rounded or roi != (0, 1)):
-            return "it may copy an axis that keeps its length, whatever the scale and roi"
+    for axis, (size, _, roi, scale) in plans.items():
+        if size == x.shape[axis] and (scale != 1 or roi != (0, 1)):
+            return "it copies axes that keep their length only if all do, and whatever the roi"
     return None
 
 
@@ -197,7 +202,7 @@ def old_forms(rng):
             allowed = [scale for scale in SCALES if scale >= 1 or operator == "Resize"]
             scales = [1, 1, rng.pick(allowed), rng.pick(allowed)]
             plans = {
-                axis: (math.floor(x.shape[axis] * scale), Fraction(scale), (0, 1))
+                axis: _plan({"mode": mode}, x.shape[axis], Fraction(scale))
                 for axis, scale in enumerate(scales)
             }
             attrs = {"mode": "bilinear" if (opset, mode) == (1, "linear") else mode}

@@ -15,6 +15,7 @@ from sweep import case, i64, in_one_session
 
 def _places(length, start, end, step):
     """Unlike Python, the standard moves a backward start from before the axis onto it."""
+    end = None if end in (2**31 - 1, INT64_MAX) else end
     return np.arange(length)[max(start, -length) : end : step]
 
 

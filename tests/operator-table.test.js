@@ -11,7 +11,7 @@ const LATEST = { "": 28, "ai.onnx.ml": 5 };
 // The importer turns a Constant into an initializer, and ImageDecoder is refused.
 const WITHOUT_ROWS = ["Constant", "ImageDecoder"];
 // Exporters wrote these before the standard had them.
-const EARLY = ["LayerNormalization", "ThresholdedRelu"];
+const EARLY = ["LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"];
 
 const SAMPLES = {
   INT: 1,

@@ -2,58 +2,27 @@
 // become float operators between DequantizeLinear and QuantizeLinear, which passes fuse as they do
 // in any model.
 #include "ops/integer_product.h"
+#include "ops/lowering.h"
 
 namespace onnxlet {
 namespace {
 
-using Edges = std::vector<Edge*>;
+// The operator whose name follows "QLinear", with the node's attributes.
+Node& add_float_form(Lowering& x, const NodeReader& node, std::initializer_list<Edge*> inputs) {
+  return x.add_with_attributes(
+      std::string_view(node.node().op).substr(sizeof "com.microsoft.QLinear" - 1), inputs);
+}
 
-class Lowering {
- public:
-  Lowering(NodeReader& node, Graph& graph) : node_(node), graph_(graph) {}
+// Of the input at `index`, which its scale and its zero point follow.
+Edge* dequantized(Lowering& x, size_t index) {
+  return x.apply("DequantizeLinear", {x.needed(index), x.needed(index + 1), x[index + 2]});
+}
 
-  Edge* operator[](size_t index) const { return node_.input(index); }
-
-  Edge* needed(size_t index) const {
-    require(node_.has_input(index), "input {} is missing", index);
-    return node_.input(index);
-  }
-
-  Node& add(std::string_view op, std::initializer_list<Edge*> inputs, size_t outputs = 1) {
-    return graph_.add_node(node_.node(), op, inputs, outputs);
-  }
-
-  // The operator whose name follows "QLinear".
-  Node& add_float_form(std::initializer_list<Edge*> inputs) {
-    return add(std::string_view(node_.node().op).substr(sizeof "com.microsoft.QLinear" - 1),
-               inputs);
-  }
-
-  // Of the input at `index`, which its scale and its zero point follow.
-  Edge* dequantized(size_t index) {
-    return add("DequantizeLinear", {needed(index), needed(index + 1), node_.input(index + 2)})
-        .output();
-  }
-
-  // With the scale at `index`. Without a zero point the type is that of the first input.
-  Edges quantized(Edge* real, size_t index) {
-    Edge* zero = node_.input(index + 1);
-    if (!zero) zero = add("CastLike", {scalar(0), node_.input(0)}).output();
-    return {add("QuantizeLinear", {real, needed(index), zero}).output()};
-  }
-
-  // The other operator checks them.
-  void pass_attributes(Node& target) {
-    target.attributes = node_.node().attributes;
-    for (const Attribute& attribute : target.attributes) node_.ignore(attribute.name.c_str());
-  }
-
-  Edge* scalar(float value) { return graph_.add_constant(Tensor::scalar(value)); }
-
- private:
-  NodeReader& node_;
-  Graph& graph_;
-};
+// With the scale at `index`. Without a zero point the type is that of the first input.
+Edges quantized(Lowering& x, Edge* real, size_t index) {
+  Edge* zero = x[index + 1] ? x[index + 1] : x.cast_back(x.scalar(0));
+  return {x.apply("QuantizeLinear", {real, x.needed(index), zero})};
+}
 
 constexpr char kProduct[] = "onnxlet.QuantizedMatMul";
 
@@ -95,8 +64,7 @@ Edges lower_quantizer(NodeReader& node, Graph& graph) {
 
 Edges lower_unary(NodeReader& node, Graph& graph) {
   Lowering x(node, graph);
-  Node& real = x.add_float_form({x.dequantized(0)});
-  x.pass_attributes(real);
+  Node& real = add_float_form(x, node, {dequantized(x, 0)});
   real.opset = 13;
   if (real.is("Softmax")) {
     real.opset = node.integer("opset") < 13 ? 11 : 13;
@@ -105,28 +73,28 @@ Edges lower_unary(NodeReader& node, Graph& graph) {
     if (node.flag("channels_last")) real.set_integer("$channels_last", 1);
     real.erase("channels_last");
   }
-  return x.quantized(real.output(), 3);
+  return quantized(x, real.output(), 3);
 }
 
 Edges lower_binary(NodeReader& node, Graph& graph) {
   Lowering x(node, graph);
-  return x.quantized(x.add_float_form({x.dequantized(0), x.dequantized(3)}).output(), 6);
+  return quantized(x, add_float_form(x, node, {dequantized(x, 0), dequantized(x, 3)}).output(), 6);
 }
 
 Edges lower_where(NodeReader& node, Graph& graph) {
   Lowering x(node, graph);
-  return x.quantized(x.add_float_form({x[0], x.dequantized(1), x.dequantized(4)}).output(), 7);
+  return quantized(
+      x, add_float_form(x, node, {x[0], dequantized(x, 1), dequantized(x, 4)}).output(), 7);
 }
 
 Edges lower_concat(NodeReader& node, Graph& graph) {
   Lowering x(node, graph);
-  Node& real = x.add_float_form({});
-  x.pass_attributes(real);
+  Node& real = add_float_form(x, node, {});
   for (size_t i = 2; i < node.input_count(); i += 3) {
     x.needed(i + 2);
-    real.set_input(i / 3, x.dequantized(i));
+    real.set_input(i / 3, dequantized(x, i));
   }
-  return x.quantized(real.output(), 0);
+  return quantized(x, real.output(), 0);
 }
 
 constexpr OpRow kRows[] = {

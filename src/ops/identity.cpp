@@ -1,5 +1,6 @@
-// Identity.
-#include "ops/op.h"
+// Identity, and its likes in onnxruntime: the copies between devices that it leaves in the models
+// that it saves, and the operator of its examples.
+#include "ops/lowering.h"
 
 namespace onnxlet {
 namespace {
@@ -11,8 +12,16 @@ class Identity final : public Op {
   void run(RunCall& call) override { call.set_output(0, call.take(0)); }
 };
 
+Edges lower_copy(NodeReader& node, Graph& graph) {
+  Lowering x(node, graph);
+  return {x.apply("Identity", {x[0]})};
+}
+
 constexpr OpRow kRows[] = {
     {"Identity", {1}, {1, 1}, kAnyType, make<Identity>, kAnyValue},
+    {"MemcpyFromHost", {1}, {1, 1}, kAnyType, lower_copy},
+    {"MemcpyToHost", {1}, {1, 1}, kAnyType, lower_copy},
+    {"com.microsoft.SampleOp", {1}, {1, 1}, kAnyType, lower_copy},
 };
 
 }  // namespace

@@ -282,12 +282,23 @@ Op* make_gemm(NodeReader& node) {
   return new MatMul(node, settings);
 }
 
-// The activation names an operator of the standard, whose attributes the node has with a prefix.
+// The activation names an operator, whose attributes the node has with a prefix.
 std::vector<Edge*> lower_fused_gemm(NodeReader& node, Graph& graph) {
-  enum Function : uint8_t { None, Selu, HardSigmoid, LeakyRelu, Elu, Celu, ThresholdedRelu };
+  enum Function : uint8_t {
+    None,
+    Selu,
+    HardSigmoid,
+    ScaledTanh,
+    ParametricSoftplus,
+    LeakyRelu,
+    Elu,
+    Celu,
+    ThresholdedRelu
+  };
   const auto function = node.choice<Function>(
       "activation",
-      "|Selu|HardSigmoid|LeakyRelu|Elu|Celu|ThresholdedRelu|Relu|Sigmoid|Softplus|Softsign|Tanh");
+      "|Selu|HardSigmoid|ScaledTanh|ParametricSoftplus|LeakyRelu|Elu|Celu|ThresholdedRelu"
+      "|Relu|Sigmoid|Softplus|Softsign|Tanh");
   Node& gemm = graph.add_node(node.node(), "Gemm", {node.input(0), node.input(1), node.input(2)});
   for (const char* name : {"transA", "transB"}) gemm.set_integer(name, node.integer(name, 0));
   for (const char* name : {"alpha", "beta"}) gemm.set_real(name, node.real(name, 1));
@@ -299,7 +310,7 @@ std::vector<Edge*> lower_fused_gemm(NodeReader& node, Graph& graph) {
     if (applies && node.has(name)) last.set_real(name + sizeof "activation", node.real(name));
   };
   pass("activation_alpha", function != None && function <= ThresholdedRelu);
-  pass("activation_beta", function == HardSigmoid);
+  pass("activation_beta", function >= HardSigmoid && function <= ParametricSoftplus);
   pass("activation_gamma", function == Selu);
   return {last.output()};
 }

@@ -1,4 +1,4 @@
-// The pools over regions of interest: RoiAlign and MaxRoiPool.
+// The pools over regions of interest: RoiAlign, MaxRoiPool and onnxruntime's CropAndResize.
 #include <algorithm>
 #include <cmath>
 
@@ -11,10 +11,15 @@ namespace {
 // Input 0 is [N, C, H, W], and input 1 has a row for each region.
 class RoiPool : public Op {
  protected:
-  RoiPool(NodeReader& node, const Shape& bins)
-      : scale_(node.real("spatial_scale", 1)), bins_(bins) {
+  RoiPool() = default;
+  RoiPool(NodeReader& node, const Shape& bins) : scale_(node.real("spatial_scale", 1)) {
+    set_bins(bins);
+  }
+
+  void set_bins(const Shape& bins) {
     require(bins.size() == 2 && bins[0] > 0 && bins[1] > 0,
             "the pooled shape is {}, but must be a positive height and width", bins);
+    bins_ = bins;
   }
 
   void declare(ReshapeCall& call, int64_t row_length) const {
@@ -25,6 +30,13 @@ class RoiPool : public Op {
     call.require_shape(1, {regions, row_length});
     require(call.shape(0).count(2) > 0, "an empty input cannot be sampled");
     call.declare(0, call.type(0), {regions, call.shape(0)[1], bins_[0], bins_[1]});
+  }
+
+  // For regions of four coordinates, whose images input 2 names.
+  void declare_with_images(ReshapeCall& call) const {
+    declare(call, 4);
+    call.require_type(2, kIndexTypes);
+    call.require_shape(2, {call.shape(1)[0]});
   }
 
   // The first element of an image of the batch.
@@ -42,7 +54,7 @@ class RoiPool : public Op {
     return like.type() == DType::Float32 ? static_cast<float>(x) : x;
   }
 
-  double scale_;
+  double scale_ = 1;
   Shape bins_;
 };
 
@@ -57,11 +69,7 @@ class RoiAlign final : public RoiPool {
     require(sampling_ratio_ >= 0, "sampling_ratio is {}, but may not be negative", sampling_ratio_);
   }
 
-  void reshape(ReshapeCall& call) override {
-    declare(call, 4);
-    call.require_type(2, kIndexTypes);
-    call.require_shape(2, {call.shape(1)[0]});
-  }
+  void reshape(ReshapeCall& call) override { declare_with_images(call); }
 
   void run(RunCall& call) override {
     const Tensor& input = call.input(0);
@@ -220,9 +228,81 @@ class MaxRoiPool final : public RoiPool {
   }
 };
 
+// TensorFlow's crop_and_resize, with the channels first. A region is its top, left, bottom and
+// right, where 0 is the middle of the first pixel and 1 that of the last.
+class CropAndResize final : public RoiPool {
+ public:
+  explicit CropAndResize(NodeReader& node)
+      : is_nearest_(node.choice("mode", "bilinear|nearest") == 1),
+        outside_(node.real("extrapolation_value", 0)) {}
+
+  void reshape(ReshapeCall& call) override {
+    set_bins(axis_list_input(call, 3));
+    declare_with_images(call);
+  }
+
+  void run(RunCall& call) override {
+    const Tensor& input = call.input(0);
+    const Tensor& images = call.input(2);
+    Tensor& output = call.output();
+    const size_t bins = bins_.count();
+    const size_t width = output.dim(3);
+    const size_t region_size = output.shape().count(1);
+    for (size_t region = 0; region < images.size(); ++region) {
+      const size_t first = image_start(input, load_double(images.type(), images.raw(), region));
+      const float* box = call.input(1).data<float>() + 4 * region;
+      FilterTable table(input.type(), input.shape().count(2), bins, is_nearest_ ? 1 : 4);
+      std::vector<uint32_t> outside;
+      for (size_t bin = 0; bin < bins; ++bin) {
+        const AxisTaps axes[] = {taps(input, box, 0, bin / width),
+                                 taps(input, box, 1, bin % width)};
+        if (axes[0].count == 0 || axes[1].count == 0) {
+          outside.push_back(bin);
+        } else {
+          table.set_sample(bin, 0, axes, 1);
+        }
+      }
+      const size_t start = region * region_size;
+      table.apply(input.dim(1), 1, input.raw() + first * sizeof(float),
+                  output.raw() + start * sizeof(float), call.workspace());
+      for (size_t plane = start; plane < start + region_size; plane += bins) {
+        for (const uint32_t bin : outside) output.data<float>()[plane + bin] = outside_;
+      }
+    }
+  }
+
+ private:
+  // There are none for a sample outside the image. float32 rounds here, which decides that.
+  AxisTaps taps(const Tensor& input, const float* box, size_t axis, size_t index) const {
+    AxisTaps result{static_cast<size_t>(input.shape()[2 + axis])};
+    const auto last = static_cast<float>(result.length - 1);
+    const auto steps = static_cast<float>(bins_[axis] - 1);
+    const auto step = static_cast<float>(index);
+    const float from = box[axis];
+    const float to = box[axis + 2];
+    float x = from * last + step * ((to - from) * last / steps);
+    // Rounding must not take the last sample of a region that ends at the edge out of the image.
+    if (step == steps) x = (steps == 0 ? (from + to) / 2 : to) * last;
+    if (std::isnan(x) || x < 0 || x > last) return result;
+    const double first = is_nearest_ ? std::round(double{x}) : std::floor(x);
+    result.add(first, is_nearest_ ? 1 : 1 - (x - first));
+    if (!is_nearest_) result.add(first + 1, x - first);
+    return result;
+  }
+
+  bool is_nearest_;
+  float outside_;
+};
+
 constexpr OpRow kRows[] = {
     {"MaxRoiPool", {1}, {2, 2}, kFloats, make<MaxRoiPool>, kHalfAsFloat},
     {"RoiAlign", {10}, {3, 3}, kFloats, make<RoiAlign>, kHalfAsFloat},
+    {"com.microsoft.CropAndResize",
+     {1},
+     {4, 4},
+     kHalves | types(DType::Float32),
+     make<CropAndResize>,
+     kHalfAsFloat},
 };
 
 }  // namespace

@@ -67,3 +67,7 @@ export interface Loader {
 export function releasedError(): OnnxletError {
   return new OnnxletError("RELEASED", "the session was released; create another");
 }
+
+export function disposedError(): OnnxletError {
+  return new OnnxletError("RELEASED", "the tensor was disposed, or consumed by a run");
+}

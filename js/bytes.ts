@@ -10,9 +10,9 @@ export function allocate(length: number): Uint8Array<ArrayBuffer> {
   }
 }
 
-/** A view, not a copy. */
+/** A view, not a copy. A polyfill's Float16Array has the members of a view, and is none. */
 export function bytesOf(given: ArrayBufferLike | ArrayBufferView): Uint8Array {
-  return ArrayBuffer.isView(given)
+  return "byteOffset" in given
     ? new Uint8Array(given.buffer, given.byteOffset, given.byteLength)
     : new Uint8Array(given);
 }

@@ -11,6 +11,8 @@ export interface ValueType {
   /** Of a tensor, or of a map's keys. */
   element?: TypeName;
   shape?: (number | string)[];
+  /** The names of its dimensions, also of those that were given a size. */
+  symbols: string[];
   inner?: ValueType;
 }
 
@@ -19,17 +21,16 @@ export interface Port {
   type: ValueType;
 }
 
-function readDimension(wire: Wire): number | string {
-  const size = wire.number();
-  const symbol = wire.text();
-  return size >= 0 ? size : symbol;
-}
-
 function readType(wire: Wire): ValueType {
+  const kind = KINDS[wire.number()];
+  const element = typeByCode(wire.number())?.name;
+  const readDimension = () => ({ size: wire.number(), symbol: wire.text() });
+  const dimensions = wire.flag() ? wire.list(readDimension) : undefined;
   return {
-    kind: KINDS[wire.number()],
-    element: typeByCode(wire.number())?.name,
-    shape: wire.flag() ? wire.list(() => readDimension(wire)) : undefined,
+    kind,
+    element,
+    shape: dimensions?.map(({ size, symbol }) => (size >= 0 ? size : symbol)),
+    symbols: dimensions?.map(({ symbol }) => symbol).filter(Boolean) ?? [],
     inner: wire.flag() ? readType(wire) : undefined,
   };
 }
@@ -40,7 +41,7 @@ export function readPorts(wire: Wire): Port[] {
 
 export function metadataOf({ name, type: { kind, element, shape = [] } }: Port): ValueMetadata {
   if (kind !== "tensor" || !element) return { name, isTensor: false };
-  return { name, isTensor: true, type: element, shape };
+  return { name, isTensor: true, type: element, shape: [...shape] };
 }
 
 function typeText({ kind, element, inner }: ValueType): string {

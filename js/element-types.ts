@@ -10,7 +10,7 @@ export interface DataTypeMap {
   int64: BigInt64Array;
   string: string[];
   bool: Uint8Array;
-  /** Bits; an output is a Float16Array where the engine has it. */
+  /** A Float16Array where the engine or a polyfill has it, and else bits. */
   float16: Uint16Array;
   float64: Float64Array;
   uint32: Uint32Array;
@@ -39,6 +39,7 @@ export type NumericData = Exclude<Data, string[]>;
 
 interface ArrayClass {
   new (source: number | ArrayBufferLike): NumericData;
+  new (buffer: ArrayBufferLike, byteOffset: number, length: number): NumericData;
   from(values: readonly unknown[], convert?: (value: never) => number | bigint): NumericData;
   readonly name: string;
   readonly BYTES_PER_ELEMENT: number;
@@ -52,11 +53,7 @@ export interface ElementType {
   array: ArrayClass;
   /** The names of the array classes that are taken as its data. */
   accepted: string[];
-  /** Whether its array holds bit patterns, which a list of numbers cannot stand for. */
-  isEncoded: boolean;
 }
-
-const Float16 = (globalThis as { Float16Array?: unknown }).Float16Array;
 
 // In the order of their codes: the array, the bits of an element, and other accepted arrays.
 const ROWS: Record<TypeName, [array: unknown, bits: number, ...others: string[]]> = {
@@ -69,7 +66,7 @@ const ROWS: Record<TypeName, [array: unknown, bits: number, ...others: string[]]
   int64: [BigInt64Array, 64],
   string: [Array, 0],
   bool: [Uint8Array, 8],
-  float16: [Float16 ?? Uint16Array, 16, "Uint16Array"],
+  float16: [Uint16Array, 16, "Float16Array"],
   float64: [Float64Array, 64],
   uint32: [Uint32Array, 32],
   uint64: [BigUint64Array, 64],
@@ -97,13 +94,22 @@ export const ELEMENT_TYPES = Object.entries(ROWS).map(
     bits,
     array: array as ArrayClass,
     accepted: [(array as ArrayClass).name, ...others],
-    isEncoded: name.includes("float") && (array === Uint8Array || array === Uint16Array),
   }),
 );
 
 export const typeByName = new Map<unknown, ElementType>(
   ELEMENT_TYPES.map((type) => [type.name, type]),
 );
+
+// It is looked up on each use, since a program sets a polyfill after its imports have run.
+Object.defineProperty(typeByName.get("float16"), "array", {
+  get: () => (globalThis as { Float16Array?: unknown }).Float16Array ?? Uint16Array,
+});
+
+/** Whether its array holds bit patterns, which a list of numbers cannot stand for. */
+export function isEncoded({ name, array }: ElementType): boolean {
+  return name.includes("float") && /^Uint(8|16)Array$/.test(array.name);
+}
 
 export function typeByCode(code: number): ElementType | undefined {
   return ELEMENT_TYPES[code - 1];

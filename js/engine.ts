@@ -1,7 +1,15 @@
 // Picks one of the wasm builds and a number of threads, and compiles each build once.
 import { defaultThreads } from "./default-threads.js";
-import { env, warnOnce } from "./env.js";
-import { classOf, invalidInput, loadFailed, messageOf, OnnxletError } from "./error.js";
+import { type Env, env, warnOfUnknown, warnOnce } from "./env.js";
+import {
+  checkObject,
+  classOf,
+  invalidInput,
+  loadFailed,
+  messageOf,
+  OnnxletError,
+  shown,
+} from "./error.js";
 import { type Build, host } from "./host.js";
 
 /** What an instance is made from. Equal settings give the same object. */
@@ -11,6 +19,17 @@ export interface Engine {
 }
 
 const MAX_THREADS = 64;
+const SETTINGS: Record<keyof Env.WebAssemblyFlags, 0> = {
+  numThreads: 0,
+  simd: 0,
+  proxy: 0,
+  module: 0,
+  url: 0,
+  wasmPaths: 0,
+  wasmBinary: 0,
+  initTimeout: 0,
+  trace: 0,
+};
 
 /** Whether the engine takes a function (v128) -> v128 that applies this swizzle to its argument. */
 function hasSwizzle(...opcode: number[]): boolean {
@@ -29,7 +48,10 @@ function chooseSimd(): "simd" | "relaxed" {
     );
   }
   hasRelaxedSimd ??= hasSwizzle(0x80, 0x02);
-  const { simd } = env.wasm;
+  const simd = env.wasm.simd ?? true;
+  if (![true, false, "fixed", "relaxed"].includes(simd)) {
+    warnOnce(`ignoring env.wasm.simd, which is ${shown(simd)} and not "fixed" or "relaxed"`);
+  }
   if (simd === "relaxed" && !hasRelaxedSimd) {
     throw new OnnxletError(
       "UNSUPPORTED",
@@ -40,8 +62,16 @@ function chooseSimd(): "simd" | "relaxed" {
 }
 
 function askedThreads(): number | undefined {
-  const { numThreads = 0 } = env.wasm;
-  return numThreads >= 1 ? Math.min(Math.floor(numThreads), MAX_THREADS) : undefined;
+  const given: unknown = env.wasm.numThreads ?? 0;
+  const count = typeof given === "number" || typeof given === "string" ? Number(given) : Number.NaN;
+  const threads = count >= 1 ? Math.min(Math.floor(count), MAX_THREADS) : undefined;
+  if (count !== (threads ?? 0)) {
+    warnOnce(
+      `env.wasm.numThreads is ${shown(given)}, and no whole number from 0 to ${MAX_THREADS}; ` +
+        `taking ${threads ?? "the default"}`,
+    );
+  }
+  return threads;
 }
 
 function oneThread(reason: string): 1 {
@@ -94,7 +124,7 @@ export function startError(cause: unknown, address?: string | URL): OnnxletError
   return loadFailed(`cannot start ${address ?? "onnxlet's wasm"}: ${reason}. ${advice}`, cause);
 }
 
-function addressOf(build: Build): string | URL | undefined {
+function addressOf(build: Build): string | URL | Promise<string> | undefined {
   const { url } = env.wasm;
   if (!url) return host.locate?.(build);
   return String(url).endsWith("/") ? `${url}onnxlet-${build}.wasm` : url;
@@ -112,7 +142,7 @@ const modules = new Map<string, Promise<WebAssembly.Module>>();
 async function compiled(build: Build): Promise<WebAssembly.Module> {
   let address: string | URL | undefined;
   try {
-    address = addressOf(build);
+    address = await addressOf(build);
     const module = modules.get(String(address)) ?? compile(address);
     modules.set(String(address), module);
     return await module;
@@ -126,7 +156,11 @@ const engines = new WeakMap<WebAssembly.Module, Engine[]>();
 
 /** What `env.wasm` asks for, as far as the host allows. */
 export async function currentEngine(): Promise<Engine> {
-  const given = env.wasm.module;
+  warnOfUnknown(checkObject(env.wasm, "env.wasm's settings"), SETTINGS, "env.wasm's settings");
+  const { module: given, url } = env.wasm;
+  if (url && !["String", "URL"].includes(classOf(url))) {
+    throw invalidInput(`env.wasm.url is ${classOf(url)}; give it an address`);
+  }
   if (given && classOf(given) !== "WebAssembly.Module") {
     throw invalidInput(
       `env.wasm.module is ${classOf(given)}; give it WebAssembly.compile's result`,
@@ -134,7 +168,7 @@ export async function currentEngine(): Promise<Engine> {
   }
   const simd = chooseSimd();
   let threads = await chooseThreads();
-  const module = given ?? (await compiled(threads > 1 ? `${simd}-threads` : simd));
+  const module = given || (await compiled(threads > 1 ? `${simd}-threads` : simd));
   if (threads > 1 && !needsSharedMemory(module)) {
     threads = oneThread('the wasm file is not one of those that end in "-threads.wasm"');
   }

@@ -1,3 +1,5 @@
+import { oneOf, quoted, shown } from "./error.js";
+
 export declare namespace Env {
   type WasmPathPrefix = string;
   interface WasmFilePaths {
@@ -55,8 +57,16 @@ export interface Env {
 
 declare const VERSION: string;
 
+const LOG_LEVELS = ["verbose", "info", "warning", "error", "fatal"];
+let logLevel: Env["logLevel"] = "warning";
+
 export const env: Env = {
-  logLevel: "warning",
+  get logLevel() {
+    return logLevel;
+  },
+  set logLevel(level) {
+    if (level !== undefined) logLevel = oneOf(LOG_LEVELS, level, "env.logLevel");
+  },
   // With `web` set, transformers.js would fetch onnxruntime's wasm files from a CDN.
   versions: { common: VERSION, onnxlet: VERSION },
   wasm: {},
@@ -67,7 +77,21 @@ export const env: Env = {
 const warned = new Set<string>();
 
 export function warnOnce(message: string): void {
-  if (warned.has(message) || env.logLevel === "error" || env.logLevel === "fatal") return;
+  if (warned.has(message) || logLevel === "error" || logLevel === "fatal") return;
   warned.add(message);
   console.warn(`onnxlet: ${message}`);
+}
+
+/** A misspelt setting does nothing. It is no error, since onnxruntime lets it pass. */
+export function warnOfUnknown(settings: object, known: object, place: string): void {
+  for (const name of Object.keys(settings)) {
+    if (name in known || settings[name as keyof object] === undefined) continue;
+    warnOnce(`ignoring ${quoted(name)}, which is not among ${place}; is it misspelt?`);
+  }
+}
+
+/** Whether a setting is on. It warns of a value such as "false", which does not mean what it says. */
+export function isOn(value: unknown, name: string): boolean {
+  if (value && value !== true) warnOnce(`${name} is ${shown(value)}, which is taken as true`);
+  return Boolean(value);
 }

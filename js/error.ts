@@ -41,6 +41,23 @@ export function classOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1);
 }
 
+/** Any value of a caller's, for a message. */
+export function shown(value: unknown): string {
+  if (typeof value === "string") return quoted(value);
+  return Object(value) === value ? classOf(value) : String(value);
+}
+
+/** The value of the setting called `name`, which must be among `choices`. */
+export function oneOf<T>(choices: readonly string[], value: T, name: string): T {
+  if (choices.includes(value as string)) return value;
+  throw invalidInput(`${name} ${shown(value)} is not among ${listed(choices)}`);
+}
+
+export function checkObject<T>(value: T, what: string): T {
+  if (typeof value === "object" && value !== null) return value;
+  throw invalidInput(`found ${classOf(value)} where an object of ${what} belongs`);
+}
+
 export function messageOf(error: unknown): string {
   return (error as Error | undefined)?.message ?? String(error);
 }

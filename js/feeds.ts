@@ -1,19 +1,13 @@
 // Checks a caller's inputs, and brings them into one form. The runtime then checks them against
 // the types and shapes that the model declares.
-import { bytesOf } from "./bytes.js";
 import type { Port, ValueType } from "./descriptions.js";
 import { dataLength, type TypeName } from "./element-types.js";
 import { classOf, invalidInput, listed, messageOf, OnnxletError, quoted } from "./error.js";
+import type { SurplusRule } from "./surplus-feeds.js";
 import { type Resident, residentOf, type Tensor } from "./tensor.js";
-import { checkDims, elementType, toData } from "./tensor-data.js";
+import { checkDims, elementType } from "./tensor-data.js";
+import { copyOf, type TensorFeed, tensorFeed } from "./tensor-feed.js";
 import type { TensorLike } from "./tensor-types.js";
-
-export interface TensorFeed {
-  type: TypeName;
-  dims: readonly number[];
-  /** The elements' bytes. They are not copied yet, so their buffer may still be detached. */
-  data: Uint8Array | string[];
-}
 
 export interface ResidentFeed extends Omit<TensorFeed, "data"> {
   resident: Resident;
@@ -26,24 +20,6 @@ export type Feed =
   null | Feed[] | TensorFeed | { keys: TensorFeed; values: TensorFeed } | ResidentFeed;
 
 const MAX_NESTING = 32;
-const NO_BYTES = new ArrayBuffer(0);
-
-const copyOf = <T>(list: T): T => (Array.isArray(list) ? ([...list] as T) : list);
-
-export function checkLength({ type: name, dims, data }: TensorFeed): void {
-  const type = elementType(name);
-  checkDims(type, dims, data.length / (Array.isArray(data) ? 1 : type.array.BYTES_PER_ELEMENT));
-}
-
-export function tensorFeed({ type: name, dims, data: given }: TensorLike): TensorFeed {
-  const type = elementType(name);
-  const elements = toData(type, copyOf(given));
-  // A detached buffer takes no new view.
-  const data = Array.isArray(elements) ? elements : bytesOf(elements.length ? elements : NO_BYTES);
-  const feed = { type: type.name, dims: copyOf(dims), data };
-  checkLength(feed);
-  return feed;
-}
 
 function residentFeed(tensor: Tensor, resident: Resident): ResidentFeed {
   const [type, dims] = [elementType(resident.type), copyOf(tensor.dims)];
@@ -92,18 +68,15 @@ export function orderFeeds(
   feeds: unknown,
   inputs: readonly Port[],
   positions: ReadonlyMap<string, number>,
+  surplusRule: SurplusRule,
 ): Feed[] {
   const names = () => listed([...positions.keys()]);
   if (!isRecord(feeds) || ArrayBuffer.isView(feeds.data)) {
     throw invalidInput(`feeds must be an object with a value for each input: ${names()}`);
   }
-  for (const name of Object.keys(feeds)) {
-    if (positions.has(name)) continue;
-    throw invalidInput(
-      `the model has no input ${quoted(name)}; its inputs are ${names()}. ` +
-        "Initializers are constants, and cannot be fed",
-    );
-  }
+  const isSurplus = (name: string) => !positions.has(name);
+  const given = Object.keys(feeds);
+  if (given.some(isSurplus)) surplusRule(given.filter(isSurplus), positions);
   return inputs.map(({ name, type }) => {
     try {
       const value = feeds[name];

@@ -1,5 +1,6 @@
 // What differs between Node, pages and worklets. Each entry point installs its own.
 import type { Source } from "./load/source.js";
+import type { SurplusRule } from "./surplus-feeds.js";
 import type { Seat } from "./workers/thread.js";
 
 /** The wasm files are named onnxlet-BUILD.wasm. */
@@ -11,7 +12,7 @@ export interface Thread {
 
 export interface Host {
   /** Where one of the package's wasm files is. */
-  locate?(build: Build): string;
+  locate?(build: Build): string | Promise<string>;
   /** The one build that the entry point holds in itself. */
   embedded?(): BufferSource;
   /** Absent where there is no file system. */
@@ -23,6 +24,8 @@ export interface Host {
     /** The path of `name` in the folder of `model`, or undefined if a link leads out of it. */
     beside(model: string, name: string): string | undefined;
   };
+  /** The rule for a model, given its skimmed bytes. Absent where surplus feeds are refused. */
+  surplusRule?(model: Uint8Array): SurplusRule;
   /** Absent where the entry point has no threads. */
   threads?: {
     /** Undefined if memory cannot be shared. */

@@ -8,6 +8,7 @@ import type * as sessions from "./session-types.js";
 import { Tensor as TensorClass } from "./tensor.js";
 import type * as tensors from "./tensor-types.js";
 
+export * from "./absent.js";
 export { type Env, env } from "./env.js";
 export { type ErrorCode, OnnxletError } from "./error.js";
 export type {

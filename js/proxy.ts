@@ -11,7 +11,7 @@ import {
 import { buffersIn } from "./bytes.js";
 import type { Port } from "./descriptions.js";
 import type { Engine } from "./engine.js";
-import { env, warnOnce } from "./env.js";
+import { env, isOn, warnOnce } from "./env.js";
 import { loadFailed, messageOf, OnnxletError } from "./error.js";
 import type { Feed } from "./feeds.js";
 import { host } from "./host.js";
@@ -19,8 +19,7 @@ import { readBytes } from "./load/source.js";
 import { Watch } from "./load/watch.js";
 import { disposeConsumed } from "./local-backend.js";
 import { startLocalLoad } from "./local-loader.js";
-import { Tensor } from "./tensor.js";
-import { settle, type Value } from "./values.js";
+import { settle } from "./values.js";
 import type { Reply, Request, Service } from "./workers/proxy.js";
 
 let lastId = 0;
@@ -91,12 +90,6 @@ function detachable(feed: Feed): Feed {
   return { ...feed, data: feed.data.slice() };
 }
 
-/** A clone has lost its class. */
-function revive(value: Value): Value {
-  if (Array.isArray(value)) return value.map(revive);
-  return value && "dims" in value ? new Tensor(value.type, value.data, value.dims) : value;
-}
-
 const forgotten = new FinalizationRegistry<[Connection, number]>(([connection, id]) =>
   connection.drop(id),
 );
@@ -124,15 +117,15 @@ class ProxyBackend implements Backend {
       isProfiled: given.isProfiled,
     };
     disposeConsumed(given);
-    const run = signal && ++lastId;
+    const run = signal ? ++lastId : undefined;
     try {
       const running = this.#connection.call("run", this.#id, job, run);
-      const { values, nodes } = await new Watch({ signal }).until(running);
+      const results = await new Watch({ signal }).until(running);
       // Reading a field here also keeps this object from being collected during the run.
       if (this.#isReleased) throw releasedError();
-      return { values: values.map(revive), nodes };
+      return results;
     } finally {
-      if (run && signal.aborted) this.#connection.call("cancel", run).catch(() => {});
+      if (run && signal?.aborted) this.#connection.call("cancel", run).catch(() => {});
     }
   }
 
@@ -164,7 +157,7 @@ function proxyLoader(connection: Connection, id: number, storedBytes: number): L
 
 /** As in onnxruntime-web, only a page has a proxy. */
 export function wantsProxy(): boolean {
-  return Boolean(env.wasm.proxy) && typeof document !== "undefined";
+  return isOn(env.wasm?.proxy, "env.wasm.proxy") && typeof document !== "undefined";
 }
 
 export async function startProxyLoad(

@@ -50,7 +50,7 @@ interface IgnoredSessionOptions {
 }
 
 export interface SessionOptions extends InspectOptions, IgnoredSessionOptions {
-  /** If given, it must have "wasm" or "cpu". */
+  /** If given, it must have "wasm" or "cpu", or else "webgl" or "webnn", which run on the CPU too. */
   executionProviders?: readonly (string | ExecutionProviderOption | ProviderNamed<string>)[];
   /** Files of weights that are not beside the model. */
   externalData?: readonly ExternalDataFileType[];
@@ -69,6 +69,8 @@ export interface RunOptions {
   resident?: readonly string[];
   /** Inputs whose resident tensors the run takes over: it may write to them, and disposes them. */
   consume?: readonly string[];
+  /** There are none, so it must be empty. */
+  activeLoraAdapters?: readonly unknown[];
   /** The rest are onnxruntime's, and have no meaning here. */
   logSeverityLevel?: 0 | 1 | 2 | 3 | 4;
   logVerbosityLevel?: number;

@@ -4,16 +4,19 @@ import {
   dataLength,
   ELEMENT_TYPES,
   type ElementType,
+  isEncoded,
+  type NumericData,
   sizeOf,
+  type TypeName,
   typeByName,
 } from "./element-types.js";
-import { classOf, invalidInput, quoted } from "./error.js";
+import { classOf, invalidInput, shown } from "./error.js";
 
 export function elementType(name: unknown): ElementType {
   const type = typeByName.get(name);
   if (type) return type;
   throw invalidInput(
-    `${quoted(String(name))} is no element type; use one such as "float32", "int64" or "bool"`,
+    `${shown(name)} is no element type; use one such as "float32", "int64" or "bool"`,
   );
 }
 
@@ -35,12 +38,14 @@ function toBigInt(value: number | bigint): bigint {
   try {
     return BigInt(value);
   } catch {
-    throw invalidInput(`a 64-bit integer tensor cannot hold ${String(value)}`);
+    throw invalidInput(`a 64-bit integer tensor cannot hold ${shown(value)}`);
   }
 }
 
 function toNumber(value: unknown): number {
-  if (typeof value !== "object" && typeof value !== "symbol") return Number(value);
+  if (typeof value !== "symbol" && Object(value) !== value) return Number(value);
+  // onnxruntime takes a column, [[1], [2]], since JavaScript reads a list of one as its number.
+  if (Array.isArray(value) && value.length === 1 && typeof value[0] === "number") return value[0];
   throw invalidInput(`a tensor's data must be a flat list of numbers, and holds ${classOf(value)}`);
 }
 
@@ -51,16 +56,27 @@ export function toData(type: ElementType, data: unknown): Data {
     // This is classOf without its cost, which shows in every run of a small model.
     const tag = ArrayBuffer.isView(data) && (data as Uint8Array)[Symbol.toStringTag];
     if (tag && accepted.includes(tag)) return data as Data;
+    if (name === "float16" && data instanceof array) return data;
   } else if (name === "string") {
-    if (data.findIndex((item) => typeof item !== "string") < 0) return data;
-    throw invalidInput("a string tensor's data must hold strings only");
-  } else if (!type.isEncoded) {
+    return data;
+  } else if (!isEncoded(type)) {
     const convert = name === "bool" ? (value: unknown) => (toNumber(value) ? 1 : 0) : toNumber;
     return array.from(data, name.endsWith("int64") ? toBigInt : convert);
   }
   throw invalidInput(
     `the data of a ${name} tensor must be of class ${array.name}, and is of class ${classOf(data)}`,
   );
+}
+
+/** The same bytes in the array that a tensor has: pixels as plain bytes, float16 bits as numbers. */
+export function inUsualArray(name: TypeName, data: Data): Data {
+  const other = name === "uint8" ? "Uint8ClampedArray" : name === "float16" && "Uint16Array";
+  if (!other || classOf(data) !== other) return data;
+  const { array } = elementType(name);
+  if (array.name === other) return data;
+  const { buffer, byteOffset, length } = data as NumericData;
+  // A detached buffer takes no new view.
+  return length > 0 ? new array(buffer, byteOffset, length) : new array(0);
 }
 
 /** Checks that `dims` is a shape whose elements fill an array of this length. */
@@ -70,8 +86,8 @@ export function checkDims(type: ElementType, dims: readonly number[], length: nu
   }
   for (const dim of dims) {
     if (Number.isSafeInteger(dim) && dim >= 0) continue;
-    const shown = `${String(dim)}${typeof dim === "number" ? "" : `, a ${typeof dim}`}`;
-    throw invalidInput(`a tensor's dims must be whole numbers of 0 or more, and hold ${shown}`);
+    const found = `${shown(dim)}${typeof dim === "number" ? "" : `, a ${typeof dim}`}`;
+    throw invalidInput(`a tensor's dims must be whole numbers of 0 or more, and hold ${found}`);
   }
   const needed = dataLength(type, sizeOf(dims));
   if (needed === length) return;

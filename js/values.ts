@@ -1,5 +1,6 @@
 // Values on the wire. wasm/values.h is the other end.
 
+import { disposedError } from "./backend.js";
 import { allocate } from "./bytes.js";
 import {
   type Data,
@@ -9,14 +10,18 @@ import {
   type TypeName,
   typeByCode,
 } from "./element-types.js";
-import { checkLength, type Feed, type TensorFeed, tensorFeed } from "./feeds.js";
+import type { Feed } from "./feeds.js";
 import { Handle } from "./handle.js";
 import type { Runtime } from "./runtime.js";
-import { disposedError, type Resident, residentTensor, Tensor } from "./tensor.js";
+import type { Resident } from "./tensor.js";
 import { elementType } from "./tensor-data.js";
+import { checkLength, type TensorFeed, tensorFeed } from "./tensor-feed.js";
 import type { Wire } from "./wire.js";
 
-export type Value = null | Tensor | Value[] | Map<unknown, unknown>;
+type PlainTensor = { type: TypeName; data: Data; dims: number[] };
+/** It has no class of the API's, so a worker can send it, and needs none of their code. */
+export type Value =
+  null | PlainTensor | { resident: Resident; dims: number[] } | Value[] | Map<unknown, unknown>;
 
 enum Tag {
   None,
@@ -48,7 +53,7 @@ class ResidentValue extends Handle implements Resident {
     if (!this.claim) throw disposedError();
     const { runtime, address } = this.claim;
     runtime.wire.begin().putNumber(address).call("copyValue");
-    return (readValue(runtime) as Tensor).data;
+    return (readValue(runtime) as PlainTensor).data;
   }
 }
 
@@ -95,10 +100,10 @@ function readData(wire: Wire, type: ElementType, size: number): Data {
   return new type.array(bytes.buffer);
 }
 
-function readTensor(wire: Wire): Tensor {
+function readTensor(wire: Wire): PlainTensor {
   const type = typeByCode(wire.number()) as ElementType;
   const dims = wire.shape();
-  return new Tensor(type.name, readData(wire, type, sizeOf(dims)), dims);
+  return { type: type.name, data: readData(wire, type, sizeOf(dims)), dims };
 }
 
 export function readValue(runtime: Runtime): Value {
@@ -116,7 +121,7 @@ export function readValue(runtime: Runtime): Value {
     case Tag.Resident: {
       const type = typeByCode(wire.number()) as ElementType;
       const dims = wire.shape();
-      return residentTensor(dims, new ResidentValue(runtime, wire.number(), type.name, dims));
+      return { resident: new ResidentValue(runtime, wire.number(), type.name, dims), dims };
     }
     default:
       return null;

@@ -10,6 +10,7 @@ set(link_options
     -Wl,--shared-memory,--no-check-features
     -sEXPORTED_FUNCTIONS=__emscripten_stack_restore,_work_in_pool,_abandon_task
     -lembind
+    --js-library=${CMAKE_CURRENT_SOURCE_DIR}/unused-types.js
     -lexports.js
     -sMODULARIZE
     -sENVIRONMENT=web
@@ -33,5 +34,6 @@ foreach(level IN LISTS ONNXLET_LEVELS)
   add_executable(onnxlet-${level})
   target_link_libraries(onnxlet-${level} PRIVATE bindings runtime-${level})
   target_link_options(onnxlet-${level} PRIVATE ${link_options})
-  set_target_properties(onnxlet-${level} PROPERTIES SUFFIX .cjs)
+  set_target_properties(onnxlet-${level} PROPERTIES SUFFIX .cjs
+                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/unused-types.js)
 endforeach()

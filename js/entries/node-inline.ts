@@ -8,4 +8,6 @@ Object.assign(host, nodeHost, { embedded, threads: undefined });
 
 const api = sharedApi("onnxlet/inline");
 export const { InferenceSession, OnnxletError, Tensor, env, inspect } = api;
+export const { LoraAdapter, registerBackend, TRACE } = api;
+export const { TRACE_EVENT_BEGIN, TRACE_EVENT_END, TRACE_FUNC_BEGIN, TRACE_FUNC_END } = api;
 export default api;

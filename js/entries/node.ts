@@ -15,4 +15,6 @@ Object.assign(host, nodeHost, { locate: locateOnDisk });
 
 const api = sharedApi("onnxlet");
 export const { InferenceSession, OnnxletError, Tensor, env, inspect } = api;
+export const { LoraAdapter, registerBackend, TRACE } = api;
+export const { TRACE_EVENT_BEGIN, TRACE_EVENT_END, TRACE_FUNC_BEGIN, TRACE_FUNC_END } = api;
 export default api;

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Host } from "../host.js";
 import type { Source } from "../load/source.js";
@@ -33,13 +33,27 @@ function open(path: string): Source {
   };
 }
 
-// In the Hugging Face cache both files are links into one other folder, so that one counts too.
+/** A folder of a snapshot in the Hugging Face cache: the cache, and the repository's folder in it. */
+const SNAPSHOT = /^(.*[\\/])(\w+--[^\\/]+)[\\/]snapshots[\\/]/;
+/** A file of the store that all the repositories of that cache share. */
+const SHARED_BLOB = /^blobs[\\/]([0-9a-f]{2})[\\/]\1[0-9a-f]{62}$/;
+
+/** A snapshot's files are links, each to its repository's blobs and perhaps on to the shared ones. */
+function isBlobOfSnapshot(file: string, folder: string): boolean {
+  const [, cache, repository] = SNAPSHOT.exec(folder) ?? [];
+  if (!cache) return false;
+  const isOwn = dirname(file) === join(cache, repository, "blobs");
+  return isOwn || SHARED_BLOB.test(relative(cache, file));
+}
+
+// A model that is itself a link has its data beside the link, or beside its target.
 function beside(model: string, name: string): string | undefined {
   const path = join(dirname(model), name);
   if (!statSync(path, { throwIfNoEntry: false })) return path;
   const real = realpathSync(path);
   const folders = [realpathSync(dirname(model)), dirname(realpathSync(model))];
-  return folders.some((folder) => real.startsWith(join(folder, sep))) ? real : undefined;
+  const isWithin = folders.some((folder) => real.startsWith(join(folder, sep)));
+  return isWithin || isBlobOfSnapshot(real, folders[0]) ? real : undefined;
 }
 
 export const files: Host["files"] = { pathOf, open, beside, read: (path) => readFileSync(path) };

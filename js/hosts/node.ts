@@ -1,6 +1,7 @@
 // Node, Bun and Deno. Modules that not every run needs are imported late, for a quick start.
 import { warnOnce } from "../env.js";
 import type { Host } from "../host.js";
+import { ignoreSurplus } from "../surplus-feeds.js";
 import { files } from "./node-files.js";
 
 /** workers/node-thread.ts, bundled. As text it survives whatever bundles this file. */
@@ -8,6 +9,7 @@ declare const NODE_THREAD_SCRIPT: string;
 
 export const nodeHost: Host = {
   files,
+  surplusRule: ignoreSurplus,
   threads: {
     cores: async () => (await import("node:os")).availableParallelism(),
     mayBlock: true,

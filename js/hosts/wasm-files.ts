@@ -10,6 +10,5 @@ const ADDRESSES: Record<Build, () => URL> = {
 
 /** Under Next.js the address is a path with no origin, which `new URL` refuses. */
 export function locate(build: Build): string {
-  // Before version 8, Vite's dev server moves this script to its cache, and leaves the files behind.
-  return ADDRESSES[build]().href.replace("/.vite/deps/", "/onnxlet/dist/");
+  return ADDRESSES[build]().href;
 }

@@ -28,7 +28,7 @@ function isOnAnotherOrigin(): boolean {
  */
 export async function startWorker(
   fromFile: () => Worker,
-  script: () => string,
+  script: () => string | Promise<string>,
   greeting?: unknown,
 ): Promise<Worker> {
   try {
@@ -36,7 +36,7 @@ export async function startWorker(
   } catch {
     // The second way's error is the one reported.
   }
-  const address = URL.createObjectURL(new Blob([script()], { type: "text/javascript" }));
+  const address = URL.createObjectURL(new Blob([await script()], { type: "text/javascript" }));
   try {
     return await started(new Worker(address, { type: "module" }), greeting);
   } finally {

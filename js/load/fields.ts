@@ -26,7 +26,7 @@ export interface Field extends Range {
 
 const WINDOW_BYTES = 1 << 14;
 const MAX_VARINT_BYTES = 10;
-const FIXED_SIZES: Record<number, number> = { [WireType.Fixed64]: 8, [WireType.Fixed32]: 4 };
+export const FIXED_SIZES: Record<number, number> = { [WireType.Fixed64]: 8, [WireType.Fixed32]: 4 };
 /** The fields of ModelProto have numbers up to about this, and the first is ir_version. */
 const LAST_MODEL_FIELD = 31;
 const IR_VERSION_TAG = 8;

@@ -1,12 +1,15 @@
 // Leads a model from its source into the runtime, one tensor at a time.
 import type { Backend, Loader, LoadSettings } from "../backend.js";
-import { readModel } from "../descriptions.js";
+import { type Port, readModel } from "../descriptions.js";
 import { currentEngine, type Engine } from "../engine.js";
-import { OnnxletError } from "../error.js";
+import { isOn, warnOnce } from "../env.js";
+import { listed, OnnxletError } from "../error.js";
+import { host } from "../host.js";
 import { startLocalLoad } from "../local-loader.js";
 import { startProxyLoad, wantsProxy } from "../proxy.js";
 import { runtimeOf } from "../runtime.js";
 import type { InspectOptions, ModelInfo, ModelSource, SessionOptions } from "../session-types.js";
+import { refuseSurplus, type SurplusRule } from "../surplus-feeds.js";
 import { ModelFiles } from "./external-data.js";
 import { type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
@@ -16,6 +19,11 @@ import { refuseModel } from "./wrong-file.js";
 
 /** Bounds the time between reports, and the copies that a Blob or a worker needs. */
 const PIECE_BYTES = 1 << 22;
+
+export interface Loaded {
+  backend: Backend;
+  surplusRule: SurplusRule;
+}
 
 /** Opens the model and compiles the wasm side by side, and closes the model after `use`. */
 async function withModel<T>(
@@ -46,9 +54,21 @@ async function parse<T>(file: OpenFile, watch: Watch, parser: (bytes: Uint8Array
 function settingsOf(options: SessionOptions): LoadSettings {
   return {
     optimize: options.graphOptimizationLevel !== "disabled",
-    int8Activations: Boolean(options.int8Activations),
+    int8Activations: isOn(options.int8Activations, "int8Activations"),
     dimensions: Object.entries(options.freeDimensionOverrides ?? {}),
   };
+}
+
+/** It is no error, since libraries give one set of sizes to all the models of a pipeline. */
+function warnOfUnusedSizes({ dimensions }: LoadSettings, inputs: Port[]): void {
+  if (dimensions.length === 0) return;
+  const symbols = new Set(inputs.flatMap(({ type }) => type.symbols));
+  const unused = dimensions.map(([name]) => name).filter((name) => !symbols.has(name));
+  if (unused.length === 0) return;
+  warnOnce(
+    `ignoring ${listed(unused)} in freeDimensionOverrides; ` +
+      `the symbolic dimensions of the model's inputs are ${listed([...symbols])}`,
+  );
 }
 
 async function readWeights(loader: Loader, files: ModelFiles, watch: Watch): Promise<void> {
@@ -70,18 +90,22 @@ async function readWeights(loader: Loader, files: ModelFiles, watch: Watch): Pro
   await watch.pace();
 }
 
-export async function load(model: ModelSource, options: SessionOptions): Promise<Backend> {
+export async function load(model: ModelSource, options: SessionOptions): Promise<Loaded> {
   const watch = new Watch(options);
   const start = wantsProxy() ? startProxyLoad : startLocalLoad;
   return withModel(model, watch, async (file, engine) => {
     const settings = settingsOf(options);
-    const loader = await parse(file, watch, async (bytes) =>
-      start(await engine, bytes, settings, watch),
-    );
-    const files = new ModelFiles(file, options.externalData ?? [], watch);
+    let surplusRule = refuseSurplus;
+    const loader = await parse(file, watch, async (bytes) => {
+      if (host.surplusRule) surplusRule = host.surplusRule(bytes);
+      return start(await engine, bytes, settings, watch);
+    });
+    const files = new ModelFiles(file, options.externalData || [], watch);
     try {
       await readWeights(loader, files, watch);
-      return await loader.finish();
+      const backend = await loader.finish();
+      warnOfUnusedSizes(settings, backend.inputs);
+      return { backend, surplusRule };
     } catch (error) {
       if (!(error instanceof OnnxletError) || error.code !== "OUT_OF_MEMORY") throw error;
       const weights = `${Math.ceil(loader.storedBytes / 2 ** 20)} MB of weights`;

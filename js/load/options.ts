@@ -1,14 +1,45 @@
 // Checks the arguments of InferenceSession.create.
-import { classOf, invalidInput, listed, OnnxletError, quoted } from "../error.js";
+import { warnOfUnknown, warnOnce } from "../env.js";
+import {
+  checkObject,
+  classOf,
+  invalidInput,
+  listed,
+  OnnxletError,
+  oneOf,
+  quoted,
+  shown,
+} from "../error.js";
 import type { InspectOptions, ModelSource, SessionOptions } from "../session-types.js";
 
 const LEVELS = ["disabled", "basic", "extended", "layout", "all"];
+const KNOWN: Record<keyof SessionOptions, 0> = {
+  onProgress: 0,
+  signal: 0,
+  executionProviders: 0,
+  externalData: 0,
+  freeDimensionOverrides: 0,
+  graphOptimizationLevel: 0,
+  int8Activations: 0,
+  intraOpNumThreads: 0,
+  interOpNumThreads: 0,
+  enableCpuMemArena: 0,
+  enableMemPattern: 0,
+  executionMode: 0,
+  optimizedModelFilePath: 0,
+  enableProfiling: 0,
+  profileFilePrefix: 0,
+  logId: 0,
+  logSeverityLevel: 0,
+  logVerbosityLevel: 0,
+  preferredOutputLocation: 0,
+  enableGraphCapture: 0,
+  epContextDataRead: 0,
+  extra: 0,
+};
 
 export function checkWatchOptions<T extends InspectOptions>(options: T): T {
-  if (typeof options !== "object") {
-    throw invalidInput(`found ${classOf(options)} where an object of options belongs`);
-  }
-  const { signal, onProgress } = options;
+  const { signal, onProgress } = checkObject(options, "options");
   if (signal && !(typeof signal.throwIfAborted === "function" && "addEventListener" in signal)) {
     throw invalidInput("signal must be an AbortSignal, such as controller.signal");
   }
@@ -18,37 +49,47 @@ export function checkWatchOptions<T extends InspectOptions>(options: T): T {
   return options;
 }
 
-function checkOptions(options: SessionOptions): SessionOptions {
-  checkWatchOptions(options);
-  const { executionProviders, externalData, graphOptimizationLevel: level } = options;
-  for (const [name, list] of Object.entries({ executionProviders, externalData })) {
-    if (list && !Array.isArray(list)) throw invalidInput(`${name} must be an array`);
-  }
-  for (const entry of externalData ?? []) {
-    if (typeof entry === "string" || (typeof entry?.path === "string" && entry.data)) continue;
-    throw invalidInput("each entry of externalData must be an address, or { path, data }");
-  }
-  const providers = (executionProviders ?? []).map((each) =>
-    String(typeof each === "object" ? each?.name : each),
-  );
-  if (providers.length > 0 && !providers.includes("wasm") && !providers.includes("cpu")) {
+function checkProviders(given: NonNullable<SessionOptions["executionProviders"]>): void {
+  const names = Array.from(given, (each) => {
+    const name = typeof each === "object" ? each?.name : each;
+    if (typeof name === "string") return name;
+    throw invalidInput(`executionProviders has ${shown(each)} where a name or { name } belongs`);
+  });
+  if (names.length === 0 || names.includes("wasm") || names.includes("cpu")) return;
+  const cause = `executionProviders has only ${listed(names)}, and onnxlet runs on the CPU`;
+  if (names.includes("webgl") || names.includes("webnn")) warnOnce(`${cause} in its place`);
+  else
     throw new OnnxletError(
       "UNSUPPORTED",
-      `executionProviders has only ${listed(providers)}, and onnxlet runs on the CPU; ` +
-        'add "wasm" to the list, or leave the option out',
+      `${cause}; add "wasm" to the list, or leave the option out`,
     );
+}
+
+function checkSizes(sizes: object): void {
+  if (classOf(sizes) !== "Object") {
+    throw invalidInput(`freeDimensionOverrides is ${shown(sizes)}; write it as in { batch: 1 }`);
   }
-  if (level !== undefined && !LEVELS.includes(level)) {
-    throw invalidInput(
-      `graphOptimizationLevel ${quoted(String(level))} is not among ${listed(LEVELS)}`,
-    );
-  }
-  for (const [name, size] of Object.entries(options.freeDimensionOverrides ?? {})) {
+  for (const [name, size] of Object.entries(sizes)) {
     if (Number.isSafeInteger(size) && size >= 0) continue;
     throw invalidInput(
       `freeDimensionOverrides needs a whole number of 0 or more for ${quoted(name)}`,
     );
   }
+}
+
+function checkOptions(options: SessionOptions): SessionOptions {
+  warnOfUnknown(checkWatchOptions(options), KNOWN, "a session's options");
+  const { executionProviders, externalData, graphOptimizationLevel: level } = options;
+  for (const [name, list] of Object.entries({ executionProviders, externalData })) {
+    if (list && !Array.isArray(list)) throw invalidInput(`${name} must be an array`);
+  }
+  for (const entry of externalData || []) {
+    if (typeof entry === "string" || (typeof entry?.path === "string" && entry.data)) continue;
+    throw invalidInput("each entry of externalData must be an address, or { path, data }");
+  }
+  checkProviders(executionProviders || []);
+  if (level !== undefined) oneOf(LEVELS, level, "graphOptimizationLevel");
+  checkSizes(options.freeDimensionOverrides || {});
   return options;
 }
 
@@ -61,12 +102,15 @@ export function createArguments(
   if (typeof offset !== "number" || !classOf(model).endsWith("ArrayBuffer")) {
     return [model, checkOptions(offset ?? {})];
   }
+  if (!["number", "object", "undefined"].includes(typeof length)) {
+    throw invalidInput(`byteLength is ${shown(length)}, and must be a number`);
+  }
   const { byteLength } = model as ArrayBuffer;
   const size = typeof length === "number" ? length : byteLength - offset;
   if (![offset, size, byteLength - offset - size].every((n) => Number.isInteger(n) && n >= 0)) {
     throw invalidInput(`${size} bytes at ${offset} do not lie within a buffer of ${byteLength}`);
   }
-  const options = rest.find((argument) => typeof argument === "object");
+  const options = rest.slice(1).find((argument) => argument && typeof argument !== "number");
   // A detached buffer takes no view.
   const part = byteLength ? new Uint8Array(model as ArrayBuffer, offset, size) : model;
   return [part, checkOptions(options ?? {})];

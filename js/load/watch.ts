@@ -11,9 +11,9 @@ export class Watch {
   #sliceStart = Date.now();
 
   constructor({ signal, onProgress }: InspectOptions) {
-    signal?.throwIfAborted();
-    this.signal = signal ?? undefined;
-    this.#onProgress = onProgress;
+    this.signal = signal || undefined;
+    this.#onProgress = onProgress || undefined;
+    this.signal?.throwIfAborted();
   }
 
   report(phase: Progress["phase"], loaded: number, total: number | undefined): void {

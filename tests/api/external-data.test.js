@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -58,6 +58,45 @@ test("the links of the Hugging Face cache are followed", async (t) => {
   symlinkSync("../../blobs/1", join(snapshot, "model.onnx"));
   symlinkSync("../../blobs/2", join(snapshot, "model.onnx_data"));
   await check(join(snapshot, "model.onnx"));
+});
+
+/** A cache of the hub's, in which each of the model's two files is a chain of links to a file. */
+function cachedModel(t, modelChain, dataChain) {
+  const files = { [modelChain.at(-1)]: modelOf("model.onnx_data"), [dataChain.at(-1)]: data };
+  const cache = folderWith(t, files);
+  const path = "models--a--b/snapshots/main/onnx/model.onnx";
+  for (const chain of [
+    [path, ...modelChain],
+    [`${path}_data`, ...dataChain],
+  ]) {
+    for (const [i, target] of chain.slice(1).entries()) {
+      mkdirSync(dirname(join(cache, chain[i])), { recursive: true });
+      symlinkSync(relative(dirname(chain[i]), target), join(cache, chain[i]));
+    }
+  }
+  return join(cache, path);
+}
+
+const own = (name) => `models--a--b/blobs/${name}`;
+const shared = (digits) => `blobs/${digits}/${digits.repeat(32)}`;
+
+test("either file may lie among the blobs that the cache's repositories share", async (t) => {
+  for (const modelChain of [[own(1)], [own(1), shared("a1")]]) {
+    for (const dataChain of [[own(2)], [own(2), shared("b2")]]) {
+      await check(cachedModel(t, modelChain, dataChain));
+    }
+  }
+});
+
+test("a link from the cache to anything but a blob is refused", async (t) => {
+  const elsewhere = ["token", "blobs/b2/token", "models--c--d/blobs/2", `other/${shared("b2")}`];
+  for (const target of elsewhere) {
+    const path = cachedModel(t, [own(1), shared("a1")], [own(2), target]);
+    await rejectsWith(check(path), "INVALID_MODEL", /outside the model's folder/);
+  }
+  const folder = folderWith(t, { "m/model.onnx": modelOf("link"), [shared("b2")]: data });
+  symlinkSync(join(folder, shared("b2")), join(folder, "m/link"));
+  await rejectsWith(check(join(folder, "m/model.onnx")), "INVALID_MODEL", /outside/);
 });
 
 test("a location outside the model's folder is refused, unless the caller gives it", async (t) => {

@@ -160,8 +160,8 @@ test("onnxruntime's options are taken, and wrong ones refused", async () => {
     logSeverityLevel: 3,
   };
   assertTensor((await runOnce(bytes, feeds, options)).y, y);
-  const gpuOnly = create(bytes, { executionProviders: ["webgpu", "webgl"] });
-  await rejectsWith(gpuOnly, "UNSUPPORTED", /"webgpu", "webgl".*add "wasm"/);
+  const gpuOnly = create(bytes, { executionProviders: ["webgpu", "cuda"] });
+  await rejectsWith(gpuOnly, "UNSUPPORTED", /"webgpu", "cuda".*add "wasm"/);
   for (const wrong of [
     { executionProviders: "wasm" },
     { graphOptimizationLevel: "most" },

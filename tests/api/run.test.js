@@ -40,6 +40,8 @@ test("fetches are a list or an object, with or without options", async () => {
     [[], ["twice", "minus"]],
     [[options], ["twice", "minus"]],
     [[["minus"]], ["minus"]],
+    [[["minus", "twice"]], ["minus", "twice"]],
+    [[{ minus: null, twice: undefined }], ["minus"]],
     [[{ minus: null }, options], ["minus"]],
   ]) {
     for (const outputs of [await session.run({ x }, ...args), session.runSync({ x }, ...args)]) {
@@ -93,7 +95,7 @@ test("wrong feeds are named, and the session goes on", async () => {
     [[], /feeds must be an object/],
     [[x], /feeds must be an object/],
     [[{}], /input "x" is missing/],
-    [[{ x, z: x }], /no input "z"; its inputs are "x"/],
+    [[{ x: { type: "string", dims: [1], data: [1] } }], /input "x".*strings only/],
     [[{ x: x.data }], /input "x": found Float32Array.*new Tensor\("float32"/],
     [[{ x: i64([1]) }], /input "x" has type int64, the model wants float32/],
     [[{ x: f32([[1]]) }], /input "x" has shape \[1,1\], the model wants \[n\]/],
@@ -135,18 +137,6 @@ test("a feed may lie in a shared or a resizable buffer", async () => {
   const shrunk = new Tensor(new Float32Array(resizable));
   resizable.resize(4);
   await rejectsWith(session.run({ x: shrunk }), "INVALID_INPUT", /it has length 1/);
-});
-
-test("sessions and resident tensors may be kept in a framework's reactive state", () => {
-  // As Vue's does, it wraps whatever has the tag of a plain object, at any depth.
-  const reactive = (value) =>
-    Object.prototype.toString.call(value) === "[object Object]"
-      ? new Proxy(value, { get: (...args) => reactive(Reflect.get(...args)) })
-      : value;
-  const step = (x) => reactive(session).runSync({ x }, { resident: ["twice"], consume: ["x"] });
-  const first = reactive(step(x)).twice;
-  assertTensor(reactive(step(first)).twice, f32([4, 8]));
-  assert.equal(first.location, "none");
 });
 
 test("names that are no UTF-8 work, unless two of them read alike", async () => {

@@ -23,12 +23,11 @@ afterEach(() => {
 });
 
 test("import and require give one library under each of onnxruntime-web's paths", async () => {
-  for (const entry of ["onnxlet", "onnxlet/wasm", "onnxlet/webgpu"]) {
+  for (const path of ["", "/wasm", "/webgpu", "/all", "/webgl", "/jspi"]) {
+    const entry = `onnxlet${path}`;
     const imported = await import(entry);
     for (const form of [imported, imported.default, require(entry), require(entry).default]) {
-      for (const name of ["env", "Tensor", "InferenceSession", "OnnxletError", "inspect"]) {
-        assert.equal(form[name], onnxlet.default[name]);
-      }
+      for (const [name, value] of Object.entries(onnxlet.default)) assert.equal(form[name], value);
     }
   }
 });

@@ -33,6 +33,13 @@ export async function serverWith(t, routes, headers = {}) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/** A list that gathers the console's warnings. */
+export function warningsOf(t) {
+  const warnings = [];
+  t.mock.method(console, "warn", (line) => warnings.push(line));
+  return warnings;
+}
+
 /** What Node prints for these arguments. It fails unless the process ends by itself. */
 export function runNode(args, cwd = root) {
   return promisify(execFile)(process.execPath, args, { cwd, timeout: 300_000 });

@@ -16,10 +16,13 @@ test("every form of the constructor gives the type, data and dims", () => {
     [[Float64Array.of(1, 2), [1, 2]], "float64", Float64Array.of(1, 2), [1, 2]],
     [[Uint16Array.of(1)], "uint16", Uint16Array.of(1), [1]],
     [[["a", ""]], "string", ["a", ""], [2]],
+    [[{ location: "cpu-pinned", type: "int8", data: [1], dims: [] }], "int8", Int8Array.of(1), []],
+    [["int8", [[1], [2], null]], "int8", Int8Array.of(1, 2, 0), [3]],
     [[[true]], "bool", Uint8Array.of(1), [1]],
   ]) {
     const size = dims.reduce((a, b) => a * b, 1);
-    assert.deepEqual({ ...new Tensor(...args) }, { type, data, dims, size, location: "cpu" });
+    const fields = { type, data, dims, size, location: "cpu", cpuData: data, dataLocation: "cpu" };
+    assert.deepEqual({ ...new Tensor(...args) }, fields);
   }
 });
 
@@ -36,10 +39,9 @@ test("wrong arguments are named", async () => {
     [["float", [1]], /"float" is no element type/],
     [[[1, 2]], /cannot be told/],
     [["float32", new Float64Array(1)], /class Float32Array, and is of class Float64Array/],
-    [["float32", [[1], [2]]], /flat list/],
+    [["float32", [[1, 2]]], /flat list/],
     [["bfloat16", [1]], /Uint16Array/],
     [["int64", [1.5]], /cannot hold 1.5/],
-    [["string", ["a", 1]], /strings only/],
     [["float32", [1, 2], [3]], /shape \[3\] needs .* length 3, and it has length 2/],
     [["float32", [1], [-1, -1]], /hold -1/],
     [["float32", [1], [1n]], /a bigint/],

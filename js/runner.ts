@@ -1,0 +1,193 @@
+// What a session does: it checks the arguments of a run, and names its results.
+import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
+import { bytesOf } from "./bytes.js";
+import type { Port } from "./descriptions.js";
+import type { NumericData } from "./element-types.js";
+import { warnOnce } from "./env.js";
+import { invalidInput, listed, OnnxletError, quoted, shown } from "./error.js";
+import { type Feed, orderFeeds } from "./feeds.js";
+import type { Loaded } from "./load/load.js";
+import { checkRunOptions } from "./run-options.js";
+import type { Feeds, Fetches, NodeProfile, Outputs, Profile, RunOptions } from "./session-types.js";
+import type { SurplusRule } from "./surplus-feeds.js";
+import { type Resident, type Tensor, toOutput } from "./tensor.js";
+import { checkDims, elementType, toData } from "./tensor-data.js";
+
+function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
+  const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({
+    name: op,
+    cat: "node",
+    ph: "X",
+    ts: start * 1000,
+    dur: duration * 1000,
+    pid: 1,
+    tid: 1,
+    args,
+  }));
+  return { traceEvents };
+}
+
+/** The positions of `names`, which the option called `option` lists, among those that are `known`. */
+function positionsOf(names: unknown, known: Map<string, number>, option: string): number[] {
+  if (!Array.isArray(names)) throw invalidInput(`${option} must be an array of names`);
+  return names.map((name) => {
+    const position = known.get(name);
+    if (position !== undefined) return position;
+    const choices = listed([...known.keys()]);
+    throw invalidInput(`${option} has ${shown(name)}, which is not among ${choices}`);
+  });
+}
+
+/** Names that differ only in bytes that are not UTF-8 may read alike. */
+function twinName(ports: Port[]): string | undefined {
+  const seen = new Set<string>();
+  return ports.find(({ name }) => seen.has(name) || !seen.add(name))?.name;
+}
+
+/** Any other output that is listed twice is one value. */
+const hasForeignName = ({ name }: Port) => /[^ -~]/.test(name);
+
+/** The outputs that a caller asks for, in their order, and the tensors set aside for them. */
+type Wanted = Map<string, Tensor | null> | undefined;
+
+function deliver(name: string, output: Tensor, target: Tensor): Tensor {
+  const type = elementType(target.type);
+  const to = toData(type, target.data);
+  checkDims(type, target.dims, to.length);
+  const [found, given] = [output, target].map((each) => `${each?.type} [${each?.dims}]`);
+  if (found !== given) {
+    throw invalidInput(`output ${quoted(name)} is ${found}, and its tensor in fetches ${given}`);
+  }
+  const from = output.data;
+  if (!Array.isArray(target.data)) {
+    if (to.length > 0) bytesOf(to as NumericData).set(bytesOf(from as NumericData));
+  } else if (!Array.from<unknown>(from).every((item, i) => Reflect.set(target.data, i, item))) {
+    throw invalidInput(`the data of the tensor for output ${quoted(name)} in fetches is frozen`);
+  }
+  return target;
+}
+
+function residentsIn(feed: Feed): Resident[] {
+  if (Array.isArray(feed)) return feed.flatMap(residentsIn);
+  return feed && "resident" in feed ? [feed.resident] : [];
+}
+
+export class Runner {
+  readonly inputs: readonly Port[];
+  readonly outputs: readonly Port[];
+  readonly #inputs: Map<string, number>;
+  readonly #outputs: Map<string, number>;
+  readonly #surplusRule: SurplusRule;
+  readonly #fetchAll: readonly Fetch[];
+  /** A copy of it is quick to fill, and takes "__proto__" as a name like any other. */
+  readonly #blankOutputs: object;
+  #backend: Backend | undefined;
+
+  constructor({ backend, surplusRule }: Loaded) {
+    const { inputs, outputs } = backend;
+    const twin = twinName(inputs) ?? twinName(outputs.filter(hasForeignName));
+    if (twin !== undefined) {
+      backend.release();
+      const message = `two of the model's names read as ${quoted(twin)}; rename them, in UTF-8`;
+      throw new OnnxletError("INVALID_MODEL", message);
+    }
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.#backend = backend;
+    this.#inputs = new Map(inputs.map(({ name }, index) => [name, index]));
+    this.#outputs = new Map(outputs.map(({ name }, index) => [name, index]));
+    this.#surplusRule = surplusRule;
+    this.#fetchAll = outputs.map(() => Fetch.Copy);
+    this.#blankOutputs = Object.fromEntries(outputs.map(({ name }) => [name, null]));
+  }
+
+  /** It makes no promise unless it has to wait, since each shows in a run of a small model. */
+  run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs | Promise<Outputs> {
+    const [backend, job, { signal }, wanted] = this.#prepare(feeds, second, third);
+    const results = backend.run(job, signal);
+    if ("values" in results) return this.#byName(job, results, wanted);
+    return results.then((results) => this.#byName(job, results, wanted));
+  }
+
+  runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
+    const [backend, job, , wanted] = this.#prepare(feeds, second, third);
+    return this.#byName(job, backend.runSync(job), wanted);
+  }
+
+  async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
+    const [backend, job, { signal }, wanted] = this.#prepare(feeds, options);
+    const results = await backend.run({ ...job, isProfiled: true }, signal);
+    const { nodes } = results;
+    const outputs = this.#byName(job, results, wanted);
+    return { outputs, nodes, chromeTrace: () => chromeTrace(nodes) };
+  }
+
+  release(): void {
+    this.#backend?.release();
+    this.#backend = undefined;
+  }
+
+  /** As in onnxruntime, an object is fetches if it has a tensor or null for one of the outputs. */
+  #wanted(second: object): Wanted {
+    if (Array.isArray(second)) return new Map(Array.from(second, (name) => [name, null]));
+    const given = second as Record<string, Tensor | null>;
+    const isFetch = (name: string) =>
+      this.#outputs.has(name) && (given[name] === null || given[name]?.dims);
+    const names = Object.keys(given);
+    if (!names.some(isFetch)) return undefined;
+    const others = names.filter((name) => !isFetch(name) && given[name] !== undefined);
+    if (others.length > 0) {
+      warnOnce(`ignoring fetches that are no output with a tensor or null: ${listed(others)}`);
+    }
+    const fetched = [...this.#outputs.keys()].filter(isFetch);
+    return new Map(fetched.map((name) => [name, given[name]]));
+  }
+
+  #prepare(given: Feeds, second?: object, third?: RunOptions): [Backend, Job, RunOptions, Wanted] {
+    const backend = this.#backend;
+    if (!backend) throw releasedError();
+    const wanted = second ? this.#wanted(second) : undefined;
+    const stated = wanted || second === undefined || second === null ? third : second;
+    const options = stated === undefined || stated === null ? {} : checkRunOptions(stated);
+    const feeds = orderFeeds(given, this.inputs, this.#inputs, this.#surplusRule);
+    const names = wanted && [...wanted.keys()];
+    const fetches = names || options.resident ? this.#fetches(names, options) : this.#fetchAll;
+    if (options.consume) this.#markConsumed(feeds, options.consume);
+    return [backend, { feeds, fetches, isProfiled: false }, options, wanted];
+  }
+
+  #fetches(names: unknown[] | undefined, { resident = [] }: RunOptions): Fetch[] {
+    if (names?.length === 0) throw invalidInput("fetches is empty; leave it out for all outputs");
+    const fetches = this.#fetchAll.map((): Fetch => (names ? Fetch.Skip : Fetch.Copy));
+    for (const at of positionsOf(names ?? [], this.#outputs, "fetches")) fetches[at] = Fetch.Copy;
+    for (const at of positionsOf(resident, this.#outputs, "resident")) fetches[at] = Fetch.Resident;
+    return fetches;
+  }
+
+  #markConsumed(feeds: Feed[], names: readonly string[]): void {
+    const uses = new Map<Resident, number>();
+    for (const resident of residentsIn(feeds)) uses.set(resident, (uses.get(resident) ?? 0) + 1);
+    for (const position of positionsOf(names, this.#inputs, "consume")) {
+      const feed = feeds[position];
+      if (!feed || !("resident" in feed)) continue;
+      // Feeds are taken in order, so a later one would find it gone.
+      if (uses.get(feed.resident) !== 1) {
+        throw invalidInput(`${quoted(this.inputs[position].name)} is consumed, and fed twice`);
+      }
+      feed.isConsumed = true;
+    }
+  }
+
+  #byName({ fetches }: Job, { values }: Results, wanted: Wanted): Outputs {
+    const outputs: Record<string, unknown> = wanted
+      ? { ...Object.fromEntries(wanted), ...this.#blankOutputs }
+      : { ...this.#blankOutputs };
+    for (const [name, position] of this.#outputs) {
+      const value = toOutput(values[position]);
+      const target = wanted?.get(name);
+      if (fetches[position] === Fetch.Skip) delete outputs[name];
+      else outputs[name] = target ? deliver(name, value as Tensor, target) : value;
+    }
+    return outputs as Outputs;
+  }
+}

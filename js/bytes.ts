@@ -1,12 +1,26 @@
 // Plain bytes in JavaScript's own memory.
+import type { NumericData } from "./element-types.js";
 import { OnnxletError } from "./error.js";
+
+function noMemory(bytes: number, cause: unknown): OnnxletError {
+  const message = `JavaScript has no memory left for ${bytes} bytes`;
+  return new OnnxletError("OUT_OF_MEMORY", message, { cause });
+}
 
 export function allocate(length: number): Uint8Array<ArrayBuffer> {
   try {
     return new Uint8Array(length);
   } catch (cause) {
-    const message = `JavaScript has no memory left for ${length} bytes`;
-    throw new OnnxletError("OUT_OF_MEMORY", message, { cause });
+    throw noMemory(length, cause);
+  }
+}
+
+/** A small copy that is made this way gets its buffer, which is costly, only once that is asked for. */
+export function copyOfView(view: NumericData): NumericData {
+  try {
+    return view.slice();
+  } catch (cause) {
+    throw noMemory(view.byteLength, cause);
   }
 }
 

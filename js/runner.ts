@@ -12,6 +12,7 @@ import type { Feeds, Fetches, NodeProfile, Outputs, Profile, RunOptions } from "
 import type { SurplusRule } from "./surplus-feeds.js";
 import { type Resident, type Tensor, toOutput } from "./tensor.js";
 import { checkDims, elementType, toData } from "./tensor-data.js";
+import type { Value } from "./values.js";
 
 function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
   const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({
@@ -105,20 +106,20 @@ export class Runner {
   run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs | Promise<Outputs> {
     const [backend, job, { signal }, wanted] = this.#prepare(feeds, second, third);
     const results = backend.run(job, signal);
-    if ("values" in results) return this.#byName(job, results, wanted);
-    return results.then((results) => this.#byName(job, results, wanted));
+    if ("values" in results) return this.#byName(results, wanted);
+    return results.then((results) => this.#byName(results, wanted));
   }
 
   runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
     const [backend, job, , wanted] = this.#prepare(feeds, second, third);
-    return this.#byName(job, backend.runSync(job), wanted);
+    return this.#byName(backend.runSync(job), wanted);
   }
 
   async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
     const [backend, job, { signal }, wanted] = this.#prepare(feeds, options);
     const results = await backend.run({ ...job, isProfiled: true }, signal);
     const { nodes } = results;
-    const outputs = this.#byName(job, results, wanted);
+    const outputs = this.#byName(results, wanted);
     return { outputs, nodes, chromeTrace: () => chromeTrace(nodes) };
   }
 
@@ -129,7 +130,11 @@ export class Runner {
 
   /** As in onnxruntime, an object is fetches if it has a tensor or null for one of the outputs. */
   #wanted(second: object): Wanted {
-    if (Array.isArray(second)) return new Map(Array.from(second, (name) => [name, null]));
+    const wanted: Wanted = new Map();
+    if (Array.isArray(second)) {
+      for (const name of second) wanted.set(name, null);
+      return wanted;
+    }
     const given = second as Record<string, Tensor | null>;
     const isFetch = (name: string) =>
       this.#outputs.has(name) && (given[name] === null || given[name]?.dims);
@@ -139,8 +144,8 @@ export class Runner {
     if (others.length > 0) {
       warnOnce(`ignoring fetches that are no output with a tensor or null: ${listed(others)}`);
     }
-    const fetched = [...this.#outputs.keys()].filter(isFetch);
-    return new Map(fetched.map((name) => [name, given[name]]));
+    for (const name of this.#outputs.keys()) if (isFetch(name)) wanted.set(name, given[name]);
+    return wanted;
   }
 
   #prepare(given: Feeds, second?: object, third?: RunOptions): [Backend, Job, RunOptions, Wanted] {
@@ -152,6 +157,8 @@ export class Runner {
     const feeds = orderFeeds(given, this.inputs, this.#inputs, this.#surplusRule);
     const names = wanted && [...wanted.keys()];
     const fetches = names || options.resident ? this.#fetches(names, options) : this.#fetchAll;
+    if (wanted)
+      for (const name of options.resident ?? []) wanted.set(name, wanted.get(name) ?? null);
     if (options.consume) this.#markConsumed(feeds, options.consume);
     return [backend, { feeds, fetches, isProfiled: false }, options, wanted];
   }
@@ -178,16 +185,19 @@ export class Runner {
     }
   }
 
-  #byName({ fetches }: Job, { values }: Results, wanted: Wanted): Outputs {
-    const outputs: Record<string, unknown> = wanted
-      ? { ...Object.fromEntries(wanted), ...this.#blankOutputs }
-      : { ...this.#blankOutputs };
-    for (const [name, position] of this.#outputs) {
-      const value = toOutput(values[position]);
-      const target = wanted?.get(name);
-      if (fetches[position] === Fetch.Skip) delete outputs[name];
-      else outputs[name] = target ? deliver(name, value as Tensor, target) : value;
-    }
+  #byName({ values }: Results, wanted: Wanted): Outputs {
+    if (wanted) return this.#selected(values, wanted);
+    const outputs: Record<string, unknown> = { ...this.#blankOutputs };
+    for (const [name, position] of this.#outputs) outputs[name] = toOutput(values[position]);
     return outputs as Outputs;
+  }
+
+  #selected(values: Value[], wanted: NonNullable<Wanted>): Outputs {
+    const entries = [];
+    for (const [name, target] of wanted) {
+      const value = toOutput(values[this.#outputs.get(name) as number]) as Tensor;
+      entries.push([name, target ? deliver(name, value, target) : value]);
+    }
+    return Object.fromEntries(entries);
   }
 }

@@ -1,7 +1,7 @@
 // Values on the wire. wasm/values.h is the other end.
 
 import { disposedError } from "./backend.js";
-import { allocate } from "./bytes.js";
+import { copyOfView } from "./bytes.js";
 import {
   type Data,
   dataLength,
@@ -94,10 +94,7 @@ export function putFeed(wire: Wire, feed: Feed, session: number): void {
 
 function readData(wire: Wire, type: ElementType, size: number): Data {
   if (type.name === "string") return wire.list(() => wire.text(), size);
-  const address = wire.number();
-  const bytes = allocate(dataLength(type, size) * type.array.BYTES_PER_ELEMENT);
-  bytes.set(wire.heap.subarray(address, address + bytes.length));
-  return new type.array(bytes.buffer);
+  return copyOfView(new type.array(wire.heap.buffer, wire.number(), dataLength(type, size)));
 }
 
 function readTensor(wire: Wire): PlainTensor {

@@ -41,6 +41,10 @@ test("fetches are a list or an object, with or without options", async () => {
     [[options], ["twice", "minus"]],
     [[["minus"]], ["minus"]],
     [[["minus", "twice"]], ["minus", "twice"]],
+    [
+      [["minus"], { resident: ["twice"] }],
+      ["minus", "twice"],
+    ],
     [[{ minus: null, twice: undefined }], ["minus"]],
     [[{ minus: null }, options], ["minus"]],
   ]) {

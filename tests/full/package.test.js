@@ -44,7 +44,7 @@ test("the tarball", async (t) => {
   const project = projectWith(t, tarball);
 
   await t.test("runs a model in an empty folder", () => {
-    for (const entry of ["onnxlet", "onnxlet/inline"]) checkRuns(project, entry);
+    for (const entry of ["onnxlet", "onnxlet/all", "onnxlet/inline"]) checkRuns(project, entry);
   });
 
   await t.test("has a command that passes its tests", () => {

@@ -11,6 +11,7 @@ import { launchChromium } from "../browser/chromium.js";
 import { project } from "../installed/project.js";
 import { withSilero } from "../installed/silero.js";
 import { ISOLATED, siteOf } from "../installed/site.js";
+import { devServer } from "../installed/vite.js";
 import { assertPage } from "./page.js";
 
 const root = withSilero(project("bundlers/project"));
@@ -25,14 +26,7 @@ after(() => browser.close());
 const vite = (name) => ({
   async [`${name}'s dev server`](t, entry) {
     writeFileSync(join(root, "index.html"), html(`type="module" src="${entry}"`));
-    const { createServer } = await load(name);
-    const server = await createServer({
-      root,
-      logLevel: "warn",
-      server: { host: "127.0.0.1", headers: ISOLATED },
-    });
-    t.after(() => server.close());
-    return (await server.listen()).resolvedUrls.local[0];
+    return devServer(t, root, name);
   },
   async [`${name}'s build`](t, entry) {
     writeFileSync(join(root, "index.html"), html(`type="module" src="${entry}"`));

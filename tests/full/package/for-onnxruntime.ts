@@ -32,6 +32,13 @@ export function like(type: Tensor.Type, data: Tensor.DataType, dims: number[]): 
   return new Tensor(type, data, dims);
 }
 
+export async function adapt(session: InferenceSession): Promise<unknown> {
+  ort.TRACE("CPU", "start");
+  ort.TRACE_FUNC_BEGIN();
+  const adapter: ort.LoraAdapter = await ort.LoraAdapter.create("a.onnx_adapter");
+  return session.run({}, { activeLoraAdapters: [adapter] });
+}
+
 export async function use(picture: HTMLImageElement): Promise<unknown[]> {
   const factory: ort.InferenceSessionFactory = InferenceSession;
   const session: InferenceSession = await factory.create(new ArrayBuffer(8), 0, 8, options);

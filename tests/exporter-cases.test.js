@@ -179,6 +179,13 @@ gives(
 );
 gives("Pad takes its pads as a row", "Pad", { inputs: [f32([5]), i64([[1, 0]])] }, f32([0, 5]));
 gives("Expand takes its shape as a row", "Expand", { inputs: [f32(5), i64([[2]])] }, f32([5, 5]));
+gives("ConstantOfShape does too", "ConstantOfShape", { inputs: [i64([[2]])] }, f32([0, 0]));
+gives(
+  "LayerNormalization passes over attributes that it does not know",
+  "LayerNormalization",
+  { inputs: [f32([1, 3]), f32([1, 1])], attrs: { epsilon: 0, origin: 1 } },
+  f32([-1, 1]),
+);
 gives(
   "MaxUnpool counts places in the output for indices that no MaxPool gave",
   "MaxUnpool",

@@ -19,7 +19,7 @@ class ConstantOfShape final : public Op {
   }
 
   void reshape(ReshapeCall& call) override {
-    call.declare(0, value_.type(), axis_list_input(call, 0));
+    call.declare(0, value_.type(), Shape(flat_input(call, 0)));
   }
 
   void run(RunCall& call) override {

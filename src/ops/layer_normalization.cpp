@@ -18,6 +18,10 @@ class LayerNormalization final : public Op {
         epsilon_(node.real("epsilon", 1e-5F)),
         stash_type_(node.type("stash_type", DType::Float32)) {
     require(is_in(stash_type_, kFloats), "stash_type may not be {}", stash_type_);
+    // Their schemas allow any further attribute.
+    if (!node.node().is("RMSNormalization")) {
+      for (const Attribute& attribute : node.node().attributes) node.ignore(attribute.name.c_str());
+    }
   }
 
   void reshape(ReshapeCall& call) override {

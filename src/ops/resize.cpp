@@ -90,6 +90,7 @@ class Resize final : public PickingOp {
     } else {
       if (call.has(is_old_ ? 1 : 2)) scales_ = reals_input(call, is_old_ ? 1 : 2);
       take_scales(named);
+      copy_axes_that_stay({axes_, rank});
     }
     if (coordinates_ == Coordinates::TfCropAndResize && is_given(call, 1)) {
       take_roi(reals_input(call, 1), named);
@@ -150,8 +151,18 @@ class Resize final : public PickingOp {
       // In float32, 0.7 is a little less than that. Rounding the product alike makes 10 give 7.
       const double product = axis.input * scale;
       axis.output = std::floor(axis.is_rounded() ? static_cast<float>(product) : product);
-      // PyTorch copies an axis that keeps its length, except in plain cubic interpolation.
-      if (axis.output == axis.input && (mode_ != Mode::Cubic || antialiases_)) axis.numerator = 1;
+    }
+  }
+
+  // PyTorch copies an axis that keeps its length in linear and antialiased interpolation, and never
+  // in plain cubic interpolation. Otherwise onnxruntime decides, which copies if all axes do.
+  void copy_axes_that_stay(std::span<Axis> axes) const {
+    if (mode_ == Mode::Cubic && !antialiases_) return;
+    bool all_stay = true;
+    for (const Axis& axis : axes) all_stay &= axis.output == axis.input;
+    if (!all_stay && (mode_ == Mode::Nearest || coordinates_ == Coordinates::Asymmetric)) return;
+    for (Axis& axis : axes) {
+      if (axis.output == axis.input) axis.numerator = 1;
     }
   }
 

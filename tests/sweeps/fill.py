@@ -33,8 +33,7 @@ def ranges_beyond_float64(_rng):
         (INT64_MAX, INT64_MAX - 3, -1),
         (-(2**63), 2**62, 2**62),
     ]:
-        options = {"onnxruntime_fault": "it counts in float64, and its span overflows"}
-        yield case("Range", 11, [*map(i64, bounds)], expected=i64(list(range(*bounds))), **options)
+        yield case("Range", 11, [*map(i64, bounds)], expected=i64(list(range(*bounds))))
 
 
 def eye_like(rng):

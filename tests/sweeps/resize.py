@@ -61,13 +61,13 @@ def _weights(attrs, x, length, scale):
 
 
 def _resize(x, attrs, plans):
-    """`plans` has a size, a scale, a region and the written scale for each axis that is named."""
+    """`plans` has a size, a scale and a region for each axis that is named."""
     kind = attrs["coordinate_transformation_mode"]
     y = x if attrs["mode"] == "nearest" else x.astype(np.float64)
     outside = np.zeros(x.shape, bool)
-    for axis, (size, scale, roi, _) in plans.items():
+    for axis, (size, scale, roi) in plans.items():
         length = x.shape[axis]
-        if scale == 1 and roi == (0, 1):
+        if (scale == 1 or (size == length and _copies(x, attrs, plans))) and roi == (0, 1):
             continue
         places = [_coordinate(kind, i, length, size, scale, roi) for i in range(size)]
         rules = attrs
@@ -110,12 +110,13 @@ def _changed_axes(rng, rank):
     return rng.pick([*usual, [axis for axis in range(rank) if rng.chance(0.6)] or [0]])
 
 
-def _plan(attrs, length, scale, roi=(0, 1), by_sizes=False):
-    """PyTorch copies an axis that keeps its length, except in plain cubic interpolation."""
-    size = math.floor(length * scale + HALF * by_sizes)
-    is_plain_cubic = attrs["mode"] == "cubic" and not attrs.get("antialias")
-    is_copied = size == length and not by_sizes and not is_plain_cubic
-    return size, 1 if is_copied else scale, roi, scale
+def _copies(x, attrs, plans):
+    """Whether a scale is ignored along an axis that keeps its length."""
+    if attrs["mode"] == "cubic" and not attrs.get("antialias") or "keep_aspect_ratio_policy" in attrs:
+        return False
+    if attrs["mode"] != "nearest" and attrs["coordinate_transformation_mode"] != "asymmetric":
+        return True
+    return all(size == x.shape[axis] for axis, (size, _, _) in plans.items())
 
 
 def _case(rng, opset, x, attrs, changed, by_sizes):
@@ -141,7 +142,7 @@ def _case(rng, opset, x, attrs, changed, by_sizes):
         for axis in named
     ]
     plans = {
-        axis: _plan(attrs, length, scale, roi, by_sizes)
+        axis: (math.floor(length * scale + HALF * by_sizes), scale, roi)
         for axis, length, scale, roi in zip(named, lengths, scales, rois, strict=True)
     }
     absent = f32([]) if opset == 11 else None
@@ -163,7 +164,7 @@ def _outcome(x, attrs, plans):
 def _onnxruntime_fault(x, attrs, plans):
     if "keep_aspect_ratio_policy" in attrs and min(attrs["axes"]) < 0:
         return "its keep_aspect_ratio_policy misses negative axes"
-    for axis, (size, _, roi, scale) in plans.items():
+    for axis, (size, scale, roi) in plans.items():
         if size == x.shape[axis] and (scale != 1 or roi != (0, 1)):
             return "it copies axes that keep their length only if all do, and whatever the roi"
     return None
@@ -202,7 +203,7 @@ def old_forms(rng):
             allowed = [scale for scale in SCALES if scale >= 1 or operator == "Resize"]
             scales = [1, 1, rng.pick(allowed), rng.pick(allowed)]
             plans = {
-                axis: _plan({"mode": mode}, x.shape[axis], Fraction(scale))
+                axis: (math.floor(x.shape[axis] * scale), Fraction(scale), (0, 1))
                 for axis, scale in enumerate(scales)
             }
             attrs = {"mode": "bilinear" if (opset, mode) == (1, "linear") else mode}

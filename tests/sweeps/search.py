@@ -51,7 +51,7 @@ def top_k_of_special_values(rng):
         for largest in (0, 1):
             for k in (1, 3, 20):
                 x = rng.with_specials(rng.tensor([3, 45], element_type))
-                yield _top_k(11, x, k, 1, largest, onnxruntime_fault="a NaN upsets its order")
+                yield _top_k(11, x, k, 1, largest)
     yield _top_k(11, i64([2**53, 2**53 + 1, -(2**63), 2**63 - 1, 2**63 - 2]), 4, 0, True)
 
 

@@ -61,12 +61,12 @@ f32x4 decode_quad(const NBitPanel& panel, const std::byte* step, size_t bits, si
 
 }  // namespace
 
-Buffer pack_nbit_codes(const NBitFormat& format, const std::byte* source) {
+Buffer pack_nbit_codes(const NBitFormat& format, const std::byte* source, size_t stride) {
   Buffer packed(uint64_t{format.panels()} * kPanel * (format.padded_depth() / 8 * format.bits));
   const auto pack = format.bits == 2   ? pack_step<2>
                     : format.bits == 4 ? pack_step<4>
                                        : pack_step<8>;
-  const size_t stride = format.blocks() * (format.block_size / 8 * format.bits);
+  if (stride == 0) stride = format.blocks() * (format.block_size / 8 * format.bits);
   for (size_t panel = 0; panel < format.panels(); ++panel) {
     const std::byte* columns[kPanel];
     ROLLED for (size_t i = 0; i < kPanel; ++i) {

@@ -42,8 +42,8 @@ struct NBitMatrix : NBitFormat {
 
 // The sources hold one column after the other. Codes fill their bytes from the low bits up.
 
-// A column has whole blocks.
-Buffer pack_nbit_codes(const NBitFormat& format, const std::byte* source);
+// A column has whole blocks, or else `stride` bytes. Then the source is over-read by up to a group.
+Buffer pack_nbit_codes(const NBitFormat& format, const std::byte* source, size_t stride = 0);
 // Scales, or real zero points.
 Buffer pack_nbit_reals(const NBitFormat& format, const float* source);
 // They are as wide as the codes, and each column starts a byte.

@@ -116,8 +116,7 @@ class MatMulNBits final : public Op {
   explicit MatMulNBits(NodeReader& node) : weights_(node) {
     const int64_t level = node.integer("accuracy_level", 0);
     require(level >= 0 && level <= 4, "accuracy_level is {}, but must be from 0 to 4", level);
-    if (level == 1) allowed_ = Precision::Float;
-    if (level == 4) allowed_ = Precision::Int8;
+    allowed_ = precision_at(level);
     if (node.integer("weight_prepacked", 0) != 0) {
       fail(Code::Unsupported, "weights that are prepacked for CUDA are not supported");
     }

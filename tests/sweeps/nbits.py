@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from _codes import packed_codes
 from _operands import wide
 from sweep import case, graph_case, i64, in_one_session, node
 
@@ -16,13 +17,6 @@ NF4_ABOVE_ZERO = [0.0795803, 0.1609302, 0.2461123, 0.3379152, 0.4407098, 0.56261
 CODEBOOKS = [np.concatenate([FP4, -FP4]), np.array([*NF4_BELOW_ZERO, 0, *NF4_ABOVE_ZERO])]
 
 
-def _packed(codes, bits):
-    """Along the last axis, from the low bits up."""
-    count = 8 // bits
-    codes = np.pad(codes, [(0, 0)] * (codes.ndim - 1) + [(0, -codes.shape[-1] % count)])
-    return sum(codes[..., i::count] << bits * i for i in range(count)).astype(np.uint8)
-
-
 class Weights:
     """MatMulNBits's attributes and inputs, and the N x K matrix that they stand for."""
 
@@ -33,13 +27,17 @@ class Weights:
         zeros, given = np.full([n, blocks], 2 ** (bits - 1)), None
         if zero_points == "packed":
             zeros = rng.tensor([n, blocks], "uint8", 0, 2**bits - 1)
-            given = _packed(zeros, bits)
+            given = packed_codes(zeros, bits)
         elif zero_points == "float":
             zeros = given = rng.tensor([n, blocks], kind, 0, 2**bits - 1)
         block_of = np.arange(k) // block if order is None else order[:k]
         self.matrix = (codes[:, :k].astype(float) - zeros[:, block_of]) * scales[:, block_of]
         self.attrs = {"K": k, "N": n, "bits": bits, "block_size": block}
-        self.inputs = [_packed(codes, bits).reshape(n, blocks, block * bits // 8), scales, given]
+        self.inputs = [
+            packed_codes(codes, bits).reshape(n, blocks, block * bits // 8),
+            scales,
+            given,
+        ]
         self.order = order
         self.constants = rng.pick([[1, 2, 3, 4, 5]] * 3 + [[5], [1, 5], [2, 3]])
 
@@ -91,9 +89,7 @@ def rows_in_any_block(rng):
     for bits in (2, 4, 8):
         for zero_points in (None, "packed", "float"):
             is_heeded = bits == 4 and zero_points != "packed"
-            fault = (
-                None if is_heeded else "it ignores g_idx at 2 bits, and packed zero points with it"
-            )
+            fault = None if is_heeded else "any g_idx spoils 2-bit codes, and packed zero points"
             in_order = np.arange(96, dtype=np.int32) // 32
             for order in (in_order, rng.np.permutation(in_order)):
                 weights = Weights(rng, 96, 18, bits, 32, zero_points, order=order)

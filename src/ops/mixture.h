@@ -1,0 +1,59 @@
+// What MoE and QMoE mean, whichever device runs them. Each token goes to the experts with its
+// largest router scores, and its result is the weighted sum of theirs. An expert is two matrix
+// products with an activation between them.
+#pragma once
+
+#include "kernels/activation.h"
+#include "ops/op.h"
+
+namespace onnxlet {
+
+// One of the two products. Each of its inputs has the experts along its first axis, and the
+// weights are [experts, columns, depth].
+struct ExpertLayer {
+  enum Part : uint8_t { kWeights, kScales, kZeroPoints, kBias, kParts };
+  // The input of a part that the operator does not have.
+  static constexpr size_t kAbsent = kOpen;
+  static constexpr size_t kMostDepth = 1 << 30;
+
+  // Throws for a depth that codes do not fill whole bytes of.
+  void set_sizes(int64_t expert_count, int64_t column_count, int64_t row_count);
+  Shape shape_of(size_t part) const;
+  TypeSet types_of(size_t part) const;
+
+  size_t inputs[kParts];
+  size_t bits = 0;        // of a weight's code, or 0 for floats
+  size_t block_size = 0;  // of the codes with one scale, or 0 for a whole column
+  int64_t accuracy_level = 0;
+
+  size_t experts = 0;
+  size_t columns = 0;
+  size_t depth = 0;
+};
+
+struct Mixture {
+  static constexpr size_t kTokens = 0;
+  static constexpr size_t kScores = 1;
+  // If given, these weigh the chosen experts, in place of the softmax of the scores.
+  static constexpr size_t kShares = 14;
+
+  // How the first product's columns hold the gates and the numbers that they multiply.
+  enum class Gating : uint8_t { None, Interleaved, Halves };
+
+  Mixture(NodeReader& node, bool is_quantized);
+
+  // Checks the inputs, sets the sizes and declares the output.
+  void reshape(ReshapeCall& call);
+
+  size_t chosen;    // experts for each token
+  bool normalizes;  // so that the shares of a token's experts sum to 1
+  // Gated, it is activation(min(gate, limit)) * (clamp(other, -limit, limit) + offset).
+  Activation activation;
+  Gating gating = Gating::None;
+  float limit = 0;
+  float offset = 0;
+  ExpertLayer layers[2];
+  size_t tokens = 0;
+};
+
+}  // namespace onnxlet

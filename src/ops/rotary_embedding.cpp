@@ -1,24 +1,38 @@
 // RotaryEmbedding of the standard and of com.microsoft, which differ in the order of their inputs
-// and in what they do without a position for each token.
+// and in what they do without a position for each token. MRotaryEmbedding has three for each.
+#include <algorithm>
+
 #include "ops/op.h"
 #include "ops/rotation.h"
 
 namespace onnxlet {
 namespace {
 
+enum class Form : uint8_t { Standard, Microsoft, Multimodal };
+
+RotarySections read_sections(NodeReader& node) {
+  const Shape sizes(node.integers("mrope_section"));
+  require(
+      sizes.size() == 3 && std::ranges::min(sizes) >= 0 && std::ranges::max(sizes) <= kMaxElements,
+      "mrope_section may not be {}", sizes);
+  return {sizes, node.flag("mrope_layout"), node.real("scale", 1)};
+}
+
 class RotaryEmbedding final : public Op {
  public:
-  RotaryEmbedding(NodeReader& node, bool is_standard)
-      : is_standard_(is_standard),
-        cos_input_(is_standard ? 1 : 2),
-        ids_input_(is_standard ? 3 : 1),
+  RotaryEmbedding(NodeReader& node, Form form)
+      : is_standard_(form == Form::Standard),
+        is_multimodal_(form == Form::Multimodal),
+        cos_input_(is_standard_ ? 1 : 2),
+        ids_input_(is_standard_ ? 3 : 1),
         heads_(read_head_count(node, "num_heads", true)),
         rotated_(node.integer("rotary_embedding_dim", 0)),
-        rotation_(cos_input_, node.flag("interleaved")) {
-    if (is_standard) return;
-    refuse_option(node, "is_packed_batching");
-    const float scale = node.real("scale", 1);
-    if (scale != 1) fail(Code::Unsupported, "scale={} is not supported", scale);
+        rotation_(cos_input_, node.flag("interleaved"),
+                  is_multimodal_ ? read_sections(node) : RotarySections()) {
+    if (is_standard_) return;
+    // The first only lifts a check in onnxruntime, whose RotaryEmbedding never applies the second.
+    node.ignore("is_packed_batching");
+    node.ignore("scale");
   }
 
   void reshape(ReshapeCall& call) override {
@@ -37,9 +51,12 @@ class RotaryEmbedding final : public Op {
     const Shape dims = layout_.dims();
     const Shape tokens{dims[0], dims[2]};
     if (has_ids) call.require_type(ids_input_, types(DType::Int64));
+    if (is_multimodal_) call.require_shape(ids_input_, {3, dims[0], dims[2]});
     const Shape given = has_ids ? call.shape(ids_input_) : table.slice(0, 2);
     counts_up_ = !is_standard_ && given.size() < 2 && given.count() == 1;
-    id_strides_ = counts_up_ ? Shape{0, 0} : broadcast_strides(given, tokens);
+    id_strides_ = is_multimodal_ ? Shape{dims[2], 1}
+                  : counts_up_   ? Shape{0, 0}
+                                 : broadcast_strides(given, tokens);
     call.declare(0, call.type(0), x);
   }
 
@@ -61,6 +78,7 @@ class RotaryEmbedding final : public Op {
 
  private:
   bool is_standard_;
+  bool is_multimodal_;
   size_t cos_input_;
   size_t ids_input_;
   int64_t heads_;
@@ -75,8 +93,13 @@ class RotaryEmbedding final : public Op {
 constexpr TypeSet kTypes = kHalves | types(DType::Float32);
 
 constexpr OpRow kRows[] = {
-    {"RotaryEmbedding", {23}, {3, 4}, kTypes, make<RotaryEmbedding, true>},
-    {"com.microsoft.RotaryEmbedding", {1}, {4, 4}, kTypes, make<RotaryEmbedding, false>},
+    {"RotaryEmbedding", {23}, {3, 4}, kTypes, make<RotaryEmbedding, Form::Standard>},
+    {"com.microsoft.RotaryEmbedding", {1}, {4, 4}, kTypes, make<RotaryEmbedding, Form::Microsoft>},
+    {"com.microsoft.MRotaryEmbedding",
+     {1},
+     {4, 4},
+     kTypes,
+     make<RotaryEmbedding, Form::Multimodal>},
 };
 
 }  // namespace

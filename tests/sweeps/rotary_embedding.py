@@ -36,9 +36,32 @@ def contrib(rng):
             attrs["num_heads"] = None
         cos, sin = rotary_tables(rng, [POSITIONS, pairs], element_type)
         given = ids = rng.tensor([batch, length], "int64", 0, POSITIONS - 1)
+        # Neither of these has an effect.
+        attrs |= rng.pick([{}, {"scale": 2.0}, {"is_packed_batching": 1}])
         if rng.chance():
             given = i64([rng.int(0, POSITIONS - length)])
             ids = given + np.arange(length)[None]
         y = rotated(x, cos[ids], sin[ids], attrs["interleaved"])
         inputs = [form(x), given, cos, sin]
         yield case("com.microsoft.RotaryEmbedding", 1, inputs, attrs, expected=form(y))
+
+
+def multimodal(rng):
+    for element_type in (["float32"] * 3 + ["float16"]) * 6:
+        batch, length = rng.ints(2, 1, 4)
+        attrs, x, pairs, form = _operand(rng, element_type, batch, length)
+        sections = np.diff([0, *sorted(rng.ints(2, 0, pairs)), pairs])
+        attrs |= {"mrope_section": sections.tolist(), "mrope_layout": rng.int(0, 1)}
+        attrs["scale"] = rng.pick([None, 0.5])
+        streams = np.repeat([0, 1, 2], sections)
+        if attrs["mrope_layout"]:
+            streams[:] = 0
+            for stream in (1, 2):
+                streams[stream : 3 * sections[stream] : 3] = stream
+        tables = rotary_tables(rng, [POSITIONS, pairs], element_type)
+        ids = rng.tensor([3, batch, length], "int64", 0, POSITIONS - 1)
+        rows = np.moveaxis(ids[streams], 0, -1)
+        cos, sin = (table[rows, np.arange(pairs)] * (attrs["scale"] or 1) for table in tables)
+        y = rotated(x, cos, sin, attrs["interleaved"])
+        inputs = [form(x), ids, *tables]
+        yield case("com.microsoft.MRotaryEmbedding", 1, inputs, attrs, expected=form(y))

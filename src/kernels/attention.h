@@ -1,6 +1,7 @@
 // Scaled dot-product attention that never holds the whole score matrix.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -65,6 +66,8 @@ struct Attention {
   // For each head, a score that takes part in the softmax and has no value.
   const float* sinks = nullptr;
   Guard guard = Guard::None;
+  // Where the masked scores are handed out, that of a key that is not visible.
+  float hidden_score = -INFINITY;
 
   // For each batch entry. Without them, all keys count and the offset is 0.
   const KeyExtent* extents = nullptr;

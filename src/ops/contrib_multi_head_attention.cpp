@@ -1,7 +1,9 @@
 // com.microsoft's MultiHeadAttention, and its Attention and QAttention. Those two become a matrix
 // product and onnxlet.ProjectedAttention, which takes the product, and then Attention's own inputs
-// from mask_index on, and Attention's attributes.
+// from mask_index on, and Attention's attributes. DecoderMaskedMultiHeadAttention becomes
+// MultiHeadAttention.
 #include <algorithm>
+#include <cfloat>
 
 #include "kernels/strided_copy.h"
 #include "ops/elementwise.h"
@@ -128,8 +130,7 @@ class MultiHeadAttention final : public PaddedAttention {
     require(node.has_input(kPastKey) == node.has_input(kPastValue),
             "past_key and past_value must be given together");
     require(node.has_input(kKey) || !node.has_input(kValue), "value may not be given without key");
-    refuse_input(node, kRefused, "past_sequence_length");
-    refuse_input(node, kRefused + 1, "cache_indirection");
+    attention_.hidden_score = -FLT_MAX;
   }
 
   void reshape(ReshapeCall& call) override {
@@ -141,7 +142,8 @@ class MultiHeadAttention final : public PaddedAttention {
     const size_t past = past_length(call, kPastKey, key_);
     require(past_length(call, kPastValue, value_) == past,
             "past_key and past_value differ in length");
-    plan(call, past);
+    is_shared_ = call.has(kPastKey) && call.has(kPastLength);
+    plan(call, is_shared_ ? used_rows(call, past) : past);
     if (call.has(kBias)) {
       if (!call.has(kValue)) fail(Code::Unsupported, "a bias with packed inputs is not supported");
       const int64_t width = 2 * query_.dims()[3] + value_.dims()[3];
@@ -170,8 +172,56 @@ class MultiHeadAttention final : public PaddedAttention {
     kScoreBias,
     kPastKey,
     kPastValue,
-    kRefused
+    kPastLength,
+    kBeams,
   };
+
+  // Of a past that has the size of the present.
+  size_t used_rows(ReshapeCall& call, size_t capacity) {
+    call.require_type(kPastLength, types(DType::Int32));
+    const int64_t used = to_int(call.input(kPastLength));
+    const Shape dims = key_.dims();
+    require(used >= 0 && used + dims[2] <= static_cast<int64_t>(capacity),
+            "past_sequence_length is {}, but the cache has {} rows, and {} are new", used, capacity,
+            dims[2]);
+    // Beams part only after the prompt.
+    follows_beams_ = call.has(kBeams) && query_.length == 1;
+    if (follows_beams_) {
+      call.require_type(kBeams, types(DType::Int32));
+      call.require_rank(kBeams, 3);
+      const Shape& beams = call.shape(kBeams);
+      require(beams.count(0, 2) == key_.batches && beams[2] >= used,
+              "cache_indirection has shape {}, but there are {} entries with a past of {}", beams,
+              dims[0], used);
+    }
+    return used;
+  }
+
+  // Each row of an entry's past is that of the beam which cache_indirection names.
+  Tensor rows_of_beams(RunCall& call, const Heads& cache, const HeadLayout& fresh) const {
+    const Tensor& table = call.input(kBeams);
+    const size_t beams = table.dim(1);
+    const size_t keys = attention_.keys;
+    Shape dims = fresh.dims();
+    dims[2] = static_cast<int64_t>(keys);
+    Tensor rows = call.temporary(kFloat, dims);
+    const Heads target = HeadLayout(dims, 0).in(rows);
+    for (size_t i = 0; rows.size() > 0 && i < fresh.batches * keys; ++i) {
+      const size_t b = i / keys;
+      const size_t key = i % keys;
+      size_t source = b;
+      if (key < keys - fresh.length) {
+        const int32_t beam = table.data<int32_t>()[b * table.dim(2) + key];
+        require(static_cast<size_t>(beam) < beams,
+                "cache_indirection has {}, but there are {} beams", beam, beams);
+        source = b - b % beams + beam;
+      }
+      for (size_t h = 0; h < fresh.heads; ++h) {
+        std::copy_n(cache.at<float>(source, h, key), fresh.depth, target.at<float>(b, h, key));
+      }
+    }
+    return rows;
+  }
 
   // Those that are left out are packed into the last that is given.
   static size_t source_of(const Call& call, size_t operand) {
@@ -208,13 +258,24 @@ class MultiHeadAttention final : public PaddedAttention {
           combined(call, BinaryKind::Add, fresh, Tensor::copy_of(kFloat, {fresh.shape()[2]}, part));
     }
     if (operand == kQuery || !has_cache_) return layout.in(holder = fresh);
-    const CacheUpdate update{size_t{operand} + kPastKey - kKey, operand, call.type(kQuery),
-                             attention_.keys};
-    return update_cache(call, update, fresh, layout, holder);
+    CacheUpdate update{size_t{operand} + kPastKey - kKey, operand, call.type(kQuery),
+                       attention_.keys};
+    if (!is_shared_) return update_cache(call, update, fresh, layout, holder);
+    const Buffer kept = call.workspace().borrow(uint64_t{layout.batches} * sizeof(int32_t));
+    std::fill_n(kept.data<int32_t>(), layout.batches, attention_.keys - layout.length);
+    update.length = call.shape(kPastKey)[2];
+    update.kept = kept.data<int32_t>();
+    update.overwrites = true;
+    const Heads cache = update_cache(call, update, fresh, layout, holder);
+    if (!follows_beams_) return cache;
+    holder = rows_of_beams(call, cache, layout);
+    return HeadLayout(holder.shape(), 0).in(holder);
   }
 
   bool has_cache_;
   bool wants_scores_;
+  bool is_shared_ = false;  // the past has the size of the present
+  bool follows_beams_ = false;
 };
 
 class ProjectedAttention final : public PaddedAttention {
@@ -294,15 +355,38 @@ class ProjectedAttention final : public PaddedAttention {
 };
 
 // The new node takes over the attributes, and checks them.
-std::vector<Edge*> add_attention(NodeReader& node, Graph& graph,
-                                 std::initializer_list<Edge*> inputs) {
-  Node& attention =
-      graph.add_node(node.node(), "onnxlet.ProjectedAttention", inputs, node.has_output(1) ? 2 : 1);
+Node& add_heir(NodeReader& node, Graph& graph, const char* op, std::initializer_list<Edge*> inputs,
+               size_t outputs) {
+  Node& heir = graph.add_node(node.node(), op, inputs, outputs);
   for (const Attribute& attribute : node.node().attributes) {
-    Attribute& copy = attention.reset(attribute.name, attribute.kind);
+    Attribute& copy = heir.reset(attribute.name, attribute.kind);
     copy.ints = attribute.ints;
     copy.floats = attribute.floats;
     node.ignore(attribute.name.c_str());
+  }
+  return heir;
+}
+
+std::vector<Edge*> add_attention(NodeReader& node, Graph& graph,
+                                 std::initializer_list<Edge*> inputs) {
+  const size_t outputs = node.has_output(1) ? 2 : 1;
+  return add_heir(node, graph, "onnxlet.ProjectedAttention", inputs, outputs).outputs;
+}
+
+// beam_width is left out, since the shape of cache_indirection tells it.
+std::vector<Edge*> lower_decoder_attention(NodeReader& node, Graph& graph) {
+  const auto in = [&](size_t index) { return node.input(index); };
+  if (!in(1)) fail(Code::Unsupported, "packed queries, keys and values are not supported");
+  Edge* past_length = node.flag("past_present_share_buffer") ? in(7) : nullptr;
+  Node& attention =
+      add_heir(node, graph, "com.microsoft.MultiHeadAttention",
+               {in(0), in(1), in(2), in(10), in(3), in(4), in(5), in(6), past_length, in(9)},
+               node.output_count());
+  attention.erase("past_present_share_buffer");
+  attention.erase("output_qk");
+  // Cross attention gives its scores and no presents, which would be copies of its keys and values.
+  for (size_t i = 1; i < node.output_count(); ++i) {
+    if (!node.has_output(i)) attention.outputs[i] = nullptr;
   }
   return attention.outputs;
 }
@@ -323,6 +407,11 @@ std::vector<Edge*> lower_quantized_attention(NodeReader& node, Graph& graph) {
 
 constexpr OpRow kRows[] = {
     {"com.microsoft.MultiHeadAttention", {1}, {1, 10, 4}, kTypes, make<MultiHeadAttention>},
+    {"com.microsoft.DecoderMaskedMultiHeadAttention",
+     {1},
+     {1, 11, 4},
+     kTypes,
+     lower_decoder_attention},
     {"com.microsoft.Attention", {1}, {2, 7, 2}, kTypes, lower_attention},
     {"com.microsoft.QAttention", {1}, {5, 9, 2}, kBytes, lower_quantized_attention},
     {"onnxlet.ProjectedAttention", {1}, {1, 4, 2}, kTypes, make<ProjectedAttention>, kHalfAsFloat},

@@ -36,26 +36,32 @@ void write_rows(const CacheUpdate& update, const Tensor* old, const Tensor& fres
   const size_t matrices = slots.size() > 0 ? layout.batches * layout.heads : 0;
   for (size_t matrix = 0; matrix < matrices; ++matrix) {
     const size_t b = matrix / layout.heads;
-    const size_t kept = update.kept ? update.kept[b] : update.length - layout.length;
+    const size_t last = update.kept ? update.kept[b] : update.length - layout.length;
+    const size_t dropped = update.dropped ? update.dropped[b] : 0;
+    const size_t first = std::min(dropped, last);
+    const size_t kept = last - first;
     std::byte* target = slots.raw() + slots.bytes() / matrices * matrix;
     if (old) {
-      convert(old->type(), old->raw() + old->bytes() / matrices * matrix, slots.type(), target,
-              kept * layout.depth);
+      const std::byte* head = old->raw() + old->bytes() / matrices * matrix;
+      convert(old->type(), head + first * layout.depth * size_of(old->type()), slots.type(), target,
+              (update.overwrites ? update.length : kept) * layout.depth);
     }
     target += kept * row_bytes;
-    const size_t start = (b * rows.batch + matrix % layout.heads * rows.head) * size;
-    copy_rows(layout.length, row_bytes, static_cast<const std::byte*>(rows.data) + start,
+    const size_t skipped = dropped - first;
+    const size_t added = std::min(layout.length - skipped, update.length - kept);
+    const size_t start = b * rows.batch + matrix % layout.heads * rows.head + skipped * rows.row;
+    copy_rows(added, row_bytes, static_cast<const std::byte*>(rows.data) + start * size,
               rows.row * size, target, row_bytes, workspace);
-    std::memset(target + layout.length * row_bytes, 0,
-                (update.length - kept - layout.length) * row_bytes);
+    if (update.overwrites) continue;
+    std::memset(target + added * row_bytes, 0, (update.length - kept - added) * row_bytes);
   }
 }
 
 }  // namespace
 
-size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh) {
+size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh, TypeSet allowed) {
   if (!call.has(index)) return 0;
-  call.require_type(index, kFloats);
+  call.require_type(index, allowed);
   call.require_rank(index, 4);
   Shape wanted = fresh.dims();
   wanted[2] = call.shape(index)[2];
@@ -75,8 +81,8 @@ Heads update_cache(RunCall& call, const CacheUpdate& update, const Tensor& fresh
   std::shared_ptr<Reserve> reserve = past ? past->reserve() : nullptr;
   const Tensor* old = reserve ? &reserve->slots : past ? &past->tensor() : nullptr;
 
-  const bool is_growing =
-      past && (reserve || past->is_resident()) && past->header().dim(2) < update.length;
+  const bool is_growing = past && update.present != CacheUpdate::kNoOutput &&
+                          (reserve || past->is_resident()) && past->header().dim(2) < update.length;
   if (!is_growing) {
     Tensor present = call.temporary(header.type(), dims);
     write_rows(update, old, rows, layout, present, call.workspace());

@@ -24,16 +24,19 @@ class Scorer {
         head_(row / a_.queries % a_.heads),
         query_(row % a_.queries) {}
 
-  // Takes the scores as far as `stage`. Returns false for a row that is to give zeros.
+  // Takes the scores as far as `stage`, with room for one more. Returns false for a row that is to
+  // give zeros.
   bool score(ScoreStage stage, double* scores) const {
     const KeyRange visible = a_.visible_keys(batch_, query_);
+    const double hidden = stage == ScoreStage::Masked ? a_.hidden_score : -INFINITY;
     for (size_t key = 0; key < a_.keys; ++key) {
       const bool is_hidden =
           stage >= ScoreStage::Masked && (key < visible.begin || key >= visible.end);
-      scores[key] = is_hidden ? -INFINITY : score_of(key, stage);
+      scores[key] = is_hidden ? hidden : score_of(key, stage);
     }
     if (stage != ScoreStage::Weights) return true;
-    if (!a_.is_guarded(softmax_of_doubles(scores, a_.keys)) && !is_masked_out()) return true;
+    scores[a_.keys] = a_.sinks ? a_.sinks[head_] : -INFINITY;
+    if (!a_.is_guarded(softmax_of_doubles(scores, a_.keys + 1)) && !is_masked_out()) return true;
     std::fill_n(scores, a_.keys, 0.0);
     return false;
   }
@@ -134,7 +137,7 @@ void attend(const Attention& a, DType type, Tensor* scores, ScoreStage stage,
   const bool wants_result = type == DType::Float64 && a.value_depth > 0;
   const bool wants_scores = scores && scores->size() > 0;
   if (!wants_result && !wants_scores) return;
-  const Buffer scratch = workspace.borrow(uint64_t{a.keys} * sizeof(double));
+  const Buffer scratch = workspace.borrow((uint64_t{a.keys} + 1) * sizeof(double));
   double* row = scratch.data<double>();
   for (size_t index = 0; index < rows; ++index) {
     const Scorer scorer(a, type, index);

@@ -91,7 +91,72 @@ test("GroupQueryAttention checks the lengths against the cache", async () => {
   await badInput(run({ 7: zeros(3, 4), 8: zeros(3, 4) }, { do_rotary: 1 }), /position 3/);
   await badInput(run({ 10: zeros(1, 1, 1, 3) }), /attention_bias/);
   await badModel(run({}, { kv_num_heads: 0 }), /kv_num_heads/);
-  await rejectsWith(run({}, { k_quant_type: "PER_TENSOR" }), "UNSUPPORTED", /k_quant_type/);
+  await rejectsWith(run({ 16: i32([1]) }), "UNSUPPORTED", /query_seqlens/);
+  await badModel(run({ 14: zeros(8) }), /must be given together/);
+  await badInput(run({ 14: zeros(8), 15: zeros(4) }), /input 15 has shape/);
+});
+
+test("a sliding cache must hold the window", async () => {
+  const [token, past] = [zeros(1, 1, 8), zeros(1, 1, 3, 8)];
+  const inputs = [token, token, token, past, past, i32([99]), i32(100)];
+  const attrs = { num_heads: 1, kv_num_heads: 1, sliding_window_cache: 1, local_window_size: 3 };
+  const run = varying("com.microsoft.GroupQueryAttention", 1, inputs, attrs);
+  assertTensor(await run({}), token);
+  assertTensor(await run({ 5: i32([2 ** 31 - 2]), 6: i32(2 ** 31 - 1) }), token);
+  await badInput(run({}, { local_window_size: 4 }), /3 rows cannot hold a window of 4/);
+  await badModel(run({}, { local_window_size: -1 }), /needs local_window_size/);
+  await badInput(run({ 5: i32([100]) }), /seqlens_k has 100/);
+  await badInput(run({ 10: zeros(1, 1, 1, 3) }), /attention_bias has fewer than 100/);
+  // A layer that brings no keys of its own cannot look further back than the cache does.
+  const none = zeros(1, 0, 8);
+  await badInput(run({ 0: zeros(1, 2, 8), 1: none, 2: none }), /no longer holds position 96/);
+});
+
+test("a quantized cache must fit its width and its scales", async () => {
+  const [token, past] = [zeros(1, 1, 8), filled("int8", [1, 1, 3, 8], () => 0)];
+  const inputs = Object.assign([token, token, token, past, past, i32([3]), i32(4)], {
+    12: f32([1]),
+    13: f32([1]),
+  });
+  const run = varying("com.microsoft.GroupQueryAttention", 1, inputs, {
+    num_heads: 1,
+    kv_num_heads: 1,
+    k_quant_type: "PER_TENSOR",
+    v_quant_type: "PER_TENSOR",
+    kv_cache_bit_width: 8,
+  });
+  assertTensor(await run({}), token);
+  await badInput(run({ 12: zeros(3) }), /with 3 scales/);
+  await badInput(run({ 3: zeros(1, 1, 3, 8) }), /input 3 .*float32/);
+  await badInput(run({}, { kv_cache_bit_width: 4 }), /input 3 .*int8/);
+  await badModel(run({}, { kv_cache_bit_width: 2 }), /kv_cache_bit_width may not be 2/);
+  await badModel(run({ 13: null }), /v_quant_type needs a scale/);
+});
+
+test("a shared cache must have room, and the beams that are named", async () => {
+  const [token, past] = [zeros(2, 1, 8), zeros(2, 1, 3, 8)];
+  const beams = (dims, beam) => filled("int32", dims, () => beam);
+  const inputs = [token, token, token, null, null, null, past, past, i32([2]), beams([1, 2, 3], 1)];
+  const run = varying("com.microsoft.MultiHeadAttention", 1, inputs, { num_heads: 1 });
+  assertTensor(await run({}), token);
+  await badInput(run({ 8: i32([3]) }), /past_sequence_length is 3/);
+  await badInput(run({ 8: i32([-1]) }), /past_sequence_length is -1/);
+  await badInput(run({ 9: beams([1, 2, 3], 2) }), /cache_indirection has 2/);
+  await badInput(run({ 9: beams([1, 2, 3], -1) }), /cache_indirection has -1/);
+  await badInput(run({ 9: beams([1, 3, 3], 0) }), /cache_indirection has shape/);
+  await badInput(run({ 9: beams([1, 2, 1], 0) }), /cache_indirection has shape/);
+});
+
+test("MRotaryEmbedding needs three positions, and sections that cover the pairs", async () => {
+  const ids = (position) => i64([[[0, 1]], [[0, 1]], [[0, position]]]);
+  const inputs = [zeros(1, 1, 2, 8), ids(4), zeros(5, 4), zeros(5, 4)];
+  const run = varying("com.microsoft.MRotaryEmbedding", 1, inputs, { mrope_section: [2, 1, 1] });
+  assertTensor(await run({}), inputs[0]);
+  await badInput(run({ 1: ids(5) }), /position 5/);
+  await badInput(run({ 1: i64([[0, 1]]) }), /input 1 has shape/);
+  await badInput(run({}, { mrope_section: [2, 2, 1] }), /there are 4 pairs/);
+  await badModel(run({}, { mrope_section: [2, 2] }), /mrope_section/);
+  await badModel(run({}, { mrope_section: [5, 0, -1] }), /mrope_section/);
 });
 
 test("MultiHeadAttention checks its bias and masks", async () => {

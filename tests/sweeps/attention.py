@@ -63,13 +63,13 @@ def _mask(rng, opset, scores_shape, element_type):
     return rng.with_specials(rng.tensor(shape, element_type), [-np.inf, 0])
 
 
-def _onnxruntime_fault(attrs, element_type, wants_scores, queries, keys):
+def _onnxruntime_fault(attrs, element_type, hides_scores, is_single_query_after_past):
+    if hides_scores:
+        return "it gives the lowest float for a hidden score, and not -infinity"
+    if attrs["is_causal"] and is_single_query_after_past:
+        return "after a past, it lets a single query see all new keys"
     if element_type == "float16":
         return "it rounds the scores and the weights to float16"
-    if wants_scores and attrs["qk_matmul_output_mode"] == 2:
-        return "it gives the lowest float for a hidden score, and not -infinity"
-    if attrs["is_causal"] and queries == 1 and keys > 1:
-        return "after a past, it lets a single query see all new keys"
     return None
 
 
@@ -98,7 +98,12 @@ def _case(rng, opset, attrs, element_type, batch, queries, keys, past):
     wanted = [True, past is not None, past is not None, rng.chance(0.4)]
     expected = tuple(each for each, flag in zip(expected, wanted, strict=True) if flag)
     inputs = inputs[: 7 if opset >= 24 else 6]
-    fault = _onnxruntime_fault(attrs, element_type, wanted[3], queries, keys)
+    # Windows and masks of numbers give -infinity in onnxruntime too.
+    hides = attrs["is_causal"] or has_lengths or (inputs[3] is not None and mask.dtype == bool)
+    hides_scores = wanted[3] and hides and np.isneginf(expected[-1]).any()
+    fault = _onnxruntime_fault(
+        attrs, element_type, hides_scores, bool(past) and queries == 1 < keys
+    )
     options = {"outputs": wanted, "expected": expected, "onnxruntime_fault": fault}
     return case("Attention", opset, inputs, attrs, **options)
 

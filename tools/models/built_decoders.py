@@ -176,15 +176,13 @@ def main(root: Path) -> None:
     scales = root / "cache-scales.json"
     scales.write_text(json.dumps({"scales": {"k_scales": [0.5, 0.6], "v_scales": [0.4, 0.5]}}))
     small_cache = ("kv_cache_quant_scheme=int4_per_tensor", f"kv_cache_scale_file={scales}")
-    for name, make, precision, *options in [
-        ("gemma-q4", gemma, "int4", exact),
-        ("gemma-4-bit-cache", gemma, "fp32", *small_cache),
-        ("gpt-oss", gpt_oss, "fp32"),
-        ("gpt-oss-q4", gpt_oss, "int4", exact),
-        ("qwen3.5-moe", qwen3_5, "fp32", "exclude_embeds=false"),
-    ]:
-        build(make, root / name, precision, "cpu", *options)
-        generate(root / name, root / name)
+    build(gemma, root / "gemma-q4", "int4", "cpu", exact)
+    build(gemma, root / "gemma-4-bit-cache", "fp32", "cpu", *small_cache)
+    build(gpt_oss, root / "gpt-oss", "fp32", "cpu")
+    build(gpt_oss, root / "gpt-oss-q4", "int4", "cpu", exact)
+    build(qwen3_5, root / "qwen3.5-moe", "fp32", "cpu", "exclude_embeds=false")
+    for model in root.glob("*/model.onnx"):
+        generate(model.parent, model.parent)
     # For WebGPU the norms of Q and K move into GroupQueryAttention, where onnxruntime's CPU
     # provider refuses them. So the answers are those of the same weights built for the CPU.
     build(qwen3, root / "qwen3-webgpu", "fp32", "webgpu")

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { condaEnvironment } from "../setup/conda.js";
 import { python } from "../setup/python.js";
+import { pytorchPython } from "../setup/pytorch.js";
 import { cached, root, setUp, stop } from "../setup/shell.js";
 
 /** Raise this when a recipe changes what it writes. */
@@ -79,17 +79,6 @@ const IN_REPOSITORIES = [
   "smollm2-q4",
   "piper",
 ];
-
-/** @returns {string} An interpreter that has PyTorch and the exporters. */
-function pytorchPython() {
-  const bin = condaEnvironment("pytorch", "tools/models/environment.yml");
-  const requirements = join(root, "tools", "models", "requirements.txt");
-  const prefix = cached("python-models", bin + readFileSync(requirements), (folder) => {
-    setUp(join(bin, "python"), ["-m", "venv", "--system-site-packages", folder]);
-    setUp(join(folder, "bin", "pip"), ["install", "--quiet", "--requirement", requirements]);
-  });
-  return join(prefix, "bin", "python");
-}
 
 /**
  * The folder of a model. It holds `model.onnx`, and the inputs and native onnxruntime's outputs

@@ -2,16 +2,19 @@
 import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { python } from "../../tools/setup/python.js";
+import { PYTORCH_PINS, pytorchPython } from "../../tools/setup/pytorch.js";
 import { cache, root, setUp, sha256 } from "../../tools/setup/shell.js";
 import { parseCases } from "./cases.js";
 
 /**
  * The path of the file that `python script OUTPUT ...args` writes. It is made again when the
- * script, its arguments, the other `sources` or the Python environment change.
+ * script, its arguments, the other `sources` or the Python environment change. The `environment`
+ * is "pytorch", or the name of a file of tools/requirements.
  */
 export function generated(name, script, { args = [], sources = [], environment = "onnx" } = {}) {
-  const requirements = `tools/requirements/${environment}.txt`;
-  const files = [script, ...sources, "tests/support/case_format.py", requirements];
+  const hasPytorch = environment === "pytorch";
+  const pins = hasPytorch ? PYTORCH_PINS : [`tools/requirements/${environment}.txt`];
+  const files = [script, ...sources, "tests/support/case_format.py", ...pins];
   const recipe = [...args, ...files.map((file) => readFileSync(join(root, file), "utf8"))];
   const folder = join(cache, "cases");
   const path = join(folder, `${name}-${sha256(JSON.stringify(recipe)).slice(0, 12)}.jsonl`);
@@ -21,7 +24,7 @@ export function generated(name, script, { args = [], sources = [], environment =
     const PYTHONPATH = join(root, "tests", "support");
     const env = { ...process.env, PYTHONPATH, OPENBLAS_NUM_THREADS: "1" };
     mkdirSync(folder, { recursive: true });
-    setUp(python(environment), [script, draft, ...args], { env });
+    setUp(hasPytorch ? pytorchPython() : python(environment), [script, draft, ...args], { env });
     renameSync(draft, path);
   }
   return path;

@@ -6,15 +6,17 @@ using enum ExpertLayer::Part;
 
 ExpertWeights::ExpertWeights(NodeReader& node, const ExpertLayer& layer) {
   const Tensor* weights = node.constant(layer.inputs[kWeights]);
-  if (!weights || weights->rank() != 3 || weights->size() == 0) return;
+  const Tensor* counted = node.constant(layer.columns_input);
+  if (!weights || !counted || weights->rank() != 3 || counted->rank() < 2) return;
   // The sizes are those that `reshape` will find, unless it fails.
   ExpertLayer sized = layer;
-  const Shape& shape = weights->shape();
-  sized.set_sizes(shape[0], shape[1], layer.bits > 0 ? shape[2] * (8 / layer.bits) : shape[2]);
+  sized.columns = counted->dim(1);
+  sized.measure(weights->shape(), sized.columns, sized.depth);
+  if (weights->size() == 0 || !sized.has_valid_depth()) return;
   for (size_t part = 0; part < kBias; ++part) {
     const Tensor* constant = node.constant(layer.inputs[part]);
     if (!constant || !is_in(constant->type(), sized.types_of(part)) ||
-        constant->shape() != sized.shape_of(part)) {
+        !sized.fits(part, constant->shape())) {
       continue;
     }
     const auto pack_all = [&](const Tensor& tensor) {
@@ -22,8 +24,8 @@ ExpertWeights::ExpertWeights(NodeReader& node, const ExpertLayer& layer) {
       for (size_t i = 0; i < all.size(); ++i) all[i] = pack(sized, part, tensor, i);
       return all;
     };
-    const std::string key =
-        format("experts {} {} {} {} {}", part, layer.bits, layer.block_size, shape[1], shape[2]);
+    const std::string key = format("experts {} {} {} {} {}", part, layer.bits, layer.block_size,
+                                   sized.columns, sized.depth);
     packed_[part] = node.pack<std::vector<Packed>>(layer.inputs[part], key, pack_all);
   }
 }

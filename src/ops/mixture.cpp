@@ -1,5 +1,6 @@
 #include "ops/mixture.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ops/block_quantized.h"
@@ -53,12 +54,22 @@ void read_quantization(NodeReader& node, Mixture& mixture) {
 
 }  // namespace
 
-void ExpertLayer::set_sizes(int64_t expert_count, int64_t column_count, int64_t row_count) {
-  require(row_count > 0 && row_count <= int64_t{kMostDepth} && row_count * bits % 8 == 0,
-          "the experts cannot take rows of {} elements", row_count);
-  experts = expert_count;
-  columns = column_count;
-  depth = row_count;
+bool ExpertLayer::has_valid_depth() const {
+  return depth > 0 && depth <= kMostDepth && depth * bits % 8 == 0;
+}
+
+void ExpertLayer::measure(const Shape& weights, size_t known, size_t& unknown) {
+  experts = weights[0];
+  const uint64_t elements = uint64_t{weights.count(1)} * (bits > 0 ? 8 / bits : 1);
+  unknown = known > 0 ? std::min<uint64_t>(elements / known, kMaxElements) : 0;
+}
+
+bool ExpertLayer::fits(size_t part, const Shape& shape) const {
+  if (shape == shape_of(part)) return true;
+  if (part != kWeights || columns_input == inputs[kWeights]) return false;
+  ExpertLayer swapped = *this;
+  std::swap(swapped.depth, swapped.columns);
+  return swapped.has_valid_depth() && shape == swapped.shape_of(part);
 }
 
 Shape ExpertLayer::shape_of(size_t part) const {
@@ -87,6 +98,11 @@ Mixture::Mixture(NodeReader& node, bool is_quantized)
   read_activation(node, *this);
   if (is_quantized) read_quantization(node, *this);
   require(node.has_input(layers[1].inputs[kWeights]), "fc2_experts_weights is missing");
+  for (ExpertLayer& layer : layers) {
+    for (const size_t part : {kWeights, kBias, kScales}) {
+      if (node.has_input(layer.inputs[part])) layer.columns_input = layer.inputs[part];
+    }
+  }
 }
 
 void Mixture::reshape(ReshapeCall& call) {
@@ -103,14 +119,19 @@ void Mixture::reshape(ReshapeCall& call) {
     call.require_same_type(kTokens, input, input + 1);
     call.require_shape(input, {static_cast<int64_t>(tokens), experts});
   }
-  const int64_t factor = gating == Gating::None ? 1 : 2;
-  const int64_t inner = call.shape(first)[1] / factor;
-  layers[0].set_sizes(experts, inner * factor, x.back());
-  layers[1].set_sizes(experts, x.back(), inner);
+  auto& [up, down] = layers;
+  const size_t factor = gating == Gating::None ? 1 : 2;
+  up.depth = down.columns = x.back();
+  up.measure(call.shape(first), up.depth, up.columns);
+  down.experts = up.experts;
+  down.depth = up.columns / factor;
+  up.columns = down.depth * factor;
   for (const ExpertLayer& layer : layers) {
+    require(layer.has_valid_depth(), "the experts cannot take rows of {} elements", layer.depth);
     for (size_t part = 0; part < kParts; ++part) {
       if (!call.has(layer.inputs[part])) continue;
       call.require_type(layer.inputs[part], layer.types_of(part));
+      if (layer.fits(part, call.shape(layer.inputs[part]))) continue;
       call.require_shape(layer.inputs[part], layer.shape_of(part));
     }
   }

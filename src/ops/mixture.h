@@ -16,15 +16,21 @@ struct ExpertLayer {
   static constexpr size_t kAbsent = kOpen;
   static constexpr size_t kMostDepth = 1 << 30;
 
-  // Throws for a depth that codes do not fill whole bytes of.
-  void set_sizes(int64_t expert_count, int64_t column_count, int64_t row_count);
+  // Whether the sizes are possible: codes fill whole bytes.
+  bool has_valid_depth() const;
+  // Sets `experts` and `depth`, or `experts` and `columns`, from the weights and the other size.
+  void measure(const Shape& weights, size_t known, size_t& unknown);
   Shape shape_of(size_t part) const;
+  // Older models give the same weights the shape [experts, depth, columns].
+  bool fits(size_t part, const Shape& shape) const;
   TypeSet types_of(size_t part) const;
 
   size_t inputs[kParts];
   size_t bits = 0;        // of a weight's code, or 0 for floats
   size_t block_size = 0;  // of the codes with one scale, or 0 for a whole column
   int64_t accuracy_level = 0;
+  // The input whose second axis is sure to count the columns: the scales or the bias, if any.
+  size_t columns_input = 0;
 
   size_t experts = 0;
   size_t columns = 0;

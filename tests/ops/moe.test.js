@@ -75,7 +75,7 @@ test("QMoE checks its codes, scales and zero points", async () => {
   await badInput(qmoe({}, { expert_weight_bits: 8 }), /input 2 has shape/);
   await badInput(qmoe({}, { block_size: 16 }), /input 3 has shape/);
   await badInput(qmoe({ 2: zeros(3, 4, 4) }), /input 2 .*float32/);
-  await badInput(qmoe({ 2: bytes(3, 3, 4) }), /rows of 3 elements/);
+  await badInput(qmoe({ 2: bytes(3, 3, 4), 3: zeros(3, 3) }), /rows of 3 elements/);
   await badInput(qmoe({ 11: bytes(3, 4) }), /input 11 has shape/);
   await badInput(qmoe({ 14: zeros(1, 3) }), /input 14 has shape/);
   await badModel(qmoe({}, { block_size: 24 }), /block_size is 24/);

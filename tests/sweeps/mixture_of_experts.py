@@ -89,6 +89,10 @@ class Mixture:
         drops_experts = self.attrs["k"] < self.experts and not self.has_shares
         if self.is_quantized and drops_experts and not self.attrs["normalize_routing_weights"]:
             return "its QMoE normalizes the routing weights unasked, unlike its MoE"
+        first = self.layers[0]
+        is_older = first.inputs[0].shape[1] != first.matrices.shape[1]
+        if is_older and self.attrs.get("expert_weight_bits") == 4 and 2 in self.constants:
+            return "it misreads 4-bit weights of the older shape, if they are constants"
         if (self.attrs.get("block_size") or 0) < 32:
             return None
         bits = self.attrs["expert_weight_bits"]
@@ -145,6 +149,18 @@ def a_scale_for_each_block(rng):
                 sizes = block * rng.int(1, 3), block * rng.int(1, 2)
                 mixture = Mixture(rng, kind, rng.pick(ACTIVATIONS), *sizes, bits, block)
                 yield mixture.case(rng, *_leading(rng))
+
+
+def the_shapes_of_older_models(rng):
+    """The weights lie as ever, but their last two dimensions have changed places."""
+    for bits in (None, 4, 8):
+        for activation in ("gelu", "swiglu"):
+            mixture = Mixture(rng, "float32", activation, 24, 10, (bits, bits))
+            for layer in mixture.layers:
+                experts, columns, depth = layer.matrices.shape
+                layer.inputs[0] = layer.inputs[0].reshape(experts, depth, -1)
+                layer.inputs[-1] = layer.bias = rng.tensor([experts, columns])
+            yield mixture.case(rng, 3)
 
 
 def changing_and_empty_shapes(rng):

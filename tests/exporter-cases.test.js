@@ -101,7 +101,10 @@ test("Concat passes over an empty cache whose other sizes differ", async () => {
 test("what follows such a Concat has the sizes of the part that is not empty", async () => {
   const bytes = model({
     inputs: { past: "float32[1,2,length,4]", rows: "float32[batch,heads,count,4]" },
-    nodes: [node("Concat", "past, rows", "all", { axis: 2 }), node("Shape", "all", "y", { end: 2 })],
+    nodes: [
+      node("Concat", "past, rows", "all", { axis: 2 }),
+      node("Shape", "all", "y", { end: 2 }),
+    ],
     outputs: ["y"],
   });
   const { y } = await runModel(bytes, { past: counting(1, 2, 0, 4), rows: counting(3, 6, 5, 4) });

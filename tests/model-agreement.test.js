@@ -29,7 +29,8 @@ const ROUNDED = ["minilm-int8", "minilm-fp16", "minilm-q4", "minilm-q4f16", "res
 for (const model of ["minilm", ...ROUNDED]) {
   test(`${model} refuses scaled, shifted, permuted and partly NaN outputs`, () => {
     const expected = seeded(1).floats([2, 8, 64], -1, 1);
-    const changed = (change) => check(model, { ...expected, data: expected.data.map(change) }, expected);
+    const changed = (change) =>
+      check(model, { ...expected, data: expected.data.map(change) }, expected);
     assert.doesNotThrow(changed((x) => x * 1.0005));
     const wrongs = [
       (x) => x * 1000,

@@ -133,9 +133,9 @@ class Importer {
       const bool may_be_remnant = !has_data(tensor);
       if (may_be_remnant && read.empty()) add_names_read(proto, read);
       const bool is_remnant = may_be_remnant && !find(read, tensor.name());
-      scope.define(tensor.name(), scope.level.graph.add_constant(
-                                      is_remnant ? make_constant(Tensor::from_ints({}))
-                                                 : tensors_.dense(tensor)));
+      scope.define(tensor.name(),
+                   scope.level.graph.add_constant(is_remnant ? make_constant(Tensor::from_ints({}))
+                                                             : tensors_.dense(tensor)));
     }
   }
 

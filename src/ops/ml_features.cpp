@@ -100,7 +100,7 @@ class Encoder final : public Op {
   }
 
   Mapping forward_;
-  Mapping backward_;  // of the operators that map both ways
+  Mapping backward_;          // of the operators that map both ways
   bool takes_first_ = false;  // of a key that is listed twice, as onnxruntime does
 };
 

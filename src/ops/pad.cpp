@@ -26,7 +26,8 @@ class Padding : public PickingOp {
       const int64_t before = before_[axis] = pads[i];
       const int64_t after = pads[axes.size() + i];
       shape[axis] = checked_add(checked_add(shape[axis], before), after);
-      require(shape[axis] >= 0 && before >= -kMaxElements, "pads {} remove more than axis {} has", pads, axis);
+      require(shape[axis] >= 0 && before >= -kMaxElements, "pads {} remove more than axis {} has",
+              pads, axis);
       kept_[axis] = checked_add(kept_[axis] + cropped_first(before), cropped_first(after));
       changes |= before != 0 || after != 0;
       lacks_source |= kept_[axis] <= 0;

@@ -31,8 +31,8 @@ class Pool : public Op {
     const Tensor& input = call.input(0);
     const bool has_indices = call.output_count() > 1;
     const bool is_usual = input.type() == DType::Float32 && window_.rank <= 2 && !is_column_major_;
-    if (kind_ == Kind::Lp || input.type() == DType::Float64 || input.size() == 0 || has_long_sum() ||
-        (has_indices && !is_usual)) {
+    if (kind_ == Kind::Lp || input.type() == DType::Float64 || input.size() == 0 ||
+        has_long_sum() || (has_indices && !is_usual)) {
       run_tap_by_tap(call);
       return;
     }
@@ -171,8 +171,8 @@ class SlidingPool final : public Pool {
 
  private:
   static unsigned attributes_at(Kind kind, int opset) {
-    unsigned has =
-        WindowAttributes::kAutoPad | WindowAttributes::kKernelShape | WindowAttributes::kMayOverhang;
+    unsigned has = WindowAttributes::kAutoPad | WindowAttributes::kKernelShape |
+                   WindowAttributes::kMayOverhang;
     if (opset >= (kind == Kind::Lp ? 18 : 10)) has |= WindowAttributes::kCeilMode;
     if (opset >= (kind == Kind::Lp ? 18 : kind == Kind::Max ? 10 : 19)) {
       has |= WindowAttributes::kDilations;

@@ -215,8 +215,7 @@ class Resize final : public PickingOp {
                unscaled(axis, x + 0.5) - 0.5;
       case Coordinates::PytorchHalfPixel:
         return axis.output > 1 ? unscaled(axis, x + 0.5) - 0.5 : 0;
-      case Coordinates::AlignCorners:
-        return axis.output > 1 ? x * last / (axis.output - 1) : 0;
+      case Coordinates::AlignCorners: return axis.output > 1 ? x * last / (axis.output - 1) : 0;
       case Coordinates::Asymmetric: return unscaled(axis, x);
       case Coordinates::TfHalfPixelForNn: return unscaled(axis, x + 0.5);
       case Coordinates::TfCropAndResize: break;

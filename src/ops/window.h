@@ -15,7 +15,7 @@ class WindowAttributes {
     kKernelShape = 2,
     kDilations = 4,
     kCeilMode = 8,
-    kTransposed = 16,  // output_padding and output_shape; the window is a transposed one
+    kTransposed = 16,   // output_padding and output_shape; the window is a transposed one
     kMayOverhang = 32,  // a window may be longer than its input, by less than two strides
     kConvolution = kAutoPad | kKernelShape | kDilations,
   };

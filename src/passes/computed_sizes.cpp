@@ -20,8 +20,9 @@ bool holds_sizes(const Edge* edge, int& steps) {
   const Node* node = edge->producer;
   if (!node || is_wide(*node) || --steps < 0) return false;
   if (is_one_of(node, "Shape Size")) return true;
-  if (is_one_of(node, "Gather Unsqueeze Squeeze Slice Split Reshape Cast Identity ReduceProd "
-                      "Floor Ceil Sqrt")) {
+  if (is_one_of(node,
+                "Gather Unsqueeze Squeeze Slice Split Reshape Cast Identity ReduceProd "
+                "Floor Ceil Sqrt")) {
     return holds_sizes(node->input(0), steps);
   }
   if (!is_one_of(node, "Concat Mul Div Add Sub Min Max")) return false;

@@ -19,7 +19,8 @@ constexpr char kArithmetic[] =
     "GridSample CumSum SwiGLU Attention RotaryEmbedding com.microsoft.RotaryEmbedding "
     "com.microsoft.MultiHeadAttention com.microsoft.FusedMatMul com.microsoft.FusedConv "
     "com.microsoft.MatMulNBits com.microsoft.MatMulBnb4 onnxlet.GatherNBits "
-    "onnxlet.ProjectedAttention";
+    "onnxlet.ProjectedAttention com.microsoft.MoE com.microsoft.QMoE "
+    "com.microsoft.MRotaryEmbedding";
 
 // The least change in their input can be a whole step in their result.
 constexpr char kSteps[] = "Floor Ceil Round Sign Mod";

@@ -22,7 +22,7 @@ bool is_listed(std::string_view name, std::string_view names) {
 const char kUnaryOps[] =
     "Relu Clip Sigmoid Tanh Erf Sqrt Exp Log Neg Abs Reciprocal LeakyRelu HardSigmoid HardSwish "
     "Gelu Swish Mish Softplus Softsign Elu Selu Celu Sin Cos Floor Ceil Round Sign Not";
-const char kBroadcastOps[] = 
+const char kBroadcastOps[] =
     "Add Mul Sub Div Pow Max Min Sum Mean Mod PRelu And Or Xor onnxlet.Atan2";
 const char kComparisons[] = "Equal Less Greater LessOrEqual GreaterOrEqual";
 const char kReductions[] =

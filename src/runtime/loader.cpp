@@ -140,7 +140,9 @@ struct Loader::State {
   static void allow_int8_activations(Graph& graph) {
     graph.for_each_graph([](Graph& level) {
       for (const auto& node : level.nodes) {
-        if (node->is("com.microsoft.MatMulNBits")) node->set_integer("accuracy_level", 4);
+        if (node->is("com.microsoft.MatMulNBits") || node->is("com.microsoft.QMoE")) {
+          node->set_integer("accuracy_level", 4);
+        }
       }
     });
   }

@@ -28,7 +28,9 @@ for (const [exporter, spell] of Object.entries(spellings)) {
   for (const type of ["float16", "float32", "float64"]) {
     test(`atan2 of ${type} as ${exporter} spells it is right on both axes and at the origin`, async () => {
       const constants = { zero: tensor(type, 0), pi: tensor(type, Math.PI) };
-      const [result] = await evaluate(spell(fed(tensor(type, ys)), fed(tensor(type, xs)), constants));
+      const [result] = await evaluate(
+        spell(fed(tensor(type, ys)), fed(tensor(type, xs)), constants),
+      );
       assertTensor(result, tensor(type, angles), ARITHMETIC);
     });
   }

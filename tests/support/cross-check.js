@@ -17,7 +17,8 @@ function verdict({ dataSets, tolerance, onnxruntimeFault }, { refusal, outputs }
 
 /** The excuses that none of the cases needed, though onnxruntime ran some that have them. */
 export function needlessExcuses(verdicts) {
-  const excuses = (code) => verdicts.flatMap((each) => (each.code === code ? each.onnxruntimeFault : []));
+  const excuses = (code) =>
+    verdicts.flatMap((each) => (each.code === code ? each.onnxruntimeFault : []));
   const needed = new Set(excuses("EXCUSED"));
   return [...new Set(excuses("AGREED"))].filter((excuse) => excuse && !needed.has(excuse));
 }

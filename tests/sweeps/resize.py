@@ -112,7 +112,11 @@ def _changed_axes(rng, rank):
 
 def _copies(x, attrs, plans):
     """Whether a scale is ignored along an axis that keeps its length."""
-    if attrs["mode"] == "cubic" and not attrs.get("antialias") or "keep_aspect_ratio_policy" in attrs:
+    if (
+        attrs["mode"] == "cubic"
+        and not attrs.get("antialias")
+        or "keep_aspect_ratio_policy" in attrs
+    ):
         return False
     if attrs["mode"] != "nearest" and attrs["coordinate_transformation_mode"] != "asymmetric":
         return True

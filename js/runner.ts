@@ -9,7 +9,7 @@ import { type Feed, orderFeeds } from "./feeds.js";
 import type { Loaded } from "./load/load.js";
 import { checkRunOptions } from "./run-options.js";
 import type { Feeds, Fetches, NodeProfile, Outputs, Profile, RunOptions } from "./session-types.js";
-import type { SurplusRule } from "./surplus-feeds.js";
+import { refuseSurplus, type SurplusRule } from "./surplus-feeds.js";
 import { type Resident, type Tensor, toOutput } from "./tensor.js";
 import { checkDims, elementType, toData } from "./tensor-data.js";
 import type { Value } from "./values.js";
@@ -78,7 +78,7 @@ export class Runner {
   readonly outputs: readonly Port[];
   readonly #inputs: Map<string, number>;
   readonly #outputs: Map<string, number>;
-  readonly #surplusRule: SurplusRule;
+  #surplusRule: SurplusRule;
   readonly #fetchAll: readonly Fetch[];
   /** A copy of it is quick to fill, and takes "__proto__" as a name like any other. */
   readonly #blankOutputs: object;
@@ -126,6 +126,8 @@ export class Runner {
   release(): void {
     this.#backend?.release();
     this.#backend = undefined;
+    // The rule may hold a part of the model.
+    this.#surplusRule = refuseSurplus;
   }
 
   /** As in onnxruntime, an object is fetches if it has a tensor or null for one of the outputs. */

@@ -8,12 +8,11 @@ interface Path {
 }
 const MODEL: Path = { 7: { 5: { 8: "name" }, 15: { 1: { 8: "name" } } } };
 
-/**
- * Gives a test for the names in a skimmed model, of which it keeps nothing else. Few programs
- * ever ask, so they are decoded only then.
- */
-export function initializersOf(model: Uint8Array): (name: string) => boolean {
-  const names: Uint8Array[] = [];
+/** A skimmed model up to this size is kept until a name is asked for, which few programs ever do. */
+const KEPT_BYTES = 1 << 20;
+
+function namesIn(model: Uint8Array): Set<string> {
+  const names = new Set<string>();
   let position = 0;
   function varint(): number {
     let value = 0;
@@ -31,20 +30,20 @@ export function initializersOf(model: Uint8Array): (name: string) => boolean {
       const length = type === WireType.Bytes ? varint() : (FIXED_SIZES[type] ?? 0);
       const next = Math.min(position + length, end);
       const inner = type === WireType.Bytes && path[tag >>> 3];
-      if (inner === "name") names.push(model.slice(position, next));
+      if (inner === "name") names.add(utf8(model.subarray(position, next)));
       else if (inner) walk(inner, next);
       position = next;
     }
   }
   walk(MODEL, model.length);
-  return testFor(names);
+  return names;
 }
 
-/** A function of its own, since a closure of the one above would keep the model. */
-function testFor(names: Uint8Array[]): (name: string) => boolean {
-  let decoded: Set<string> | undefined;
+/** Gives a test for the names in a skimmed model. */
+export function initializersOf(model: Uint8Array): (name: string) => boolean {
+  let known = model.length > KEPT_BYTES ? namesIn(model) : model;
   return (name) => {
-    decoded ??= new Set(names.map(utf8));
-    return decoded.has(name);
+    if (!(known instanceof Set)) known = namesIn(known);
+    return known.has(name);
   };
 }

@@ -33,7 +33,7 @@ test("a misspelt feed does not stand in for its input", async (t) => {
 
 test("a feed that names an initializer is refused, whatever became of that", async (t) => {
   warningsOf(t);
-  const bytes = model({
+  const parts = {
     inputs: { x: "float32[1]", declared: "float32[1]" },
     initializers: { declared: x, small: x, large: filled("float32", [5000]), unused: x, 权重: x },
     sparseInitializer: [
@@ -41,9 +41,10 @@ test("a feed that names an initializer is refused, whatever became of that", asy
     ],
     nodes: [node("Sum", "x, declared, small, large, 权重, sparse", "y")],
     outputs: ["y"],
-  });
-  for (const graphOptimizationLevel of ["disabled", "all"]) {
-    const session = await InferenceSession.create(bytes, { graphOptimizationLevel });
+  };
+  // The names of a model with much besides its weights are read at once, and the others' late.
+  for (const note of ["", "x".repeat(2 ** 21)]) {
+    const session = await InferenceSession.create(model({ ...parts, metadata: { note } }));
     await session.run({ x, other: x });
     for (const name of ["declared", "small", "large", "unused", "权重", "sparse"]) {
       const running = session.run({ x, other: x, [name]: x });

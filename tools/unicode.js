@@ -1,4 +1,4 @@
-// Writes src/ops/unicode_tables.inc from the Unicode data of the Node that runs it.
+// Writes src/ops/text/unicode_tables.inc from the Unicode data of the Node that runs it.
 import { writeFileSync } from "node:fs";
 
 const CATEGORIES =
@@ -72,4 +72,4 @@ const source = [
   ...table("Category", CATEGORIES, runsOf("gc", CATEGORIES)),
   ...table("Script", SCRIPTS, runsOf("sc", SCRIPTS, /\p{Cn}/u)),
 ];
-writeFileSync(new URL("../src/ops/unicode_tables.inc", import.meta.url), `${source.join("\n")}\n`);
+writeFileSync(new URL("../src/ops/text/unicode_tables.inc", import.meta.url), `${source.join("\n")}\n`);

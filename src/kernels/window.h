@@ -1,4 +1,4 @@
-// Where a sliding window lies on its input. ops/window.h works it out from a node.
+// Where a sliding window lies on its input. ops/image/window.h works it out from a node.
 #pragma once
 
 #include <cstddef>

@@ -1,74 +1,104 @@
 // One line for each file of operators. FAMILY(x) names the function `OpRows x_ops()` of x.cpp.
-FAMILY(arg_max)
-FAMILY(attention)
+
+// elementwise/
 FAMILY(binary)
-FAMILY(byte_arithmetic)
 FAMILY(cast)
-FAMILY(causal_conv)
 FAMILY(chain)
-FAMILY(col2im)
-FAMILY(concat)
 FAMILY(contrib_gates)
 FAMILY(contrib_gelu)
-FAMILY(contrib_group_query_attention)
-FAMILY(contrib_multi_head_attention)
-FAMILY(contrib_ngrams)
-FAMILY(contrib_normalization)
-FAMILY(contrib_quantized)
-FAMILY(contrib_quantized_lstm)
-FAMILY(contrib_variants)
-FAMILY(control_flow)
-FAMILY(conv)
+FAMILY(unary)
+
+// movement/
+FAMILY(concat)
+FAMILY(fill)
+FAMILY(gather)
+FAMILY(identity)
+FAMILY(pad)
+FAMILY(scatter)
+FAMILY(shape)
+FAMILY(slice)
+FAMILY(transpose)
+FAMILY(unfold)
+
+// reduction/
+FAMILY(arg_max)
 FAMILY(cumulative)
-FAMILY(deform_conv)
+FAMILY(reduce)
+FAMILY(search)
+
+// normalization/
+FAMILY(layer_normalization)
+FAMILY(normalization)
+FAMILY(skip_normalization)
+FAMILY(softmax)
+
+// linear/
 FAMILY(determinant)
 FAMILY(distances)
 FAMILY(einsum)
-FAMILY(fill)
-FAMILY(flex_attention)
-FAMILY(fused_attention)
-FAMILY(gather)
-FAMILY(gather_block_quantized)
-FAMILY(grid_sample)
-FAMILY(identity)
-FAMILY(integer_conv)
-FAMILY(integer_matmul)
 FAMILY(inverse)
-FAMILY(layer_normalization)
-FAMILY(linear_attention)
-FAMILY(loops)
-FAMILY(losses)
 FAMILY(matmul)
-FAMILY(matmul_bnb4)
-FAMILY(matmul_nbits)
-FAMILY(ml_features)
-FAMILY(ml_linear)
-FAMILY(ml_trees)
 FAMILY(moe)
-FAMILY(murmur_hash)
+
+// image/
+FAMILY(col2im)
+FAMILY(conv)
+FAMILY(deform_conv)
+FAMILY(grid_sample)
 FAMILY(non_max_suppression)
-FAMILY(normalization)
-FAMILY(optimizers)
-FAMILY(pad)
 FAMILY(pool)
-FAMILY(quantize)
-FAMILY(random)
-FAMILY(recurrent)
-FAMILY(reduce)
 FAMILY(resize)
 FAMILY(roi)
+
+// attention/
+FAMILY(attention)
+FAMILY(causal_conv)
+FAMILY(flex_attention)
+FAMILY(fused_attention)
+FAMILY(group_query_attention)
+FAMILY(linear_attention)
+FAMILY(multi_head_attention)
 FAMILY(rotary_embedding)
-FAMILY(scatter)
-FAMILY(search)
+
+// quantized/
+FAMILY(byte_arithmetic)
+FAMILY(contrib_quantized)
+FAMILY(gather_block_quantized)
+FAMILY(integer_conv)
+FAMILY(integer_matmul)
+FAMILY(matmul_bnb4)
+FAMILY(matmul_nbits)
+FAMILY(quantize)
+
+// recurrent/
+FAMILY(quantized_lstm)
+FAMILY(recurrent)
+
+// control/
+FAMILY(if)
+FAMILY(loops)
 FAMILY(sequences)
-FAMILY(shape)
+
+// signal/
 FAMILY(signal)
-FAMILY(slice)
-FAMILY(softmax)
+FAMILY(time_warping)
+
+// text/
+FAMILY(murmur_hash)
+FAMILY(ngrams)
 FAMILY(strings)
 FAMILY(tf_idf)
-FAMILY(time_warping)
-FAMILY(transpose)
-FAMILY(unary)
-FAMILY(unfold)
+
+// ml/
+FAMILY(features)
+FAMILY(linear_models)
+FAMILY(trees)
+
+// training/
+FAMILY(losses)
+FAMILY(random)
+FAMILY(weight_updates)
+
+// variants/
+FAMILY(contrib_variants)
 FAMILY(withdrawn)

@@ -1,4 +1,4 @@
-// Attention, spelled out as two MatMuls around a Softmax. ops/fused_attention.cpp has the operator.
+// Attention, spelled out as two MatMuls around a Softmax. ops/attention/fused_attention.cpp has the operator.
 #include <cmath>
 
 #include "passes/rules.h"

@@ -1,7 +1,7 @@
 // Elementwise operators that only feed each other run as one, in one pass over memory.
 #include <algorithm>
 
-#include "ops/chain.h"
+#include "ops/elementwise/chain.h"
 #include "passes/rules.h"
 
 namespace onnxlet {

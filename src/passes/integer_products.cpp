@@ -1,7 +1,7 @@
 // Products of dequantized operands, and integer products that are scaled, become
 // onnxlet.QuantizedMatMul and onnxlet.QuantizedConv, which then take in what follows them.
-#include "ops/activation_attribute.h"
-#include "ops/integer_product.h"
+#include "ops/linear/activation_attribute.h"
+#include "ops/quantized/integer_product.h"
 #include "passes/quantizers.h"
 #include "passes/rules.h"
 

@@ -1,6 +1,6 @@
 // A Pad before a convolution or a pool becomes that operator's own padding.
 #include "core/error.h"
-#include "ops/activation_attribute.h"
+#include "ops/linear/activation_attribute.h"
 #include "passes/rules.h"
 
 namespace onnxlet {

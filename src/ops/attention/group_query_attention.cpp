@@ -1,0 +1,337 @@
+// com.microsoft.GroupQueryAttention: the attention of a decoder, with its rotary embedding and its
+// cache. The cache may be of another floating-point type than the queries, or quantized. With
+// sliding_window_cache it has a fixed number of rows, and its first hold the latest tokens.
+#include <algorithm>
+
+#include "kernels/normalize.h"
+#include "kernels/strided_copy.h"
+#include "ops/attention/key_value_cache.h"
+#include "ops/op.h"
+#include "ops/attention/plain_attention.h"
+#include "ops/attention/quantized_cache.h"
+#include "ops/attention/rotation.h"
+
+namespace onnxlet {
+namespace {
+
+class GroupQueryAttention final : public Op {
+ public:
+  explicit GroupQueryAttention(NodeReader& node)
+      : query_heads_(read_head_count(node, "num_heads")),
+        key_heads_(read_head_count(node, "kv_num_heads")),
+        scale_(read_nonzero_scale(node)),
+        rotates_(node.flag("do_rotary")),
+        is_smooth_(node.integer("smooth_softmax", 0) == 1),
+        slides_(node.flag("sliding_window_cache")),
+        rotation_(kCos, node.flag("rotary_interleaved")),
+        quantized_{{node, "k_quant_type", kKeyScale}, {node, "v_quant_type", kValueScale}} {
+    attention_.softcap = node.real("softcap", 0);
+    attention_.guard = Attention::Guard::MaskedRows;
+    const bool is_causal = node.flag("causal", true);
+    if (is_causal) attention_.right = 0;
+    // The window includes the query's own position.
+    const int64_t window = node.integer("local_window_size", -1);
+    require(window == -1 || (window > 0 && is_causal), "local_window_size may not be {}", window);
+    if (window > 0) attention_.left = static_cast<int32_t>(std::min(window, kMaxElements) - 1);
+    require(node.has_input(kKey) == node.has_input(kValue) &&
+                node.has_input(kPastKey) == node.has_input(kPastValue),
+            "keys and values must be given together");
+    require(!slides_ || (window > 0 && node.has_input(kPastKey)),
+            "sliding_window_cache needs local_window_size and a past");
+    require(node.has_input(kQueryNorm) == node.has_input(kKeyNorm),
+            "q_norm_weight and k_norm_weight must be given together");
+    const float epsilon = node.real("qk_norm_epsilon", 1e-6F);
+    epsilons_[0] = node.real("q_norm_epsilon", epsilon);
+    epsilons_[1] = node.real("k_norm_epsilon", epsilon);
+    const int64_t scores = node.integer("qk_output", 0);
+    wants_scores_ = node.has_output(3);
+    require(!wants_scores_ || scores == 1 || scores == 2, "qk_output may not be {}", scores);
+    if (wants_scores_ && slides_) refuse_option(node, "qk_output");
+    if (scores == 2) stage_ = ScoreStage::Weights;
+    attention_.hidden_score = 0;
+    refuse_input(node, kQueryLengths, "query_seqlens");
+  }
+
+  void reshape(ReshapeCall& call) override {
+    call.require_rank(kQuery, 3);
+    call.require_same_type(kQuery, kKey, kPastKey);
+    if (call.has(kKey)) {
+      call.require_rank(kKey, 3);
+      call.require_rank(kValue, 3);
+      query_ = HeadLayout(call.shape(kQuery), query_heads_);
+      key_ = HeadLayout(call.shape(kKey), key_heads_);
+      value_ = HeadLayout(call.shape(kValue), key_heads_);
+    } else {
+      const HeadLayout all(call.shape(kQuery), query_heads_ + 2 * key_heads_);
+      query_ = all.part(0, query_heads_);
+      key_ = all.part(query_heads_, key_heads_);
+      value_ = all.part(query_heads_ + key_heads_, key_heads_);
+    }
+    set_sizes(attention_, query_, key_, value_, scale_);
+    // A layer that shares another's cache brings no keys of its own.
+    require(key_.length == query_.length || key_.length == 0, "there are {} queries, but {} keys",
+            query_.length, key_.length);
+    past_ = checked_past(call, 0, key_);
+    require(checked_past(call, 1, value_) == past_, "past_key and past_value differ in length");
+    require(!slides_ || static_cast<int64_t>(past_) > attention_.left,
+            "a sliding_window_cache of {} rows cannot hold a window of {}", past_,
+            attention_.left + 1);
+    check_options(call);
+    call.declare(0, call.type(kQuery), packed_result_shape(attention_));
+  }
+
+  void run(RunCall& call) override {
+    Attention a = attention_;
+    const int64_t total = to_int(call.input(kTotal));
+    require(total >= 0, "total_sequence_length may not be {}", total);
+    const size_t present = slides_ ? past_ : std::max<size_t>(total, past_);
+    const Buffer table =
+        call.workspace().borrow(uint64_t{a.batches} * (sizeof(KeyExtent) + 3 * sizeof(int32_t)));
+    auto* extents = table.data<KeyExtent>();
+    auto* kept = reinterpret_cast<int32_t*>(extents + a.batches);
+    int32_t* dropped = kept + a.batches;
+    int32_t* starts = dropped + a.batches;
+    find_extents(call, total, extents, kept);
+    a.extents = extents;
+
+    const auto floats = [&](Input input) { return call.converted(call.input(input), kFloat); };
+    Tensor operands[3];
+    HeadLayout layouts[] = {query_, key_, value_};
+    for (const Input input : {kQuery, kKey, kValue}) {
+      operands[input] = call.has(input) ? floats(input) : operands[kQuery];
+    }
+    for (const Input input : {kQuery, kKey}) {
+      if (call.has(kQueryNorm)) normalize(call, input, operands[input], layouts[input]);
+      if (!rotates_) continue;
+      rotate(call, extents, total == static_cast<int64_t>(a.queries), operands[input],
+             layouts[input]);
+    }
+    const bool is_staged = slides_ && slide(extents, kept, dropped, starts);
+    a.keys = is_staged ? past_ + key_.length : present;
+    a.query = layouts[kQuery].in(operands[kQuery]);
+    Tensor caches[2];
+    for (const Input input : {kKey, kValue}) {
+      const size_t i = input - kKey;
+      const QuantizedCache& quantized = quantized_[i];
+      if (quantized) quantized.quantize(call, operands[input], layouts[input]);
+      const DType type = quantized ? quantized.type() : call.type(kQuery);
+      CacheUpdate update{kPastKey + i, input, type, present, kept, slides_ ? dropped : nullptr};
+      Heads& rows = input == kKey ? a.key : a.value;
+      rows = update_cache(call, update, operands[input], layouts[input], caches[i]);
+      if (is_staged) {
+        update = {update.past, CacheUpdate::kNoOutput, type, a.keys, kept};
+        rows = update_cache(call, update, operands[input], layouts[input], caches[i]);
+      }
+      if (!quantized) continue;
+      caches[i] = quantized.dequantize(call, rows, a.keys);
+      rows = HeadLayout(caches[i].shape(), 0).in(caches[i]);
+    }
+    Tensor* scores = nullptr;
+    if (wants_scores_) {
+      Shape dims = query_.dims();
+      a.keys = dims[3] = total;
+      scores = &call.allocate(3, call.type(kQuery), dims);
+    }
+    if (call.output().size() == 0 && (!scores || scores->size() == 0)) return;
+
+    Tensor bias = call.has(kBias) ? floats(kBias) : Tensor();
+    if (slides_ && call.has(kBias)) bias = shifted_bias(call, bias, starts, a);
+    a.masks[0].elements.data = bias.raw();
+    Tensor sinks = call.has(kSinks) ? floats(kSinks) : Tensor();
+    // smooth_softmax stands for sinks of 0.
+    if (is_smooth_ && !call.has(kSinks)) sinks = Tensor::zeros(kFloat, {query_heads_});
+    if (sinks.has_data()) a.sinks = sinks.data<float>();
+    const Tensor result = result_for(call, 0, kFloat);
+    a.result = HeadLayout(result.shape(), query_heads_).in(result);
+    attend(a, kFloat, scores, stage_, call.workspace());
+    deliver(call, 0, result);
+  }
+
+  const char* kernel() const override { return method_of(attention_); }
+
+ private:
+  static constexpr DType kFloat = DType::Float32;
+  enum Input : uint8_t {
+    kQuery,
+    kKey,
+    kValue,
+    kPastKey,
+    kPastValue,
+    kLastIndices,
+    kTotal,
+    kCos,
+    kSin,
+    kPositions,
+    kBias,
+    kSinks,
+    kKeyScale,
+    kValueScale,
+    kQueryNorm,
+    kKeyNorm,
+    kQueryLengths,
+  };
+
+  // The length of the keys' past, or of the values'.
+  size_t checked_past(ReshapeCall& call, size_t which, const HeadLayout& fresh) {
+    QuantizedCache& quantized = quantized_[which];
+    return past_length(call, kPastKey + which, quantized ? quantized.reshape(call, fresh) : fresh,
+                       quantized ? types(quantized.type()) : kFloats);
+  }
+
+  void check_options(ReshapeCall& call) {
+    const Shape dims = query_.dims();
+    call.require_type(kLastIndices, types(DType::Int32));
+    require(call.shape(kLastIndices).count() == query_.batches,
+            "seqlens_k has shape {}, but the batch has {} entries", call.shape(kLastIndices),
+            dims[0]);
+    call.require_type(kTotal, types(DType::Int32));
+    if (rotates_) {
+      call.require_rank(kCos, 2);
+      rotation_.reshape(call, 2, 2 * call.shape(kCos)[1], query_.depth);
+    }
+    if (call.has(kPositions)) {
+      call.require_type(kPositions, types(DType::Int64));
+      call.require_shape(kPositions, {dims[0], dims[2]});
+    }
+    if (call.has(kBias)) {
+      call.require_type(kBias, kFloats);
+      call.require_rank(kBias, 4);
+      attention_.masks[0].elements = mask_strides(attention_, call.shape(kBias));
+    }
+    for (const Input input : {kSinks, kQueryNorm, kKeyNorm}) {
+      if (!call.has(input)) continue;
+      call.require_type(input, kFloats);
+      call.require_shape(input, {dims[input == kSinks ? 1 : 3]});
+    }
+  }
+
+  // A first prompt is padded on the right. Later, each entry's new rows end its own sequence.
+  void find_extents(RunCall& call, int64_t total, KeyExtent* extents, int32_t* kept) const {
+    const auto queries = static_cast<int64_t>(query_.length);
+    const auto past = static_cast<int64_t>(past_);
+    for (size_t b = 0; b < query_.batches; ++b) {
+      const int64_t length = int64_t{call.input(kLastIndices).data<int32_t>()[b]} + 1;
+      const int64_t offset = total == queries ? 0 : length - queries;
+      const int64_t rows = key_.length > 0 ? offset : length;
+      const int64_t most = slides_ || wants_scores_ ? total : std::max(total, past);
+      require(length >= 0 && length <= most && offset >= 0 && (slides_ || rows <= past),
+              "seqlens_k has {}, which does not fit {} new tokens, a past of {} and a total of {}",
+              length - 1, queries, past, total);
+      require(!call.has(kBias) || call.shape(kBias).back() >= length,
+              "attention_bias has fewer than {} columns", length);
+      extents[b] = {static_cast<int32_t>(length), static_cast<int32_t>(offset)};
+      kept[b] = static_cast<int32_t>(rows);
+    }
+  }
+
+  // The position in row 0 of a sliding cache that has seen this many tokens. A full cache drops
+  // all that the next token does not see.
+  int32_t first_held(int32_t tokens) const {
+    const auto capacity = static_cast<int32_t>(past_);
+    const int32_t stride = capacity - attention_.left;
+    return tokens <= capacity ? 0 : ((tokens - capacity - 1) / stride + 1) * stride;
+  }
+
+  // Turns positions into the rows of a sliding cache, and leaves in `starts` the position of row 0.
+  // Returns whether a query sees rows that the present drops. Then the rows are not the present's,
+  // but those of the past followed by the new ones.
+  bool slide(KeyExtent* extents, int32_t* kept, int32_t* dropped, int32_t* starts) const {
+    bool is_staged = false;
+    for (size_t b = 0; b < query_.batches; ++b) {
+      const int32_t first_seen = std::max(extents[b].offset - attention_.left, 0);
+      starts[b] = first_held(kept[b]);
+      require(starts[b] <= first_seen, "the cache no longer holds position {}", first_seen);
+      kept[b] -= starts[b];
+      dropped[b] = first_held(extents[b].length) - starts[b];
+      is_staged |= starts[b] + dropped[b] > first_seen;
+    }
+    for (size_t b = 0; b < query_.batches; ++b) {
+      if (!is_staged) starts[b] += dropped[b];
+      extents[b].length -= starts[b];
+      extents[b].offset -= starts[b];
+    }
+    return is_staged;
+  }
+
+  // The bias has a column for each position. This gives one with a column for each row of a
+  // sliding cache, and sets its strides.
+  static Tensor shifted_bias(RunCall& call, const Tensor& bias, const int32_t* starts,
+                             Attention& a) {
+    Shape dims = bias.shape();
+    dims[0] = static_cast<int64_t>(a.batches);
+    dims[3] = static_cast<int64_t>(a.keys);
+    Tensor shifted = call.temporary(kFloat, dims);
+    const size_t rows = dims.count(1, 3);
+    for (size_t b = 0; b < a.batches; ++b) {
+      copy_rows(rows, a.extents[b].length * sizeof(float),
+                bias.data<float>() + b * a.masks[0].elements.batch + starts[b],
+                bias.dim(3) * sizeof(float), shifted.data<float>() + b * rows * a.keys,
+                a.keys * sizeof(float), call.workspace());
+    }
+    a.masks[0].elements = mask_strides(a, dims);
+    return shifted;
+  }
+
+  // Replaces the queries or the keys, and their layout, with the RMS norm of each head.
+  void normalize(RunCall& call, Input input, Tensor& tensor, HeadLayout& layout) const {
+    const Tensor weights = call.converted(call.input(size_t{kQueryNorm} + input), kFloat);
+    const RowNormalization how{weights.data<float>(), nullptr, epsilons_[input], false};
+    Tensor normalized = call.temporary(kFloat, layout.dims());
+    const Heads rows = layout.in(tensor);
+    for (size_t row = 0; row * layout.depth < normalized.size(); ++row) {
+      const size_t matrix = row / layout.length;
+      normalize_row(
+          how, rows.at<float>(matrix / layout.heads, matrix % layout.heads, row % layout.length),
+          normalized.data<float>() + row * layout.depth, layout.depth);
+    }
+    tensor = std::move(normalized);
+    layout = HeadLayout(tensor.shape(), 0);
+  }
+
+  // Replaces a tensor and its layout with the rotated ones.
+  void rotate(RunCall& call, const KeyExtent* extents, bool is_prompt, Tensor& tensor,
+              HeadLayout& layout) const {
+    const int64_t* ids = call.has(kPositions) ? call.input(kPositions).data<int64_t>() : nullptr;
+    const auto position = [&](size_t batch, size_t token) {
+      if (ids && !is_prompt) return ids[batch * query_.length + token];
+      return checked_add(ids ? ids[0] : extents[batch].offset, static_cast<int64_t>(token));
+    };
+    Tensor rotated = call.temporary(kFloat, layout.dims());
+    const HeadLayout dense(rotated.shape(), 0);
+    rotation_.apply(call, layout, tensor, dense.in(rotated), position);
+    tensor = std::move(rotated);
+    layout = dense;
+  }
+
+  int64_t query_heads_;
+  int64_t key_heads_;
+  std::optional<float> scale_;
+  bool rotates_;
+  bool is_smooth_;
+  bool slides_;
+  Rotation rotation_;
+  QuantizedCache quantized_[2];  // the keys' and the values'
+  float epsilons_[2];            // of the queries' norm and the keys'
+  bool wants_scores_;
+  ScoreStage stage_ = ScoreStage::Masked;
+
+  Attention attention_;
+  HeadLayout query_;
+  HeadLayout key_;
+  HeadLayout value_;
+  size_t past_ = 0;
+};
+
+constexpr OpRow kRows[] = {
+    {"com.microsoft.GroupQueryAttention",
+     {1},
+     {1, 17, 4},
+     kHalves | types(DType::Float32),
+     make<GroupQueryAttention>},
+};
+
+}  // namespace
+
+OpRows group_query_attention_ops() { return kRows; }
+
+}  // namespace onnxlet

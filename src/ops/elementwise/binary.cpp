@@ -1,0 +1,214 @@
+// Arithmetic, comparisons and logic on two or more operands that broadcast, and Where.
+#include <optional>
+
+#include "ops/elementwise/elementwise.h"
+#include "ops/op.h"
+#include "ops/elementwise/unary.h"
+
+namespace onnxlet {
+namespace {
+
+using enum BinaryKind;
+
+// Greater is Less with its operands swapped.
+enum class Order : uint8_t { Given, Swapped };
+
+// Pads a shape with ones, so that its first axis meets axis `axis` of a tensor of rank `rank`.
+Shape aligned_at(Shape shape, size_t axis, size_t rank) {
+  while (axis + shape.size() < rank) shape.push_back(1);
+  return shape;
+}
+
+class Binary final : public Op {
+ public:
+  Binary(NodeReader& node, BinaryKind kind, Order order = Order::Given)
+      : kind_(kind), first_(order == Order::Swapped ? 1 : 0), is_old_(node.opset() < 7) {
+    if (kind == Mod) {
+      const int64_t fmod = node.integer("fmod", 0);
+      require(fmod == 0 || fmod == 1, "fmod is {}, but must be 0 or 1", fmod);
+      if (fmod == 1) kind_ = Fmod;
+    } else if (kind == ShiftLeft) {
+      node.text("direction");
+      if (node.choice("direction", "LEFT|RIGHT") == 1) kind_ = ShiftRight;
+    }
+    if (!is_old_ || kind == PRelu) return;
+    broadcasts_ = node.flag("broadcast");
+    if (node.has("axis")) axis_ = node.integer("axis");
+  }
+
+  void reshape(ReshapeCall& call) override {
+    if (kind_ == Pow) {
+      call.require_type(1, kNumbers);
+    } else {
+      call.require_same_type(0, 1);
+    }
+    const Shape second = second_shape(call);
+    const Shape shape = is_old_ ? call.shape(0) : broadcast(call.shape(0), second);
+    broadcast_strides(second, shape);
+    call.declare(0, is_comparison(kind_) ? DType::Bool : call.type(0), shape);
+    call.allow_in_place(0);
+    call.allow_in_place(1);
+    Broadcaster::Operand operands[2];
+    operands[first_] = {&call.shape(0), size_of(call.type(0))};
+    operands[1 - first_] = {&second, size_of(call.type(1))};
+    broadcaster_ = Broadcaster(shape, operands);
+  }
+
+  void run(RunCall& call) override {
+    const Tensor& a = call.input(first_);
+    const Tensor& b = call.input(1 - first_);
+    if (a.type() == DType::String) {
+      compare_strings(call);
+    } else if (kind_ != Pow || !raise_to_common_power(call)) {
+      combine(call, kind_, broadcaster_, a, b, call.output());
+    }
+  }
+
+ private:
+  // Before opset 7 only the second operand broadcasts, and it need not align with the last axis.
+  Shape second_shape(const ReshapeCall& call) const {
+    const Shape& first = call.shape(0);
+    const Shape& second = call.shape(1);
+    if (!is_old_) return second;
+    if (kind_ == PRelu) {
+      const bool is_per_channel = second.size() == 1 && first.size() > 1 && second[0] == first[1];
+      if (is_per_channel) return aligned_at(second, 1, first.size());
+    } else if (!broadcasts_) {
+      require(first == second, "shapes {} and {} differ, and \"broadcast\" is not set", first,
+              second);
+    }
+    if (second.count() == 1) return {};
+    if (!axis_ || !broadcasts_) return second;
+    const size_t axis = resolve_axis(*axis_, first.size());
+    require(axis + second.size() <= first.size(), "shape {} does not fit in {} at axis {}", second,
+            first, *axis_);
+    return aligned_at(second, axis, first.size());
+  }
+
+  static bool raise_to_common_power(RunCall& call) {
+    if (is_integral(call.type(0)) || call.input(1).size() != 1) return false;
+    const auto function = power_function(to_double(call.input(1)));
+    if (function) map(call, *function, call.input(0), call.output());
+    return function.has_value();
+  }
+
+  void compare_strings(RunCall& call) const {
+    const void* operands[] = {call.input(0).raw(), call.input(1).raw()};
+    bool* y = call.output().data<bool>();
+    broadcaster_(operands, call.workspace(), [&](const Broadcaster::Block& block) {
+      const auto* a = static_cast<const std::string_view*>(block.operands[0]);
+      const auto* b = static_cast<const std::string_view*>(block.operands[1]);
+      for (size_t i = 0; i < block.count; ++i) y[block.first + i] = a[i] == b[i];
+    });
+  }
+
+  BinaryKind kind_;
+  uint8_t first_;
+  bool is_old_;
+  bool broadcasts_ = false;
+  std::optional<int64_t> axis_;
+  Broadcaster broadcaster_;
+};
+
+// Sum, Min and Max, and Mean as Div.
+class Variadic final : public Op {
+ public:
+  Variadic(NodeReader& node, BinaryKind kind) : kind_(kind), broadcasts_(node.opset() >= 8) {}
+
+  void reshape(ReshapeCall& call) override {
+    call.require_same_type(0, 1);
+    Shape shape = call.shape(0);
+    for (size_t i = 1; i < call.input_count(); ++i) {
+      if (!broadcasts_) call.require_shape(i, shape);
+      shape = broadcast(shape, call.shape(i));
+    }
+    if (call.input_count() == 1) {
+      call.declare_view(shape);
+      return;
+    }
+    call.declare(0, call.type(0), shape);
+    // With more, a later input could be the same tensor as an earlier one.
+    if (call.input_count() > 2) return;
+    call.allow_in_place(0);
+    call.allow_in_place(1);
+  }
+
+  void run(RunCall& call) override {
+    Tensor& y = call.output();
+    for (size_t i = 1; i < call.input_count(); ++i) {
+      combine(call, kind_ == Div ? Add : kind_, i == 1 ? call.input(0) : y, call.input(i), y);
+    }
+    if (kind_ == Div) combine(call, Div, y, filled_scalar(call, y.type(), call.input_count()), y);
+  }
+
+ private:
+  BinaryKind kind_;
+  bool broadcasts_;
+};
+
+class Where final : public Op {
+ public:
+  explicit Where(NodeReader& /*node*/) {}
+
+  void reshape(ReshapeCall& call) override {
+    call.require_type(1, kAnyType & ~kPacked);
+    call.require_same_type(1, 2);
+    const Shape shape = broadcast(call.shape(0), broadcast(call.shape(1), call.shape(2)));
+    call.declare(0, call.type(1), shape);
+    if (call.type(1) != DType::String) {
+      call.allow_in_place(1);
+      call.allow_in_place(2);
+    }
+    const size_t size = size_of(call.type(1));
+    const Broadcaster::Operand operands[] = {
+        {&call.shape(0), 1}, {&call.shape(1), size}, {&call.shape(2), size}};
+    broadcaster_ = Broadcaster(shape, operands);
+  }
+
+  void run(RunCall& call) override {
+    const void* operands[] = {call.input(0).raw(), call.input(1).raw(), call.input(2).raw()};
+    const size_t size = size_of(call.type(1));
+    std::byte* y = call.output().raw();
+    broadcaster_(operands, call.workspace(), [&](const Broadcaster::Block& block) {
+      choose(size, block.operands[0], block.operands[1], block.operands[2], y + block.first * size,
+             block.count);
+    });
+  }
+
+ private:
+  Broadcaster broadcaster_;
+};
+
+constexpr OpRow kRows[] = {
+    {"Add", {1}, {2, 2}, kNumbers, make<Binary, Add>},
+    {"And", {1}, {2, 2}, kBool, make<Binary, And>},
+    {"BitShift", {11}, {2, 2}, kIntegers, make<Binary, ShiftLeft>},
+    {"BitwiseAnd", {18}, {2, 2}, kIntegers, make<Binary, And>},
+    {"BitwiseOr", {18}, {2, 2}, kIntegers, make<Binary, Or>},
+    {"BitwiseXor", {18}, {2, 2}, kIntegers, make<Binary, Xor>},
+    {"Div", {1}, {2, 2}, kNumbers, make<Binary, Div>},
+    {"Equal", {1}, {2, 2}, kNumbers | kBool | kString, make<Binary, Equal>},
+    {"Greater", {1}, {2, 2}, kNumbers, make<Binary, Less, Order::Swapped>},
+    {"GreaterOrEqual", {12}, {2, 2}, kNumbers, make<Binary, LessOrEqual, Order::Swapped>},
+    {"Less", {1}, {2, 2}, kNumbers, make<Binary, Less>},
+    {"LessOrEqual", {12}, {2, 2}, kNumbers, make<Binary, LessOrEqual>},
+    {"Max", {1}, {1, kOpen}, kNumbers, make<Variadic, Max>},
+    {"Mean", {1}, {1, kOpen}, kFloats, make<Variadic, Div>, kHalfAsFloat},
+    {"Min", {1}, {1, kOpen}, kNumbers, make<Variadic, Min>},
+    {"Mod", {10}, {2, 2}, kNumbers, make<Binary, Mod>},
+    {"Mul", {1}, {2, 2}, kNumbers, make<Binary, Mul>},
+    {"Or", {1}, {2, 2}, kBool, make<Binary, Or>},
+    {"PRelu", {1}, {2, 2}, kNumbers, make<Binary, PRelu>},
+    {"Pow", {1}, {2, 2}, kFloats | kSigned, make<Binary, Pow>},
+    {"Sub", {1}, {2, 2}, kNumbers, make<Binary, Sub>},
+    {"Sum", {1}, {1, kOpen}, kFloats, make<Variadic, Add>, kHalfAsFloat},
+    {"Where", {9}, {3, 3}, kBool, make<Where>},
+    {"Xor", {1}, {2, 2}, kBool, make<Binary, Xor>},
+    {"onnxlet.Atan2", {1}, {2, 2}, kFloats, make<Binary, Atan2>},
+};
+
+}  // namespace
+
+OpRows binary_ops() { return kRows; }
+
+}  // namespace onnxlet

@@ -1,0 +1,118 @@
+#include "ops/image/tap_table.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/convert.h"
+
+namespace onnxlet {
+
+DType interpolation_type(DType type) {
+  return type == DType::Float32 || size_of(type) < 4 ? DType::Float32 : DType::Float64;
+}
+
+double cubic_weight(double distance, double a) {
+  const double x = std::abs(distance);
+  if (x < 1) return ((a + 2) * x - (a + 3)) * x * x + 1;
+  return x < 2 ? a * (x - 1) * (x - 2) * (x - 2) : 0;
+}
+
+void store_interpolated(Tensor& values, Tensor& target) {
+  const DType type = target.type();
+  if (is_in(type, kIntegers)) {
+    const bool is_signed = is_in(type, kSigned);
+    const double end = std::ldexp(1, static_cast<int>(bits_of(type)) - (is_signed ? 1 : 0));
+    const double low = is_signed ? -end : 0;
+    // Just under the end: conversion cuts that down to the largest value.
+    const double high = end * (1 - 0x1p-53);
+    if (values.type() == DType::Float32) {
+      round_within(static_cast<float>(low), static_cast<float>(end - 1), values.data<float>(),
+                   values.size());
+    } else {
+      for (double& x : values.elements<double>()) x = std::clamp(std::nearbyint(x), low, high);
+    }
+  }
+  convert(values.type(), values.raw(), type, target.raw(), target.size());
+}
+
+void AxisTaps::add(double place, double weight) {
+  const bool is_inside = place >= 0 && place < static_cast<double>(length);
+  places[count] = is_inside ? static_cast<size_t>(place) : 0;
+  weights[count++] = is_inside ? weight : 0;
+}
+
+FilterTable::FilterTable(size_t length) : filter_{length, length} {}
+
+FilterTable::FilterTable(DType type, size_t inputs, size_t outputs, double taps) {
+  constexpr int64_t kMostEntries = 1 << 27;
+  taps = std::max(2 * std::ceil(taps / 2), 2.0);
+  if (!(taps * static_cast<double>(outputs) <= kMostEntries)) {
+    fail(Code::Limit, "{} samples for each of {} outputs are past the limit of {} in all", taps,
+         outputs, kMostEntries);
+  }
+  const Shape shape{static_cast<int64_t>(taps), static_cast<int64_t>(outputs)};
+  places_ = Tensor::zeros(DType::Int32, shape);
+  weights_ = Tensor::zeros(type, shape);
+  filter_ = {inputs, outputs, static_cast<size_t>(taps), places_.data<int32_t>(),
+             type == DType::Float32 ? weights_.data<float>() : nullptr};
+}
+
+void FilterTable::set(size_t output, size_t tap, size_t place, double weight) {
+  const size_t entry = tap * filter_.outputs + output;
+  places_.buffer().data<int32_t>()[entry] = static_cast<int32_t>(place);
+  if (filter_.weights) {
+    weights_.buffer().data<float>()[entry] = static_cast<float>(weight);
+  } else {
+    weights_.buffer().data<double>()[entry] = weight;
+  }
+}
+
+size_t FilterTable::set_sample(size_t output, size_t tap, std::span<const AxisTaps> axes,
+                               double factor, size_t place) {
+  const AxisTaps& axis = axes.front();
+  for (size_t i = 0; i < axis.count; ++i) {
+    const size_t next = place * axis.length + axis.places[i];
+    if (axes.size() == 1) {
+      set(output, tap++, next, factor * axis.weights[i]);
+    } else {
+      tap = set_sample(output, tap, axes.subspan(1), factor * axis.weights[i], next);
+    }
+  }
+  return tap;
+}
+
+void FilterTable::set_grid(GridAxis rows, GridAxis columns, const float* grid) {
+  bilinear_taps(rows, columns, grid, filter_.outputs, places_.data<int32_t>(),
+                weights_.data<float>());
+}
+
+size_t FilterTable::place(size_t output, size_t tap) const {
+  return filter_.places[tap * filter_.outputs + output];
+}
+
+double FilterTable::weight(size_t output, size_t tap) const {
+  return load_double(weights_.type(), weights_.raw(), tap * filter_.outputs + output);
+}
+
+void FilterTable::apply(size_t outer, size_t inner, const std::byte* source, std::byte* target,
+                        Workspace& workspace) const {
+  if (filter_.weights) {
+    resample(outer, {}, filter_, inner, reinterpret_cast<const float*>(source),
+             reinterpret_cast<float*>(target), workspace);
+    return;
+  }
+  const auto* from = reinterpret_cast<const double*>(source);
+  auto* to = reinterpret_cast<double*>(target);
+  for (size_t block = 0; block < outer; ++block, from += filter_.inputs * inner) {
+    for (size_t i = 0; i < filter_.outputs * inner; ++i) {
+      double sum = 0;
+      for (size_t tap = 0; tap < filter_.taps; ++tap) {
+        const double share = weight(i / inner, tap);
+        if (share != 0) sum += share * from[place(i / inner, tap) * inner + i % inner];
+      }
+      *to++ = sum;
+    }
+  }
+}
+
+}  // namespace onnxlet

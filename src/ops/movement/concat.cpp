@@ -1,0 +1,146 @@
+// Concat and Split.
+#include <algorithm>
+
+#include "kernels/strided_copy.h"
+#include "ops/movement/indices.h"
+#include "ops/attention/key_value_cache.h"
+#include "ops/op.h"
+
+namespace onnxlet {
+namespace {
+
+bool differ_only_along(size_t axis, Shape a, const Shape& b) {
+  a[axis] = b[axis];
+  return a == b;
+}
+
+// A part without length adds nothing, so its other sizes need not fit. Clients feed such a one for
+// an empty key-value cache.
+Shape joined(Shape a, const Shape& b, size_t axis) {
+  require(a.size() == b.size() && (a[axis] == 0 || b[axis] == 0 || differ_only_along(axis, a, b)),
+          "shapes {} and {} may differ only along axis {}", a, b, axis);
+  if (a[axis] == 0 && b[axis] > 0) return b;
+  a[axis] += b[axis];
+  return a;
+}
+
+// The whole and its parts are matrices with one row for each index of the axes before `axis`.
+class Concat final : public Op {
+ public:
+  explicit Concat(NodeReader& node)
+      : axis_(node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")),
+        joins_cache_(joins_cache(node)) {}
+
+  void reshape(ReshapeCall& call) override {
+    call.require_same_type(0, 1);
+    Shape shape = call.shape(0);
+    const size_t axis = resolve_axis(axis_, shape.size());
+    for (size_t i = 1; i < call.input_count(); ++i) shape = joined(shape, call.shape(i), axis);
+    call.declare(0, call.type(0), shape);
+    if (shape == call.shape(0)) call.declare_view(shape);
+    may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 && call.type(0) == DType::Float32 &&
+                differ_only_along(axis, call.shape(0), call.shape(1));
+    rows_ = shape.count(0, axis);
+  }
+
+  void run(RunCall& call) override {
+    if (may_grow_ && call.value(0).is_resident()) {
+      Tensor present;
+      update_cache(call, {0, 0, DType::Float32, call.output().dim(2)}, call.input(1),
+                   HeadLayout(call.shape(1), 0), present);
+      return;
+    }
+    std::byte* target = call.output().raw();
+    const size_t pitch = call.output().bytes() / rows_;
+    for (size_t i = 0; i < call.input_count(); ++i) {
+      const size_t bytes = call.input(i).bytes() / rows_;
+      copy_rows(rows_, bytes, call.input(i).raw(), bytes, target, pitch, call.workspace());
+      target += bytes;
+    }
+  }
+
+ private:
+  // Whether the result goes to fused attention, which can read a cache that has room to grow.
+  static bool joins_cache(const NodeReader& node) {
+    const auto is_attention = [](Reader reader) { return reader.node->is("onnxlet.Attention"); };
+    return node.input_count() == 2 && node.has_output(0) &&
+           std::ranges::any_of(node.node().output()->readers, is_attention);
+  }
+
+  int64_t axis_;
+  bool joins_cache_;
+  bool may_grow_ = false;
+  size_t rows_ = 0;
+};
+
+class Split final : public Op {
+ public:
+  explicit Split(NodeReader& node)
+      : axis_(node.integer("axis", 0)),
+        may_end_short_(node.opset() >= 18 && node.has("num_outputs")) {
+    if (node.opset() < 13) {
+      const Ints lengths = node.integers("split");
+      lengths_.assign(lengths.data(), lengths.data() + lengths.size());
+    }
+    if (!may_end_short_) return;
+    const int64_t count = node.integer("num_outputs");
+    require(count == static_cast<int64_t>(node.output_count()),
+            "num_outputs is {}, but the node has {} outputs", count, node.output_count());
+    require(!node.has_input(1), "split and num_outputs may not both be given");
+  }
+
+  void reshape(ReshapeCall& call) override {
+    if (call.has(1)) {
+      // At opset 1 the lengths have the type of the data.
+      lengths_ = call.type(1) == call.type(0) ? to_ints(converted(call.input(1), DType::Int64))
+                                              : list_input(call, 1);
+    }
+    Shape shape = call.shape(0);
+    const size_t axis = resolve_axis(axis_, shape.size());
+    const int64_t whole = shape[axis];
+    const auto count = static_cast<int64_t>(call.output_count());
+    require(lengths_.empty() ? may_end_short_ || whole % count == 0 : std::ssize(lengths_) == count,
+            "an axis of length {} cannot be split into {} outputs by the lengths {}", whole, count,
+            lengths_);
+    int64_t left = whole;
+    for (size_t i = 0; i < call.output_count(); ++i) {
+      shape[axis] = lengths_.empty() ? std::min((whole + count - 1) / count, left) : lengths_[i];
+      require(shape[axis] >= 0 && shape[axis] <= left &&
+                  (shape[axis] == left || i + 1 < call.output_count()),
+              "the lengths {} do not add up to {}, that of the axis", lengths_, whole);
+      left -= shape[axis];
+      call.declare(i, call.type(0), shape);
+    }
+    if (count == 1) call.declare_view(shape);
+    rows_ = shape.count(0, axis);
+  }
+
+  void run(RunCall& call) override {
+    const std::byte* source = call.input(0).raw();
+    const size_t pitch = call.input(0).bytes() / rows_;
+    for (size_t i = 0; i < call.output_count(); ++i) {
+      const size_t bytes = call.output(i).bytes() / rows_;
+      copy_rows(rows_, bytes, source, pitch, call.output(i).raw(), bytes, call.workspace());
+      source += bytes;
+    }
+  }
+
+ private:
+  int64_t axis_;
+  bool may_end_short_;
+  std::vector<int64_t> lengths_;
+  size_t rows_ = 0;
+};
+
+constexpr OpRow kRows[] = {
+    {"Concat", {1}, {1, kOpen}, kAnyType, make<Concat>, kPackedAsBytes},
+    {"Split", {1, 1}, {1, 2, kOpen}, kAnyType, make<Split>, kPackedAsBytes},
+    {"Split", {2, 12}, {1, 1, kOpen}, kAnyType, make<Split>, kPackedAsBytes},
+    {"Split", {13}, {1, 2, kOpen}, kAnyType, make<Split>, kPackedAsBytes},
+};
+
+}  // namespace
+
+OpRows concat_ops() { return kRows; }
+
+}  // namespace onnxlet

@@ -1,0 +1,147 @@
+// Pad and CenterCropPad.
+#include <algorithm>
+
+#include "kernels/gather.h"
+#include "ops/movement/indices.h"
+#include "ops/movement/picking_op.h"
+
+namespace onnxlet {
+namespace {
+
+// Negative pads crop. As in PyTorch, what is cropped is still reflected, but is not wrapped.
+class Padding : public PickingOp {
+ protected:
+  enum class Mode : uint8_t { Constant, Reflect, Edge, Wrap };
+
+  void set_mode(Mode mode) { mode_ = mode; }
+
+  // `pads` has the beginnings of the axes, and then their ends.
+  void declare(ReshapeCall& call, const Shape& axes, Ints pads) {
+    Shape shape = kept_ = call.shape(0);
+    before_ = Shape::filled(shape.size(), 0);
+    bool changes = false;
+    bool lacks_source = false;
+    for (size_t i = 0; i < axes.size(); ++i) {
+      const int64_t axis = axes[i];
+      const int64_t before = before_[axis] = pads[i];
+      const int64_t after = pads[axes.size() + i];
+      shape[axis] = checked_add(checked_add(shape[axis], before), after);
+      require(shape[axis] >= 0 && before >= -kMaxElements, "pads {} remove more than axis {} has",
+              pads, axis);
+      kept_[axis] = checked_add(kept_[axis] + cropped_first(before), cropped_first(after));
+      changes |= before != 0 || after != 0;
+      lacks_source |= kept_[axis] <= 0;
+    }
+    require(mode_ == Mode::Constant || !lacks_source || shape.count() == 0,
+            "only mode constant can pad an empty axis");
+    call.declare(0, call.type(0), shape);
+    if (!changes) call.declare_view(shape);
+    forget_picks();
+  }
+
+ private:
+  int64_t cropped_first(int64_t pad) const {
+    return mode_ == Mode::Reflect ? 0 : std::min<int64_t>(pad, 0);
+  }
+
+  int32_t pick(size_t axis, int32_t place) const final {
+    const int64_t length = kept_[axis];
+    const int64_t skipped = -cropped_first(before_[axis]);
+    int64_t index = place - (before_[axis] + skipped);
+    if (index < 0 || index >= length) {
+      if (mode_ == Mode::Constant) return kPickFiller;
+      if (mode_ == Mode::Edge || length == 1) {
+        index = index < 0 ? 0 : length - 1;
+      } else {
+        const int64_t period = mode_ == Mode::Wrap ? length : 2 * (length - 1);
+        index = (index % period + period) % period;
+        if (index >= length) index = period - index;
+      }
+    }
+    return static_cast<int32_t>(index + skipped);
+  }
+
+  Mode mode_ = Mode::Constant;
+  Shape before_;
+  Shape kept_;  // of the input, after cropping
+};
+
+class Pad final : public Padding {
+ public:
+  explicit Pad(NodeReader& node) {
+    // "wrap" came with opset 19, but PyTorch writes it at 18.
+    set_mode(node.choice<Mode>("mode", "constant|reflect|edge|wrap"));
+    if (node.opset() >= 11) return;
+    const Ints pads = node.integers(node.opset() == 1 ? "paddings" : "pads");
+    pads_.assign(pads.data(), pads.data() + pads.size());
+    value_ = node.real("value", 0);
+  }
+
+  void reshape(ReshapeCall& call) override {
+    if (call.has(1)) pads_ = flat_input(call, 1);
+    const size_t rank = call.shape(0).size();
+    const Shape axes =
+        call.has(3) ? resolve_axes(axis_list_input(call, 3), rank) : axes_or_first({}, rank, rank);
+    require(pads_.size() == 2 * axes.size(), "pads is {}, but must have {} entries", pads_,
+            2 * axes.size());
+    if (is_given(call, 2)) {
+      call.require_same_type(0, 2, 3);
+      require(call.shape(2).count() == 1, "constant_value has shape {}, but must be a scalar",
+              call.shape(2));
+    }
+    declare(call, axes, pads_);
+  }
+
+  void run(RunCall& call) override {
+    if (call.has(1)) {
+      gather(call, is_given(call, 2) ? call.input(2).raw() : nullptr);
+      return;
+    }
+    uint64_t filler = 0;
+    store_double(call.type(0), &filler, 0, value_);
+    gather(call, &filler);
+  }
+
+ private:
+  std::vector<int64_t> pads_;
+  float value_ = 0;
+};
+
+class CenterCropPad final : public Padding {
+ public:
+  explicit CenterCropPad(NodeReader& node) : axes_(node.integers("axes")) {}
+
+  void reshape(ReshapeCall& call) override {
+    const Shape& input = call.shape(0);
+    const Shape axes = axes_or_first(axes_, input.size(), input.size());
+    const Shape wanted = axis_list_input(call, 1);
+    require(wanted.size() == axes.size(), "shape is {}, but must have {} entries", wanted,
+            axes.size());
+    static_cast<void>(wanted.count());
+    int64_t pads[2 * kMaxRank];
+    for (size_t i = 0; i < axes.size(); ++i) {
+      const int64_t growth = wanted[i] - input[axes[i]];
+      pads[i] = growth / 2;
+      pads[axes.size() + i] = growth - pads[i];
+    }
+    declare(call, axes, {pads, 2 * axes.size()});
+  }
+
+  void run(RunCall& call) override { gather(call, nullptr); }
+
+ private:
+  Shape axes_;
+};
+
+constexpr OpRow kRows[] = {
+    {"CenterCropPad", {18}, {2, 2}, kAnyType, make<CenterCropPad>, kPackedAsBytes},
+    {"Pad", {1, 10}, {1, 1}, kNumbers | kBool, make<Pad>},
+    {"Pad", {11, 17}, {2, 3}, kAnyType, make<Pad>, kPackedAsBytes},
+    {"Pad", {18}, {2, 4}, kAnyType, make<Pad>, kPackedAsBytes},
+};
+
+}  // namespace
+
+OpRows pad_ops() { return kRows; }
+
+}  // namespace onnxlet

@@ -5,7 +5,7 @@
 
 #include "core/elements.h"
 #include "core/error.h"
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 
 namespace onnxlet {
 

@@ -1,7 +1,7 @@
 // How the rules for quantized graphs see QuantizeLinear and DequantizeLinear.
 #pragma once
 
-#include "kernels/quantize.h"
+#include "kernels/int8/quantize.h"
 #include "passes/match.h"
 
 namespace onnxlet {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/activation.h"
+#include "kernels/elementwise/activation.h"
 #include "passes/rewriter.h"
 
 namespace onnxlet {

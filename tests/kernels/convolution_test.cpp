@@ -1,4 +1,4 @@
-#include "kernels/convolution.h"
+#include "kernels/conv/convolution.h"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/winograd.h"
+#include "kernels/conv/winograd.h"
 
 namespace onnxlet {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/half_gemm.h"
+#include "kernels/gemm/half_gemm.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/integer_gemm.h"
+#include "kernels/int8/integer_gemm.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "kernels/integer_microkernel.h"
-#include "kernels/integer_winograd.h"
+#include "kernels/int8/integer_microkernel.h"
+#include "kernels/int8/integer_winograd.h"
 
 namespace onnxlet {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/nbit_gemm.h"
+#include "kernels/nbit/nbit_gemm.h"
 
 #include <gtest/gtest.h>
 

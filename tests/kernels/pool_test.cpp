@@ -1,4 +1,4 @@
-#include "kernels/pool.h"
+#include "kernels/image/pool.h"
 
 #include <gtest/gtest.h>
 

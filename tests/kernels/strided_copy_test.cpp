@@ -1,4 +1,4 @@
-#include "kernels/strided_copy.h"
+#include "kernels/movement/strided_copy.h"
 
 #include <gtest/gtest.h>
 

@@ -1,9 +1,9 @@
 // CausalConvWithState, of the standard and, in that same form, of com.microsoft.
-#include "kernels/causal_conv.h"
+#include "kernels/conv/causal_conv.h"
 
 #include <algorithm>
 
-#include "kernels/activation.h"
+#include "kernels/elementwise/activation.h"
 #include "ops/attention/heads.h"
 #include "ops/op.h"
 

@@ -1,5 +1,5 @@
 // The preview's FlexAttention. Its subgraphs see the whole score matrix, so that is held.
-#include "kernels/softmax.h"
+#include "kernels/reduction/softmax.h"
 #include "ops/linear/contraction.h"
 #include "ops/attention/heads.h"
 #include "ops/op.h"

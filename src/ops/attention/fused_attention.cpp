@@ -10,7 +10,7 @@
 //   $grouped                      each head of K and V serves several heads of Q in a row
 #include <cmath>
 
-#include "kernels/attention.h"
+#include "kernels/attention/attention.h"
 #include "ops/op.h"
 
 namespace onnxlet {

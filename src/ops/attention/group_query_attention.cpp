@@ -3,8 +3,8 @@
 // sliding_window_cache it has a fixed number of rows, and its first hold the latest tokens.
 #include <algorithm>
 
-#include "kernels/normalize.h"
-#include "kernels/strided_copy.h"
+#include "kernels/reduction/normalize.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/attention/key_value_cache.h"
 #include "ops/op.h"
 #include "ops/attention/plain_attention.h"

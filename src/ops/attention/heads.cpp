@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 
 namespace onnxlet {
 

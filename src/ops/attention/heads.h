@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/attention.h"
+#include "kernels/attention/attention.h"
 #include "ops/call.h"
 #include "ops/node_reader.h"
 

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "core/error.h"
-#include "kernels/convert.h"
-#include "kernels/strided_copy.h"
+#include "kernels/elementwise/convert.h"
+#include "kernels/movement/strided_copy.h"
 
 namespace onnxlet {
 namespace {

@@ -1,10 +1,10 @@
 // LinearAttention, of the standard and of com.microsoft.
-#include "kernels/linear_attention.h"
+#include "kernels/attention/linear_attention.h"
 
 #include <cstring>
 #include <utility>
 
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 #include "ops/attention/heads.h"
 #include "ops/op.h"
 

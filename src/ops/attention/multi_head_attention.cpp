@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cfloat>
 
-#include "kernels/strided_copy.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/attention/key_value_cache.h"
 #include "ops/op.h"

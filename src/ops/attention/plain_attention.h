@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/tensor.h"
-#include "kernels/attention.h"
+#include "kernels/attention/attention.h"
 
 namespace onnxlet {
 

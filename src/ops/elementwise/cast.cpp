@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "kernels/broadcast.h"
-#include "kernels/convert.h"
+#include "kernels/elementwise/broadcast.h"
+#include "kernels/elementwise/convert.h"
 #include "ops/op.h"
 
 namespace onnxlet {

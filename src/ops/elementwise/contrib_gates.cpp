@@ -1,6 +1,6 @@
 // The gates that onnxruntime's model builder puts around linear attention and shared experts.
-#include "kernels/activation.h"
-#include "kernels/normalize.h"
+#include "kernels/elementwise/activation.h"
+#include "kernels/reduction/normalize.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/lowering.h"
 

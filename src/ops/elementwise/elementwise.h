@@ -2,9 +2,9 @@
 // and for those that are made of it. A result may take the place of an operand of its size.
 #pragma once
 
-#include "kernels/binary.h"
-#include "kernels/broadcast.h"
-#include "kernels/unary.h"
+#include "kernels/elementwise/binary.h"
+#include "kernels/elementwise/broadcast.h"
+#include "kernels/elementwise/unary.h"
 #include "ops/call.h"
 
 namespace onnxlet {

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "kernels/binary.h"
-#include "kernels/unary.h"
+#include "kernels/elementwise/binary.h"
+#include "kernels/elementwise/unary.h"
 
 namespace onnxlet {
 

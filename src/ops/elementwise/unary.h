@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "graph/node.h"
-#include "kernels/unary.h"
+#include "kernels/elementwise/unary.h"
 
 namespace onnxlet {
 

@@ -5,8 +5,8 @@
 // input 3 and `$activation`.
 #include <algorithm>
 
-#include "kernels/convolution.h"
-#include "kernels/strided_copy.h"
+#include "kernels/conv/convolution.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/linear/activation_attribute.h"
 #include "ops/linear/fused_tail.h"
 #include "ops/image/conv_transpose.h"

@@ -2,7 +2,7 @@
 // stride are a phase: they use the same taps, and no others.
 #pragma once
 
-#include "kernels/convolution.h"
+#include "kernels/conv/convolution.h"
 
 namespace onnxlet {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/strided_copy.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/image/tap_table.h"
 #include "ops/linear/matmul.h"

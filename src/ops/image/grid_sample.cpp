@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/gather.h"
-#include "kernels/strided_copy.h"
+#include "kernels/movement/gather.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/image/tap_table.h"
 #include "ops/movement/indices.h"
 #include "ops/image/window.h"

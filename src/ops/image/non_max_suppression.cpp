@@ -1,7 +1,7 @@
 // NonMaxSuppression.
 #include <algorithm>
 
-#include "kernels/ranking.h"
+#include "kernels/reduction/ranking.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 

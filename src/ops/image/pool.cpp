@@ -1,14 +1,14 @@
 // MaxPool, AveragePool, LpPool, their global forms, and MaxUnpool.
 // The pools take `$channels_last`. MaxPool's indices then lie as its values do, and still count
 // places in [N, C, spatial...].
-#include "kernels/pool.h"
+#include "kernels/image/pool.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "kernels/gather.h"
-#include "kernels/strided_copy.h"
+#include "kernels/movement/gather.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 #include "ops/image/window.h"

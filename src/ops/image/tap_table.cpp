@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 
 namespace onnxlet {
 

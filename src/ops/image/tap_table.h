@@ -1,7 +1,7 @@
 // The taps with which an operator samples its input, and the interpolation that they stand for.
 #pragma once
 
-#include "kernels/resample.h"
+#include "kernels/image/resample.h"
 #include "ops/op.h"
 
 namespace onnxlet {

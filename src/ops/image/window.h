@@ -1,7 +1,7 @@
 // The one geometry of convolutions, pools and their kin.
 #pragma once
 
-#include "kernels/window.h"
+#include "core/window.h"
 #include "ops/node_reader.h"
 
 namespace onnxlet {

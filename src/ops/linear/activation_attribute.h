@@ -1,7 +1,7 @@
 // The activation that a pass has fused into a node, kept as its "$activation" attribute.
 #pragma once
 
-#include "kernels/activation.h"
+#include "kernels/elementwise/activation.h"
 #include "ops/node_reader.h"
 
 namespace onnxlet {

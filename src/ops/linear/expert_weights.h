@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "kernels/half_gemm.h"
-#include "kernels/nbit_gemm.h"
+#include "kernels/gemm/half_gemm.h"
+#include "kernels/nbit/nbit_gemm.h"
 #include "ops/linear/mixture.h"
 
 namespace onnxlet {

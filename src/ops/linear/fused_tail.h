@@ -1,7 +1,7 @@
 // What follows a matrix product or a convolution: y = activation(product + residual).
 #pragma once
 
-#include "kernels/activation.h"
+#include "kernels/elementwise/activation.h"
 #include "ops/op.h"
 
 namespace onnxlet {

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/blocking.h"
-#include "kernels/gemm.h"
-#include "kernels/half_gemm.h"
-#include "kernels/strided_copy.h"
+#include "kernels/gemm/blocking.h"
+#include "kernels/gemm/gemm.h"
+#include "kernels/gemm/half_gemm.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/linear/activation_attribute.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/linear/fused_tail.h"

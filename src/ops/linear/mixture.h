@@ -3,7 +3,7 @@
 // products with an activation between them.
 #pragma once
 
-#include "kernels/activation.h"
+#include "kernels/elementwise/activation.h"
 #include "ops/op.h"
 
 namespace onnxlet {

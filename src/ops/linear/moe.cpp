@@ -2,8 +2,8 @@
 // weights of an expert that no token chose are not read.
 #include <algorithm>
 
-#include "kernels/ranking.h"
-#include "kernels/softmax.h"
+#include "kernels/reduction/ranking.h"
+#include "kernels/reduction/softmax.h"
 #include "ops/linear/expert_weights.h"
 
 namespace onnxlet {

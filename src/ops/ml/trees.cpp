@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/sort.h"
-#include "kernels/forest.h"
+#include "kernels/ml/forest.h"
 #include "ops/ml/lookup.h"
 #include "ops/ml/predictor.h"
 

@@ -1,7 +1,7 @@
 // Concat and Split.
 #include <algorithm>
 
-#include "kernels/strided_copy.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/movement/indices.h"
 #include "ops/attention/key_value_cache.h"
 #include "ops/op.h"

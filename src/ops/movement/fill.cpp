@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/strided_copy.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 

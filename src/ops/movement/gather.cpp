@@ -1,6 +1,6 @@
 // Gather, GatherElements, GatherND, and the two that work out what to gather: Compress and
 // ReverseSequence.
-#include "kernels/gather.h"
+#include "kernels/movement/gather.h"
 
 #include <algorithm>
 

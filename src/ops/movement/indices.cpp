@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kernels/gather.h"
+#include "kernels/movement/gather.h"
 
 namespace onnxlet {
 

@@ -1,7 +1,7 @@
 // Pad and CenterCropPad.
 #include <algorithm>
 
-#include "kernels/gather.h"
+#include "kernels/movement/gather.h"
 #include "ops/movement/indices.h"
 #include "ops/movement/picking_op.h"
 

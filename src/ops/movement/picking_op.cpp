@@ -1,6 +1,6 @@
 #include "ops/movement/picking_op.h"
 
-#include "kernels/gather.h"
+#include "kernels/movement/gather.h"
 
 namespace onnxlet {
 

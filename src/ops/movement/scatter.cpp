@@ -1,8 +1,8 @@
 // ScatterElements (which was Scatter), ScatterND and TensorScatter.
 #include <cmath>
 
-#include "kernels/gather.h"
-#include "kernels/strided_copy.h"
+#include "kernels/movement/gather.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 

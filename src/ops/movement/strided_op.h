@@ -1,7 +1,7 @@
 // The base of operators whose output is their input, read with other strides.
 #pragma once
 
-#include "kernels/strided_copy.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/op.h"
 
 namespace onnxlet {

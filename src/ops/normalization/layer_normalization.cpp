@@ -1,6 +1,6 @@
 // LayerNormalization and RMSNormalization, which work on the last axes.
-#include "kernels/convert.h"
-#include "kernels/normalize.h"
+#include "kernels/elementwise/convert.h"
+#include "kernels/reduction/normalize.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/normalization/moments.h"
 #include "ops/op.h"

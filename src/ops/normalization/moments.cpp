@@ -1,6 +1,6 @@
 #include "ops/normalization/moments.h"
 
-#include "kernels/normalize.h"
+#include "kernels/reduction/normalize.h"
 #include "ops/elementwise/elementwise.h"
 
 namespace onnxlet {

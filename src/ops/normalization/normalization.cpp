@@ -1,7 +1,7 @@
 // The normalizations that work by channel or along given axes.
 #include <algorithm>
 
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/normalization/moments.h"
 #include "ops/op.h"

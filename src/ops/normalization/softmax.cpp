@@ -1,7 +1,7 @@
 // Softmax and LogSoftmax.
 #include "ops/normalization/softmax.h"
 
-#include "kernels/softmax.h"
+#include "kernels/reduction/softmax.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/op.h"
 #include "ops/reduction/reducer.h"

@@ -4,8 +4,8 @@
 // onnxlet.Lookup(x, table) maps each byte of x, taken as unsigned, through a table of 256.
 // onnxlet.QuantizedAdd(a, b) adds two tensors of bytes that have one type. `$scales` and `$zeros`
 // are those of a, b and the sum.
-#include "kernels/quantize.h"
-#include "kernels/strided_copy.h"
+#include "kernels/int8/quantize.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/op.h"
 
 namespace onnxlet {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 #include "ops/quantized/block_quantized.h"
 #include "ops/movement/indices.h"
 

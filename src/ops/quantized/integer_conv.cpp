@@ -4,8 +4,8 @@
 #include <cstring>
 #include <optional>
 
-#include "kernels/integer_winograd.h"
-#include "kernels/strided_copy.h"
+#include "kernels/int8/integer_winograd.h"
+#include "kernels/movement/strided_copy.h"
 #include "ops/quantized/integer_product.h"
 #include "ops/image/window.h"
 

@@ -12,8 +12,8 @@
 
 #include <array>
 
-#include "kernels/activation.h"
-#include "kernels/integer_gemm.h"
+#include "kernels/elementwise/activation.h"
+#include "kernels/int8/integer_gemm.h"
 #include "ops/op.h"
 
 namespace onnxlet {

@@ -1,6 +1,6 @@
 // MatMulBnb4, whose weights are in one of the two 4-bit formats of bitsandbytes.
-#include "kernels/codebook.h"
-#include "kernels/decoded_gemm.h"
+#include "kernels/nbit/codebook.h"
+#include "kernels/gemm/decoded_gemm.h"
 #include "ops/quantized/block_quantized.h"
 
 namespace onnxlet {

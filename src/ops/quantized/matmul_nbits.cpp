@@ -4,7 +4,7 @@
 // columns that they pick, in the type of the scales, and zeros for an index out of range.
 #include <cstring>
 
-#include "kernels/nbit_gemm.h"
+#include "kernels/nbit/nbit_gemm.h"
 #include "ops/quantized/block_quantized.h"
 #include "ops/movement/indices.h"
 

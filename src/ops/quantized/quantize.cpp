@@ -1,10 +1,10 @@
 // QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear.
-#include "kernels/quantize.h"
+#include "kernels/int8/quantize.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 #include "ops/op.h"
 
 namespace onnxlet {

@@ -1,7 +1,7 @@
 // com.microsoft.DynamicQuantizeLSTM: an LSTM on 8-bit weights [directions, depth, 4 * hidden]. The
 // whole input, and the state at each step, are quantized as DynamicQuantizeLinear does it.
-#include "kernels/integer_gemm.h"
-#include "kernels/quantize.h"
+#include "kernels/int8/integer_gemm.h"
+#include "kernels/int8/quantize.h"
 #include "ops/recurrent/recurrent_driver.h"
 
 namespace onnxlet {

@@ -1,5 +1,5 @@
 // RNN, GRU and LSTM on floating-point weights.
-#include "kernels/gemm.h"
+#include "kernels/gemm/gemm.h"
 #include "ops/recurrent/recurrent_driver.h"
 
 namespace onnxlet {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "kernels/activation.h"
+#include "kernels/elementwise/activation.h"
 
 namespace onnxlet {
 namespace {

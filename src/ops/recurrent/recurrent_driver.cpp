@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/gates.h"
+#include "kernels/elementwise/gates.h"
 
 namespace onnxlet {
 namespace {

@@ -1,5 +1,5 @@
 // The Reduce operators.
-#include "kernels/convert.h"
+#include "kernels/elementwise/convert.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/op.h"
 #include "ops/reduction/reducer.h"

@@ -1,7 +1,7 @@
 // The one reducer: any axes of a tensor of any number type.
 #pragma once
 
-#include "kernels/reduce.h"
+#include "kernels/reduction/reduce.h"
 #include "ops/call.h"
 
 namespace onnxlet {

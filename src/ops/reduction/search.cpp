@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "core/sort.h"
-#include "kernels/gather.h"
-#include "kernels/ranking.h"
+#include "kernels/movement/gather.h"
+#include "kernels/reduction/ranking.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 

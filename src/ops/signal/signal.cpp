@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numbers>
 
-#include "kernels/fft.h"
+#include "kernels/signal/fft.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 

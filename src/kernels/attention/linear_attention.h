@@ -1,0 +1,20 @@
+// The recurrence of linear attention, on a state [depth, value_depth] for each head.
+#pragma once
+
+#include "kernels/attention/attention.h"
+
+namespace onnxlet {
+
+// How many states in a row read one head of the queries, and of the keys.
+struct SharedHeads {
+  size_t query = 1;
+  size_t key = 1;
+};
+
+// Uses the sizes, operands and scale of `attention`, whose columns must be dense. `decay`, in
+// logarithms, has a column for each row of the state; `rate` is the delta rule's beta. Either may
+// be without data. The states follow each other, and are brought up to date in place.
+void attend_linearly(const Attention& attention, SharedHeads shared, const Heads& decay,
+                     const Heads& rate, float* states, Workspace& workspace);
+
+}  // namespace onnxlet

@@ -1,0 +1,28 @@
+// Steers what the compiler hands to a WebAssembly engine, whose own compiler rearranges little.
+#pragma once
+
+#include "kernels/simd/simd.h"
+
+#define UNROLLED _Pragma("GCC unroll 64")
+#define ROLLED _Pragma("GCC unroll 1")
+
+namespace onnxlet {
+
+// Hides what the compiler knows of a value, at no cost. A pointer that is pinned in a loop is kept
+// as a pointer, so constant offsets from it become part of the loads and stores.
+template <class... Values>
+ONNXLET_INLINE void pin([[maybe_unused]] Values&... values) {
+#ifdef __wasm_simd128__
+  ([](auto& value) { asm("" : "+r"(value)); }(values), ...);
+#endif
+}
+
+// A constant that is made once, before the loop that uses it, and then stays in a register or on
+// the stack. V8 builds a literal one anew in each iteration, with three instructions.
+ONNXLET_INLINE simd::f32x4 held(float constant) {
+  simd::f32x4 vector = simd::splat(constant);
+  pin(vector);
+  return vector;
+}
+
+}  // namespace onnxlet

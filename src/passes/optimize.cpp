@@ -1,8 +1,8 @@
 #include "passes/optimize.h"
 
-#include "passes/half_precision.h"
-#include "passes/rules.h"
-#include "passes/tied_weights.h"
+#include "passes/rules/half_precision.h"
+#include "passes/rules/rules.h"
+#include "passes/rules/tied_weights.h"
 
 namespace onnxlet {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "passes/fold.h"
-#include "passes/infer.h"
+#include "passes/analysis/infer.h"
 #include "passes/match.h"
 
 namespace onnxlet {

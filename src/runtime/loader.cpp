@@ -5,7 +5,7 @@
 #include "core/sort.h"
 #include "onnx/bools.h"
 #include "onnx/import.h"
-#include "passes/exporters.h"
+#include "passes/exporters/exporters.h"
 #include "passes/lower.h"
 #include "passes/optimize.h"
 #include "runtime/feeds.h"

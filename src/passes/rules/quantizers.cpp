@@ -1,10 +1,10 @@
 // Rules that keep values in bytes between the quantizers of a graph.
-#include "passes/quantizers.h"
+#include "passes/rules/quantizers.h"
 
 #include <algorithm>
 
 #include "core/elements.h"
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

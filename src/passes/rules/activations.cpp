@@ -5,7 +5,7 @@
 #include <limits>
 #include <numbers>
 
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

@@ -1,6 +1,6 @@
 // What comes before a convolution or a matrix product, and can go into it.
-#include "passes/layout.h"
-#include "passes/rules.h"
+#include "passes/rules/layout.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

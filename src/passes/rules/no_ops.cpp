@@ -1,7 +1,7 @@
 // Nodes whose output is their input.
 #include <cmath>
 
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

@@ -1,9 +1,9 @@
 // Channels-last layout for the operators that work on pictures and signals.
-#include "passes/layout.h"
+#include "passes/rules/layout.h"
 
 #include <ranges>
 
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "core/elements.h"
-#include "passes/exporters.h"
+#include "passes/exporters/exporters.h"
 #include "passes/match.h"
 
 namespace onnxlet {

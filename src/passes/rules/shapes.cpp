@@ -1,6 +1,6 @@
 // Arithmetic on shapes, done once where inference can tell its result.
 #include "core/elements.h"
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 

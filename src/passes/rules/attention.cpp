@@ -1,7 +1,7 @@
 // Attention, spelled out as two MatMuls around a Softmax. ops/attention/fused_attention.cpp has the operator.
 #include <cmath>
 
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

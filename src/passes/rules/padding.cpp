@@ -1,7 +1,7 @@
 // A Pad before a convolution or a pool becomes that operator's own padding.
 #include "core/error.h"
 #include "ops/linear/activation_attribute.h"
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

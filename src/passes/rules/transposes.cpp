@@ -4,8 +4,8 @@
 
 #include "core/sort.h"
 #include "ops/call.h"
-#include "passes/layout.h"
-#include "passes/rules.h"
+#include "passes/rules/layout.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

@@ -1,11 +1,11 @@
-#include "passes/infer_dims.h"
+#include "passes/analysis/infer_dims.h"
 
 #include <algorithm>
 
 #include "core/elements.h"
 #include "core/error.h"
 #include "passes/match.h"
-#include "passes/shape_values.h"
+#include "passes/analysis/shape_values.h"
 
 namespace onnxlet::dims {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "ops/elementwise/chain.h"
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

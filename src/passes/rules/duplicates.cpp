@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "ops/table.h"
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

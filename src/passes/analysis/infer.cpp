@@ -1,7 +1,7 @@
-#include "passes/infer.h"
+#include "passes/analysis/infer.h"
 
 #include "ops/instance.h"
-#include "passes/infer_dims.h"
+#include "passes/analysis/infer_dims.h"
 #include "passes/match.h"
 
 namespace onnxlet {

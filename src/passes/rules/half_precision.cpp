@@ -2,7 +2,7 @@
 // model can tell: at its outputs, before comparisons, Floor and the like, and where it casts to
 // 16 bits and back. A Cast to float16 before arithmetic does not round: converters put one behind
 // every input of a model that was trained in float32.
-#include "passes/half_precision.h"
+#include "passes/rules/half_precision.h"
 
 #include <unordered_map>
 

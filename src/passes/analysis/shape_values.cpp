@@ -1,4 +1,4 @@
-#include "passes/shape_values.h"
+#include "passes/analysis/shape_values.h"
 
 #include <algorithm>
 

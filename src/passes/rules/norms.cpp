@@ -1,5 +1,5 @@
 // Layer, RMS and group normalization as exporters spell them out, and batch normalization.
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

@@ -1,4 +1,4 @@
-#include "passes/tied_weights.h"
+#include "passes/rules/tied_weights.h"
 
 #include "core/error.h"
 #include "passes/match.h"

@@ -1,6 +1,6 @@
 // A 1x1 convolution is linear and mixes only channels. So two of them are one, and it can change
 // places with an operator that only averages pixels, to run where there are fewer.
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

@@ -1,6 +1,6 @@
 // Tells the sizes that a graph computes from the zeros that it writes to have a size copied.
 #include "core/elements.h"
-#include "passes/exporters.h"
+#include "passes/exporters/exporters.h"
 #include "passes/match.h"
 
 namespace onnxlet {

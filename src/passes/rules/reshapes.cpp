@@ -1,6 +1,6 @@
 // Operators that exporters wrap in a pair of Reshapes.
 #include "core/error.h"
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

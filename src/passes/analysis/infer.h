@@ -2,7 +2,7 @@
 // what a model declares of anything but its inputs plays no part.
 #pragma once
 
-#include "passes/shape_values.h"
+#include "passes/analysis/shape_values.h"
 
 namespace onnxlet {
 

@@ -2,8 +2,8 @@
 // onnxlet.QuantizedMatMul and onnxlet.QuantizedConv, which then take in what follows them.
 #include "ops/linear/activation_attribute.h"
 #include "ops/quantized/integer_product.h"
-#include "passes/quantizers.h"
-#include "passes/rules.h"
+#include "passes/rules/quantizers.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

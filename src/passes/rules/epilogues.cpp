@@ -1,7 +1,7 @@
 // What follows a convolution, a matrix product or a normalization goes into it: a scale into the
 // weights, a shift into the bias, and a residual and an activation into the epilogue.
 #include "ops/linear/activation_attribute.h"
-#include "passes/rules.h"
+#include "passes/rules/rules.h"
 
 namespace onnxlet {
 namespace {

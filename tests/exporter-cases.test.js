@@ -140,7 +140,7 @@ test("an input that is declared with shape [] takes any shape", async () => {
     nodes: [node("Relu", "x", "y"), node("Shape", "y", "shape")],
     outputs: ["y", "shape"],
   });
-  for (const x of [counting(2, 3), counting(1), f32(4)]) {
+  for (const x of [counting(2, 3), counting(1, 1), f32(4)]) {
     const { y, shape } = await runModel(bytes, { x });
     assertTensor(y, x);
     assertTensor(shape, i64(x.dims));
@@ -184,9 +184,9 @@ gives("Pad takes its pads as a row", "Pad", { inputs: [f32([5]), i64([[1, 0]])] 
 gives("Expand takes its shape as a row", "Expand", { inputs: [f32(5), i64([[2]])] }, f32([5, 5]));
 gives("ConstantOfShape does too", "ConstantOfShape", { inputs: [i64([[2]])] }, f32([0, 0]));
 gives(
-  "LayerNormalization passes over attributes that it does not know",
+  "onnxruntime's early LayerNormalization passes over attributes that it does not know",
   "LayerNormalization",
-  { inputs: [f32([1, 3]), f32([1, 1])], attrs: { epsilon: 0, origin: 1 } },
+  { opset: 13, inputs: [f32([1, 3]), f32([1, 1])], attrs: { epsilon: 0, origin: 1 } },
   f32([-1, 1]),
 );
 gives(

@@ -74,8 +74,9 @@ void optimize(Graph& graph, Folding& folding) {
 
 void widen_without_optimizing(Graph& graph, Folding& folding) {
   if (!has_halves(graph)) return;
-  constexpr Rule kTypes[] = {fix_cast_type};
-  Rewriter(graph, folding).sweep(graph, kTypes);
+  // A Cast that does nothing, or whose type is not known, would end a stretch in float32.
+  constexpr Rule kCasts[] = {remove_no_op, fix_cast_type};
+  Rewriter(graph, folding).sweep(graph, kCasts);
   widen_halves(graph, folding);
 }
 

@@ -70,10 +70,12 @@ bool has_checked_shape(const Port& input) {
   return input.declared.shape && !input.declared.shape->empty();
 }
 
-void check_feed(const Port& input, const Value& feed) {
+void accept_feed(const Port& input, Value& feed) {
   check(input.name, feed, input.declared);
   if (has_checked_shape(input)) {
     check_shape(input.name, feed.header().shape(), *input.declared.shape);
+  } else if (input.declared.shape && feed.header().shape() == Shape{1}) {
+    feed = feed.tensor().reshaped({});
   }
 }
 

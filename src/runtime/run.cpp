@@ -39,7 +39,7 @@ Run::Run(Session& session, std::vector<Value> feeds, Profile* profile)
   const std::vector<Port>& inputs = session.inputs();
   require(values_.size() == inputs.size(), "the model has {} inputs, but there are {} feeds",
           inputs.size(), values_.size());
-  for (size_t i = 0; i < inputs.size(); ++i) check_feed(inputs[i], values_[i]);
+  for (size_t i = 0; i < inputs.size(); ++i) accept_feed(inputs[i], values_[i]);
   enter(session.plan());
 }
 

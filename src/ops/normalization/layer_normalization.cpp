@@ -18,8 +18,8 @@ class LayerNormalization final : public Op {
         epsilon_(node.real("epsilon", 1e-5F)),
         stash_type_(node.type("stash_type", DType::Float32)) {
     require(is_in(stash_type_, kFloats), "stash_type may not be {}", stash_type_);
-    // Their schemas allow any further attribute.
-    if (!node.node().is("RMSNormalization")) {
+    // onnxruntime's own forms of these take any further attribute.
+    if (node.node().is("SimplifiedLayerNormalization") || node.opset() < 17) {
       for (const Attribute& attribute : node.node().attributes) node.ignore(attribute.name.c_str());
     }
   }

@@ -57,6 +57,13 @@ class Shape {
   int64_t dims_[kMaxRank];
 };
 
+// A tensor as [outer, length, inner], around the axis that an operator works along.
+struct AxisSplit {
+  size_t outer;
+  size_t length;
+  size_t inner;
+};
+
 // An axis in [-rank, rank) as an index. Throws for any other.
 size_t resolve_axis(int64_t axis, size_t rank);
 

@@ -15,7 +15,6 @@ class Graph;
 struct Attribute {
   enum class Kind : uint8_t { Int, Ints, Float, Floats, String, Strings, Tensor, Graph, Other };
 
-  // Those that only passes may set, and a model may not, start with "$".
   std::string name;
   Kind kind = Kind::Other;
   std::vector<int64_t> ints;

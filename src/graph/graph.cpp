@@ -88,6 +88,8 @@ Node& Graph::add_node(const Node& origin, std::string_view op, std::initializer_
   Node& node = add_node();
   node.op = op;
   node.name = origin.name;
+  node.origin = origin.origin;
+  node.origin.op = origin.model_op();
   for (Edge* edge : inputs) node.set_input(node.inputs().size(), edge);
   while (node.outputs.size() < output_count) add_output(node);
   return node;

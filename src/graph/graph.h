@@ -29,7 +29,7 @@ class Graph {
   Edge* add_constant(std::shared_ptr<Constant> constant);
   Edge* add_constant(Tensor tensor);
   Node& add_node();
-  // A node at the latest opset with new output edges. It takes the name of `origin`, the node
+  // A node at the latest opset with new output edges. Errors know it as `origin`, the node
   // that it stands in for.
   Node& add_node(const Node& origin, std::string_view op, std::initializer_list<Edge*> inputs,
                  size_t output_count = 1);

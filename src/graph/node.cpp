@@ -13,6 +13,8 @@ Node* Edge::sole_reader() const {
   return readers.size() == 1 && ports.empty() ? readers[0].node : nullptr;
 }
 
+NodeData::~NodeData() = default;
+
 Node::Node() = default;
 Node::~Node() = default;
 
@@ -132,6 +134,11 @@ void Node::erase(std::string_view attribute) {
   }
 }
 
-std::string Node::label() const { return format("{} node \"{}\"", op, name); }
+void Node::become(std::string_view other) {
+  origin.op = model_op();
+  op = other;
+}
+
+std::string Node::label() const { return format("{} node \"{}\"", model_op(), name); }
 
 }  // namespace onnxlet

@@ -8,12 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "core/functions.h"
 #include "graph/attribute.h"
 #include "graph/value_type.h"
 
 namespace onnxlet {
 
 class Node;
+struct OpRow;
 
 // The newest version of the default domain that is known.
 inline constexpr int kLatestOpset = 28;
@@ -43,6 +45,26 @@ struct Edge {
   std::optional<std::vector<int64_t>> dims;  // negative where unknown
 
   uint32_t scratch = 0;  // for whichever pass is running
+};
+
+// Where the channels of a node's pictures lie. A model's own are [N, C, spatial...].
+enum class Layout : uint8_t {
+  ChannelsFirst,
+  ChannelsLast,
+  ToChannelsLast,  // first in input 0, and last in the output
+};
+
+// The settings of an operator that only passes add, such as a Chain's program.
+struct NodeData {
+  virtual ~NodeData();
+};
+
+// What a user knows a node as, whatever passes have made of it.
+struct Origin {
+  std::string op;  // empty while it is the node's own
+  // Where the node works on transposed tensors: the model's axis i is their axis order[i].
+  std::vector<int64_t> input_order;
+  std::vector<int64_t> output_order;
 };
 
 class Node {
@@ -84,6 +106,9 @@ class Node {
   Attribute& reset(std::string_view attribute, Attribute::Kind kind);
   void erase(std::string_view attribute);
 
+  // Makes it a node of another operator, which errors still call by the model's.
+  void become(std::string_view other);
+  const std::string& model_op() const { return origin.op.empty() ? op : origin.op; }
   // How errors name it: Conv node "stem".
   std::string label() const;
 
@@ -95,7 +120,19 @@ class Node {
   std::vector<Attribute> attributes;
   std::vector<Edge*> outputs;  // null for one that is left out
 
-  uint32_t scratch = 0;  // for whichever pass is running
+  // Only passes set these.
+  Layout layout = Layout::ChannelsFirst;
+  Activation activation;  // of a product's epilogue
+  std::shared_ptr<NodeData> data;
+  Origin origin;
+
+  template <class T>
+  T& data_as() const {
+    return static_cast<T&>(*data);
+  }
+
+  uint32_t scratch = 0;                // for whichever pass is running
+  mutable const OpRow* row = nullptr;  // the last that find_row found
 
  private:
   friend class Graph;

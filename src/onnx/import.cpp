@@ -204,7 +204,6 @@ class Importer {
       // The standard's checker leaves these names to tools.
       if (!value || name.starts_with("__")) continue;
       if (node.find(name)) reject("{} has attribute \"{}\" twice", node.label(), name);
-      if (name.starts_with('$')) reject("{}: there is no attribute \"{}\"", node.label(), name);
       Attribute& attribute = node.attributes.emplace_back(import_attribute(*value, tensors_));
       attribute.name = name;
       for (const std::string& text : attribute.strings) {

@@ -20,7 +20,8 @@ const Shape& Call::shape(size_t index) const { return at(index).header().shape()
 
 const Tensor& ReshapeCall::input(size_t index) {
   const Tensor& tensor = at(index).tensor();
-  require(tensor.has_data(), "the elements of input {} are not at hand", index);
+  if (!tensor.has_data())
+    fail(Code::Unsupported, "the elements of input {} are not at hand", index);
   inputs_read_ |= 1U << std::min<size_t>(index, 31);
   return tensor;
 }
@@ -57,10 +58,6 @@ void ReshapeCall::declare(size_t index, DType type, const Shape& shape) {
 void ReshapeCall::declare_view(const Shape& shape) {
   outputs_[0].placeholder = at(0).tensor().placeholder().reshaped(shape);
   outputs_[0].storage = Declaration::Storage::View;
-}
-
-void ReshapeCall::keep_type(size_t index) {
-  if (index < outputs_.size()) outputs_[index].keeps_type = true;
 }
 
 void ReshapeCall::allow_in_place(size_t index) {

@@ -32,7 +32,6 @@ class Call {
 struct Declaration {
   enum class Storage : uint8_t { Undeclared, Fresh, View };
   Storage storage = Storage::Undeclared;
-  bool keeps_type = false;
   Tensor placeholder;
 };
 
@@ -40,7 +39,8 @@ class ReshapeCall : public Call {
  public:
   ReshapeCall(Inputs inputs, std::span<Declaration> outputs) : Call(inputs), outputs_(outputs) {}
 
-  // An input's elements. Reading them makes the operator reshape again when they change.
+  // An input's elements. Reading them makes the operator reshape again when they change. For a
+  // placeholder, it throws Unsupported.
   const Tensor& input(size_t index);
   std::vector<int64_t> ints(size_t index);
 
@@ -56,8 +56,6 @@ class ReshapeCall : public Call {
   void declare(size_t index, DType type, const Shape& shape);
   // The first output is the first input's elements under another shape.
   void declare_view(const Shape& shape);
-  // This output's type is final: it is not converted back from a stand-in type (see Traits).
-  void keep_type(size_t index);
   // The first output may take this input's memory if it has the same type and number of elements.
   void allow_in_place(size_t index);
 

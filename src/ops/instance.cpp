@@ -64,10 +64,8 @@ void Instance::execute(Call::Inputs inputs, uint32_t last_uses, std::span<Value*
   const RunCall call(inputs, last_uses, outputs, workspace);
   const StandIns stand_ins(row_->traits, inputs, &call);
   run(stand_ins.inputs(), last_uses, outputs, workspace);
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i]->is_tensor() && !declared_[i].keeps_type) {
-      stand_ins.restore(outputs[i]->tensor());
-    }
+  for (Value* output : outputs) {
+    if (output->is_tensor()) stand_ins.restore(output->tensor());
   }
 }
 
@@ -78,7 +76,7 @@ std::vector<Tensor> Instance::infer(Call::Inputs inputs) {
   std::vector<Tensor> outputs;
   for (const Declaration& output : declared_) {
     outputs.push_back(output.placeholder);
-    if (!output.keeps_type) stand_ins.restore(outputs.back());
+    stand_ins.restore(outputs.back());
   }
   return outputs;
 }

@@ -16,6 +16,7 @@ class Instance {
   ~Instance();
 
   const Op& op() const { return *op_; }
+  Traits traits() const { return row_->traits; }
 
   // Reshapes if need be, allocates the outputs and runs. Bit i of `last_uses` says that input i
   // is not needed afterwards. There is a place for every output of the node.

@@ -22,6 +22,7 @@ class NodeReader {
 
   const Node& node() const { return node_; }
   int opset() const { return node_.opset; }
+  bool has_channels_last() const { return node_.layout != Layout::ChannelsFirst; }
   Edge* input(size_t index) const { return node_.input(index); }
   size_t input_count() const { return node_.own_input_count(); }
   size_t output_count() const { return node_.outputs.size(); }

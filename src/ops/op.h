@@ -9,6 +9,7 @@
 #include "core/elements.h"
 #include "core/error.h"
 #include "ops/call.h"
+#include "ops/inference.h"
 #include "ops/node_reader.h"
 
 namespace onnxlet {
@@ -37,6 +38,14 @@ class Op {
   // its computation leaves this out, and allocates in `run`.
   virtual void reshape(ReshapeCall& call);
 
+  // For the optimizer: declares what is sure of the outputs where the inputs are known only in
+  // part. It may throw if the node cannot run. An operator needs none if its row's traits tell its
+  // shape, or if it is enough to know the outputs' ranks, which `reshape` is then asked for.
+  virtual void infer(InferCall& call) const;
+
+  // For folding: the steps that an element of the result takes, where the traits do not tell.
+  virtual std::optional<double> steps_per_result(const InferCall& call) const;
+
   // Computes. It is skipped when all outputs are declared, and each is empty or a view.
   virtual void run(RunCall& call);
 
@@ -53,15 +62,45 @@ Op* make(NodeReader& node) {
   return new T(node, Args...);
 }
 
-enum Traits : uint8_t {
+// All that the executor and the passes know of an operator, short of matching it by name.
+enum Traits : uint32_t {
   kPlain = 0,
+
   // Inputs are converted for the operator, and outputs of the stand-in type are converted back:
   kHalfAsFloat = 1,     // float16 and bfloat16 to float32
   kFloatsAsDouble = 2,  // all of kFloats to float64, so that a rare operator needs one loop
   kDoubleAsFloat = 4,   // float64 to float32, which loses digits
   kPackedAsBytes = 8,   // the bit patterns of the packed types to uint8
+
   kAnyValue = 16,  // takes sequences, maps and empty optionals, and owns the strings that it makes
   kRandom = 32,    // never folded, or merged with its like
+
+  // What it does. The first five take time in proportion to their inputs and outputs.
+  kElementwise = 1 << 6,  // maps each element of input 0; any other input is a single number
+  kBroadcasts = 1 << 7,   // combines the elements at one place of all inputs, which broadcast
+  kReduces = 1 << 8,      // along `axes`, an attribute or input 1, and by `keepdims`
+  kMovesData = 1 << 9,    // only copies elements
+  kReadsShape = 1 << 10,  // looks at no element
+  kKeepsShape = 1 << 11,  // output 0 has the type and the shape of input 0
+  // `reshape` reads the elements of the inputs after the first, or those of all.
+  kShapedByValues = 1 << 12,
+  kShapedByAllValues = 1 << 13,
+
+  // What folding it costs. By default that is the size of its inputs times that of its outputs.
+  kLinearTime = 1 << 14,
+  kPicks = 1 << 15,          // it reads only the elements that it gives
+  kUnboundedTime = 1 << 16,  // those sizes bound neither its time nor its scratch memory
+  kHoldsTables = 1 << 17,    // its attributes are slow to read, and bound its time
+
+  // In a model of 16-bit floats, elementwise operators and reductions compute in float32.
+  kWidens = 1 << 18,    // so does this one
+  kStepwise = 1 << 19,  // not this one: the least change of its input can be a step in its result
+  kMixesFloats = 1 << 20,  // its inputs may be of different float types
+
+  kWantsChannelsLast = 1 << 21,  // so much faster in that Layout that it is worth two Transposes
+  kEitherLayout = 1 << 22,       // takes the Layout that its input has
+
+  kExtendsStandard = 1 << 23,  // is the standard's operator of that name, with an epilogue
 };
 
 constexpr Traits operator|(Traits a, Traits b) { return static_cast<Traits>(+a | +b); }

@@ -4,32 +4,13 @@
 
 #include "ops/instance.h"
 #include "ops/table.h"
+#include "passes/analysis/shape_values.h"
 
 namespace onnxlet {
 namespace {
 
 // Loading a recipe, and dropping one, recurse.
 constexpr size_t kMaxRecipeDepth = 64;
-
-// Their time is in proportion to their inputs and outputs.
-constexpr std::string_view kLinearOperators =
-    " Abs Add And BatchNormalization BitShift BitwiseAnd BitwiseOr BitwiseXor Cast CastLike Clip"
-    " Concat ConstantOfShape Cos CumSum DequantizeLinear Div DynamicQuantizeLinear Equal Erf Exp"
-    " Expand Flatten Floor Gather GatherND Greater GreaterOrEqual LayerNormalization Less"
-    " LessOrEqual Log Max Min Mod Mul Neg Not Or Pad Pow QuantizeLinear Range Reciprocal ReduceL2"
-    " ReduceMean ReduceSum Relu Reshape ScatterND Shape Sigmoid Sin Size Slice Softmax Softplus"
-    " Split Sqrt Squeeze Sub Tanh Tile Transpose Trilu Unsqueeze Where Xor ";
-
-// The sizes of their inputs and outputs do not bound their time, or their scratch memory. Nor do
-// those of the classical models, whose weights are attributes.
-constexpr std::string_view kUnboundedOperators =
-    " ConvInteger DeformConv Det GRU GridSample LSTM QLinearConv RNN RegexFullMatch RoiAlign"
-    " TfIdfVectorizer com.microsoft.DynamicQuantizeLSTM com.microsoft.GroupQueryAttention"
-    " com.microsoft.QLinearConv onnxlet.QuantizedConv ";
-
-bool is_among(const Node& node, std::string_view operators) {
-  return operators.find(format(" {} ", node.op)) != std::string_view::npos;
-}
 
 // Values, and the pointers to them that an operator takes.
 struct Operands {
@@ -66,6 +47,7 @@ class NodeRecipe final : public Recipe {
     }
   }
 
+  const Op& op() const { return instance_.op(); }
   std::vector<Tensor> infer() { return instance_.infer(Operands(inputs).pointers); }
 
   Tensor compute(Workspace& workspace) override {
@@ -97,30 +79,27 @@ bool is_candidate(const Node& node, const Folding& folding) {
   for (const Edge* edge : node.inputs()) {
     if (edge && !edge->constant) return false;
   }
-  if (node.op.starts_with("ai.onnx.ml.")) return false;
-  // Between three operands, a partial product may be larger than any of them and the result.
-  if (node.is("Einsum") ? node.inputs().size() > 2 : is_among(node, kUnboundedOperators)) {
-    return false;
-  }
   const OpRow* row = find_row(node);
-  return row && row->implementation.create && (row->traits & kRandom) == 0 &&
+  return row && row->implementation.create &&
+         (row->traits & (kRandom | kUnboundedTime | kHoldsTables)) == 0 &&
          node.subgraphs().empty() && (folding.dequantizes || !node.is("DequantizeLinear"));
 }
 
-// Picking from a large tensor costs only what is picked, unless all of it is unpacked first.
-bool only_picks(const Node& node) {
-  return node.is("Shape") || (is_among(node, " Gather Slice ") &&
-                              !is_in(node.input(0)->constant->tensor.type(), kPacked));
-}
-
-double steps_per_result(const Node& node) {
-  if (is_among(node, " Max Min ")) return static_cast<double>(node.inputs().size());
-  // The remainder of floats takes a round for each bit of their quotient.
-  return node.is("Mod") && is_in(node.input(0)->constant->tensor.type(), kFloats) ? 256 : 1;
+// From the number of elements that go in and come out.
+double steps_of(const Node& node, const Op& op, double in, double out) {
+  if (const auto steps = op.steps_per_result(InferCall(node, values_of))) return *steps * out;
+  // Picking from a large tensor costs only what is picked, unless all of it is unpacked first.
+  if (has_any(&node, kReadsShape) ||
+      (has_any(&node, kPicks) && !is_in(node.input(0)->type, kPacked))) {
+    return out;
+  }
+  const bool is_linear =
+      has_any(&node, kElementwise | kBroadcasts | kReduces | kMovesData | kLinearTime);
+  return is_linear ? in + out : in * out;
 }
 
 // Takes the node's cost out of the budget, if that has enough.
-bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& folding) {
+bool can_afford(const Node& node, const Op& op, std::span<const Tensor> outputs, Folding& folding) {
   double elements[2] = {1, 1};  // in, out
   double growth = 0;
   const auto bytes_of = [](const Tensor& tensor) {
@@ -143,12 +122,7 @@ bool can_afford(const Node& node, std::span<const Tensor> outputs, Folding& fold
     growth += bytes_of(output);
   }
 
-  double steps = elements[0] * elements[1];
-  if (node.is("MatMul")) {
-    steps = elements[1] * static_cast<double>(node.input(0)->constant->tensor.dim(-1) + 1) / 16;
-  } else if (is_among(node, kLinearOperators)) {
-    steps = (only_picks(node) ? 0 : elements[0]) + elements[1] * steps_per_result(node);
-  }
+  double steps = steps_of(node, op, elements[0], elements[1]);
   // Each output has a recipe of its own.
   const auto count = static_cast<double>(outputs.size());
   steps = (steps + 16 * count) * count;
@@ -171,11 +145,12 @@ std::vector<std::shared_ptr<Constant>> results_of(const Node& node, Folding& fol
     // A string's size is not known beforehand.
     if (output.type() == DType::Undefined || output.type() == DType::String) return {};
   }
-  if (recipe->depth > kMaxRecipeDepth || !can_afford(node, outputs, folding)) return {};
+  if (recipe->depth > kMaxRecipeDepth || !can_afford(node, recipe->op(), outputs, folding))
+    return {};
 
   bool has_elements = true;
   for (const Edge* edge : node.inputs()) has_elements = has_elements && (!edge || edge->known());
-  if (node.is("Shape") || node.is("Size")) has_elements = true;
+  if (has_any(&node, kReadsShape)) has_elements = true;
   std::vector<std::shared_ptr<Constant>> results;
   for (const Tensor& output : outputs) {
     if (!recipe) recipe = std::make_unique<NodeRecipe>(node, results.size());

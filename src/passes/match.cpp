@@ -19,19 +19,9 @@ bool is_listed(std::string_view name, std::string_view names) {
 
 }  // namespace
 
-const char kUnaryOps[] =
-    "Relu Clip Sigmoid Tanh Erf Sqrt Exp Log Neg Abs Reciprocal LeakyRelu HardSigmoid HardSwish "
-    "Gelu Swish Mish Softplus Softsign Elu Selu Celu Sin Cos Floor Ceil Round Sign Not";
-const char kBroadcastOps[] =
-    "Add Mul Sub Div Pow Max Min Sum Mean Mod PRelu And Or Xor onnxlet.Atan2";
-const char kComparisons[] = "Equal Less Greater LessOrEqual GreaterOrEqual";
-const char kReductions[] =
-    "ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare";
-
 bool is_one_of(const Node* node, std::string_view ops) {
   if (!node || !is_listed(node->op, ops)) return false;
-  return node->opset >= 7 ||
-         !(is_listed(node->op, kBroadcastOps) || is_listed(node->op, kComparisons));
+  return node->opset >= 7 || (find_row(*node)->traits & kBroadcasts) == 0;
 }
 
 Node* made_by(const Edge* edge, std::string_view ops) {
@@ -43,10 +33,6 @@ Node* made_only_by(const Edge* edge, std::string_view ops) {
   return edge && edge->sole_reader() ? made_by(edge, ops) : nullptr;
 }
 
-Node* read_only_by(const Edge* edge, std::string_view ops) {
-  return edge && is_one_of(edge->sole_reader(), ops) ? edge->sole_reader() : nullptr;
-}
-
 Edge* other_input(const Node& node, const Edge* edge) {
   return node.input(node.input(0) == edge ? 1 : 0);
 }
@@ -54,6 +40,8 @@ Edge* other_input(const Node& node, const Edge* edge) {
 bool is_wide(const Node& node) {
   return node.inputs().size() > kWide || node.outputs.size() > kWide;
 }
+
+bool has_channels_last(const Node& node) { return node.layout != Layout::ChannelsFirst; }
 
 bool has_one_output(const Node& node) {
   for (size_t i = 1; i < node.outputs.size(); ++i) {
@@ -73,28 +61,6 @@ bool is_constant(const Edge* edge) { return edge && edge->constant; }
 bool is_vector(const Edge* edge, int64_t size) {
   return is_float(edge) && rank_of(edge) == 1 && size > 0 && dim_of(edge, 0) == size;
 }
-
-int rank_of(const Edge* edge) {
-  return edge && edge->dims ? static_cast<int>(edge->dims->size()) : -1;
-}
-
-int64_t dim_of(const Edge* edge, int64_t axis) {
-  const int rank = rank_of(edge);
-  if (axis < 0) axis += rank;
-  return axis >= 0 && axis < rank ? (*edge->dims)[axis] : kUnknownDim;
-}
-
-int64_t count_of(const Edge* edge) {
-  if (rank_of(edge) < 0) return -1;
-  int64_t count = 1;
-  for (const int64_t dim : *edge->dims) {
-    if (dim < 0 || dim > kMaxElements || count * dim > kMaxElements) return -1;
-    count *= dim;
-  }
-  return count;
-}
-
-Shape dims_of(const Edge* edge) { return Shape(*edge->dims); }
 
 bool is_last_axis(const Edge* edge, int64_t axis) {
   return axis == -1 || (axis >= 0 && axis == rank_of(edge) - 1);
@@ -120,12 +86,7 @@ std::optional<Shape> list_of(const Node& node, std::string_view attribute, size_
     if (values.size() > kMaxRank) return {};
     return Shape(values);
   }
-  const Tensor* list = edge->known();
-  if (!list || list->rank() != 1 || list->size() > kMaxRank ||
-      !is_in(list->type(), types(DType::Int32, DType::Int64))) {
-    return {};
-  }
-  return Shape(to_ints(*list));
+  return numbers_of(edge);
 }
 
 std::optional<Shape> reduced_axes(const Node& node) {

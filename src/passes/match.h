@@ -5,7 +5,9 @@
 #include <optional>
 #include <string_view>
 
+#include "graph/dims.h"
 #include "graph/graph.h"
+#include "ops/table.h"
 
 namespace onnxlet {
 
@@ -22,11 +24,10 @@ bool is_wide(const Node& node);
 Node* made_by(const Edge* edge, std::string_view ops);
 // The same, for an edge that one node alone reads, so that the producer can go with the pattern.
 Node* made_only_by(const Edge* edge, std::string_view ops);
-// The edge's sole reader, if it is one of `ops`.
-Node* read_only_by(const Edge* edge, std::string_view ops);
 
 // Of a node's first two inputs, the one that is not `edge`.
 Edge* other_input(const Node& node, const Edge* edge);
+bool has_channels_last(const Node& node);
 // Whether the node has a first output, and all others are left out.
 bool has_one_output(const Node& node);
 
@@ -38,12 +39,6 @@ bool is_constant(const Edge* edge);
 // Whether the edge is float32 and has one dimension, of this known size.
 bool is_vector(const Edge* edge, int64_t size);
 
-// Each of these is negative where it is not known. An axis may count from the end.
-int rank_of(const Edge* edge);
-int64_t dim_of(const Edge* edge, int64_t axis);
-int64_t count_of(const Edge* edge);
-// For an edge whose rank is known.
-Shape dims_of(const Edge* edge);
 // Where the rank is unknown, only -1 is.
 bool is_last_axis(const Edge* edge, int64_t axis);
 
@@ -92,11 +87,5 @@ bool acts_on_channels(const WithConstant& step);
 std::optional<double> factor_of(const WithConstant& step);
 // What is left of an edge without such steps, where it alone reads them. They go into `factor`.
 Edge* without_factors(Edge* edge, double& factor);
-
-// Classes of operators, for is_one_of.
-extern const char kUnaryOps[];      // elementwise on input 0, whose type they keep
-extern const char kBroadcastOps[];  // elementwise on all inputs, with the type of the first
-extern const char kComparisons[];
-extern const char kReductions[];
 
 }  // namespace onnxlet

@@ -115,6 +115,9 @@ Node& Rewriter::copy(const Node& node) {
   Node& added = graph_->add_node(node, node.op, {}, 0);
   added.opset = node.opset;
   added.attributes = node.attributes;
+  added.layout = node.layout;
+  added.activation = node.activation;
+  added.data = node.data;
   for (Edge* input : node.inputs()) added.set_input(added.inputs().size(), input);
   for (const Edge* output : node.outputs) {
     if (output) {
@@ -154,7 +157,10 @@ Edge* Rewriter::transposed(Edge* edge, const Shape& permutation) {
     edge = edge->producer->input(0);
   }
   if (order == all_axes(order.size()) && rank_of(edge) == order.size()) return edge;
-  return add("Transpose", {edge}).set_integers("perm", order).output();
+  Node& transpose = add("Transpose", {edge}).set_integers("perm", order);
+  transpose.origin.input_order.clear();
+  transpose.origin.output_order.clear();
+  return transpose.output();
 }
 
 bool Rewriter::replace(Node& node, Edge* with) {

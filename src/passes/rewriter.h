@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "passes/fold.h"
 #include "passes/analysis/infer.h"
+#include "passes/fold.h"
 #include "passes/match.h"
 
 namespace onnxlet {

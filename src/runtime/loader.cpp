@@ -11,6 +11,7 @@
 #include "runtime/feeds.h"
 #include "runtime/inspect.h"
 #include "runtime/plan.h"
+#include "runtime/rehearsal.h"
 
 namespace onnxlet {
 namespace {
@@ -175,6 +176,7 @@ struct Loader::State {
   std::vector<Constant*> early{};
   std::unique_ptr<Plan> plan{};
   std::vector<PendingStep> pending{};
+  std::vector<std::byte> source{};
   Read read{};
   Constant* being_read = nullptr;
 };
@@ -188,6 +190,9 @@ Loader::Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool
     state_->unopened = ends_of_files(graph);
     state_->early = early_constants(graph);
   });
+  if (state_->options.optimize && model.size() <= kMaxRehearsedModelBytes) {
+    state_->source.assign(model.begin(), model.end());
+  }
 }
 
 Loader::~Loader() = default;
@@ -208,7 +213,8 @@ uint64_t Loader::stored_bytes() const { return state_->model.stored_bytes; }
 std::unique_ptr<Session> Loader::take_session() {
   Graph& graph = *state_->model.graph;
   return std::make_unique<Session>(std::move(graph.inputs), std::move(graph.outputs),
-                                   std::move(state_->plan), state_->threads);
+                                   std::move(state_->plan), std::move(state_->source),
+                                   state_->threads);
 }
 
 }  // namespace onnxlet

@@ -1,5 +1,7 @@
 #include "runtime/plan.h"
 
+#include "ops/table.h"
+
 namespace onnxlet {
 namespace {
 
@@ -36,7 +38,10 @@ class Planner {
 
   void add_step(Node& node, Step& step) {
     step.name = node.name;
-    step.op = node.op;
+    step.label = node.label();
+    step.op = has_any(&node, kExtendsStandard) ? node.op.substr(node.op.find('.') + 1) : node.op;
+    step.input_orders = input_orders(node);
+    step.output_order = node.origin.output_order;
     step.own_inputs = node.own_input_count();
     for (Edge* edge : node.outputs) {
       Slot slot = edge ? slot_if_read(*edge) : kNoSlot;

@@ -8,6 +8,7 @@
 
 #include "graph/graph.h"
 #include "ops/instance.h"
+#include "runtime/model_terms.h"
 
 namespace onnxlet {
 
@@ -30,8 +31,13 @@ struct Step {
   std::vector<Slot> outputs;
   std::vector<Slot> expiring;  // emptied after the step
   std::vector<std::unique_ptr<Plan>> subplans;
+
+  // For errors and profiles.
   std::string name;
-  std::string op;
+  std::string op;     // the operator that runs
+  std::string label;  // as Node::label
+  AxisOrders input_orders;
+  std::vector<int64_t> output_order;
 };
 
 struct Plan {

@@ -4,6 +4,7 @@
 
 #include "runtime/feeds.h"
 #include "runtime/plan.h"
+#include "runtime/rehearsal.h"
 
 namespace onnxlet {
 
@@ -24,10 +25,11 @@ struct Frame {
 
 namespace {
 
-std::vector<std::optional<Shape>> shapes_of(std::span<Value* const> values) {
-  std::vector<std::optional<Shape>> shapes(values.size());
+std::vector<std::optional<Shape>> input_shapes(const Step& step, std::span<Value* const> values) {
+  std::vector<std::optional<Shape>> shapes;
   for (size_t i = 0; i < values.size(); ++i) {
-    if (values[i] && values[i]->is_tensor()) shapes[i] = values[i]->header().shape();
+    const bool has_order = i < step.input_orders.size();
+    shapes.push_back(shape_in_model(values[i], has_order ? Ints(step.input_orders[i]) : Ints()));
   }
   return shapes;
 }
@@ -40,6 +42,10 @@ Run::Run(Session& session, std::vector<Value> feeds, Profile* profile)
   require(values_.size() == inputs.size(), "the model has {} inputs, but there are {} feeds",
           inputs.size(), values_.size());
   for (size_t i = 0; i < inputs.size(); ++i) accept_feed(inputs[i], values_[i]);
+  if (!session.model().empty()) {
+    outlines_.reserve(values_.size());
+    for (const Value& feed : values_) outlines_.push_back(outline_of(feed));
+  }
   enter(session.plan());
 }
 
@@ -123,7 +129,7 @@ void Run::execute(Step& step) {
   const std::span<Value*> outputs(operands_.data() + input_count, operand);
 
   if (profile_) {
-    profile_->push_back({step.name, step.op, "", 0, 0, shapes_of(inputs), {}});
+    profile_->push_back({step.name, step.op, "", 0, 0, input_shapes(step, inputs), {}});
     profile_->back().start = now_ms();
   }
   step.instance->execute(inputs, step.last_uses, outputs, session_.workspace());
@@ -131,7 +137,9 @@ void Run::execute(Step& step) {
     NodeRecord& record = profile_->back();
     record.duration = now_ms() - record.start;
     record.kernel = step.instance->op().kernel();
-    record.output_shapes = shapes_of(outputs);
+    for (const Value* output : outputs) {
+      record.output_shapes.push_back(shape_in_model(output, step.output_order));
+    }
   }
   complete(step);
 }
@@ -173,15 +181,14 @@ void Run::fail_in_step() {
   const Error error = current_error();
   Frame& frame = frames_.back();
   if (frame.next == frame.plan->steps.size()) throw error;
-  const Step& step = frame.step();
-  std::string inputs;
-  for (size_t i = 0; i < step.own_inputs; ++i) {
-    const Value* value = frame.input(step.inputs[i]);
-    if (!value || !value->is_tensor()) continue;
-    inputs += format("{}{} {}", inputs.empty() ? " on " : ", ", value->header().type(),
-                     value->header().shape());
+  const bool is_refusal = error.code == Code::InvalidInput || error.code == Code::Limit;
+  if (is_refusal && !session_.model().empty()) {
+    rehearse(session_.model(), outlines_, session_.workspace());
   }
-  fail(error.code, "{} node \"{}\"{}: {}", step.op, step.name, inputs, error.message);
+  const Step& step = frame.step();
+  std::vector<Value*> inputs;
+  for (size_t i = 0; i < step.own_inputs; ++i) inputs.push_back(frame.input(step.inputs[i]));
+  fail_at(step.label, inputs, step.input_orders, error);
 }
 
 }  // namespace onnxlet

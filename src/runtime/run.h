@@ -45,6 +45,7 @@ class Run {
   std::vector<Frame> frames_;
   std::vector<Value> values_;  // arguments and results, on their way into or out of a frame
   std::vector<Value*> operands_;
+  std::vector<Value> outlines_;  // of the feeds, for a rehearsal
 };
 
 }  // namespace onnxlet

@@ -5,11 +5,12 @@
 namespace onnxlet {
 
 Session::Session(std::vector<Port> inputs, std::vector<Port> outputs, std::unique_ptr<Plan> plan,
-                 ThreadPool& threads)
+                 std::vector<std::byte> model, ThreadPool& threads)
     : inputs_(std::move(inputs)),
       outputs_(std::move(outputs)),
       workspace_(threads),
-      plan_(std::move(plan)) {
+      plan_(std::move(plan)),
+      model_(std::move(model)) {
   for (Port& port : inputs_) port.edge = nullptr;
   for (Port& port : outputs_) port.edge = nullptr;
 }

@@ -15,7 +15,7 @@ struct Plan;
 class Session {
  public:
   Session(std::vector<Port> inputs, std::vector<Port> outputs, std::unique_ptr<Plan> plan,
-          ThreadPool& threads);
+          std::vector<std::byte> model, ThreadPool& threads);
   ~Session();
 
   // Names and declared types; their edges are gone. Initializers are not among the inputs.
@@ -25,12 +25,15 @@ class Session {
   // Feeds are best allocated here, so that a steady run allocates nothing.
   Workspace& workspace() { return workspace_; }
   Plan& plan() { return *plan_; }
+  // The model without its large tensors, for runtime/rehearsal.h. Empty if it was not kept.
+  std::span<const std::byte> model() const { return model_; }
 
  private:
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   Workspace workspace_;
   std::unique_ptr<Plan> plan_;
+  std::vector<std::byte> model_;
 };
 
 }  // namespace onnxlet

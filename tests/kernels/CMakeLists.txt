@@ -4,7 +4,7 @@ add_library(gtest STATIC EXCLUDE_FROM_ALL
 target_include_directories(gtest SYSTEM PUBLIC ${ONNXLET_GTEST_SOURCE}/include)
 target_include_directories(gtest PRIVATE ${ONNXLET_GTEST_SOURCE})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 onnxlet_objects(kernel-cases ${sources})
 target_link_libraries(kernel-cases PUBLIC gtest)
 

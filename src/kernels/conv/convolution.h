@@ -1,8 +1,8 @@
 // Convolution of channels-last float images.
 #pragma once
 
-#include "kernels/conv/filter.h"
 #include "core/window.h"
+#include "kernels/conv/filter.h"
 
 namespace onnxlet {
 

@@ -6,35 +6,9 @@
 #include <cstdint>
 
 #include "core/dtype.h"
+#include "core/functions.h"
 
 namespace onnxlet {
-
-enum class BinaryKind : uint8_t {
-  Add,
-  Sub,
-  Mul,
-  Div,
-  Min,  // NaN if either is, as is Max
-  Max,
-  PRelu,
-  Pow,
-  Atan2,
-  Mod,   // with the sign of the divisor
-  Fmod,  // with the sign of the dividend
-  ShiftLeft,
-  ShiftRight,
-  And,
-  Or,
-  Xor,
-  Equal,
-  Less,
-  LessOrEqual,
-};
-
-constexpr bool is_bitwise(BinaryKind kind) {
-  return kind >= BinaryKind::And && kind <= BinaryKind::Xor;
-}
-constexpr bool is_comparison(BinaryKind kind) { return kind >= BinaryKind::Equal; }
 
 using BinaryLoop = void (*)(const void* a, const void* b, void* y, size_t count);
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/error.h"
-#include "kernels/simd/copy_run.h"
 #include "kernels/movement/strided_copy.h"
+#include "kernels/simd/copy_run.h"
 
 namespace onnxlet {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/dtype.h"
-#include "core/workspace.h"
 #include "core/window.h"
+#include "core/workspace.h"
 
 namespace onnxlet {
 

@@ -1,8 +1,8 @@
 #include "kernels/int8/integer_gemm.h"
 
 #include "kernels/int8/integer_microkernel.h"
-#include "kernels/simd/integer_simd.h"
 #include "kernels/int8/integer_winograd.h"
+#include "kernels/simd/integer_simd.h"
 
 namespace onnxlet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/simd/copy_run.h"
 #include "kernels/movement/strided_copy.h"
+#include "kernels/simd/copy_run.h"
 
 namespace onnxlet {
 namespace {

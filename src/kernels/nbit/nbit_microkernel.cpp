@@ -1,8 +1,8 @@
 #include "kernels/nbit/nbit_microkernel.h"
 
-#include "kernels/simd/integer_simd.h"
 #include "kernels/gemm/microkernel.h"
 #include "kernels/nbit/nbit_panel.h"
+#include "kernels/simd/integer_simd.h"
 
 namespace onnxlet {
 namespace {

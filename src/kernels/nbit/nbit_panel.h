@@ -8,8 +8,8 @@
 
 #include <bit>
 
-#include "kernels/simd/lanes.h"
 #include "kernels/nbit/nbit_matrix.h"
+#include "kernels/simd/lanes.h"
 
 namespace onnxlet {
 

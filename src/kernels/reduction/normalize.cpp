@@ -1,7 +1,7 @@
 #include "kernels/reduction/normalize.h"
 
-#include "kernels/simd/lanes.h"
 #include "kernels/reduction/reduce.h"
+#include "kernels/simd/lanes.h"
 
 namespace onnxlet {
 namespace {

@@ -4,19 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/shape.h"
 #include "core/workspace.h"
 
 namespace onnxlet {
 
 // Min and Max give NaN if any element is.
 enum class Reduction : uint8_t { Sum, SumAbs, SumSquare, Min, Max, Product };
-
-// A tensor as [outer, length, inner], around the axis that an operator works along.
-struct AxisSplit {
-  size_t outer;
-  size_t length;
-  size_t inner;
-};
 
 // Neither takes Product. Long sums are split in halves, so that their error grows with the
 // logarithm of their length. x is over-read by up to Buffer::kSlack bytes.

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "ops/attention/key_value_cache.h"
-#include "ops/op.h"
 #include "ops/attention/plain_attention.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {

@@ -1,9 +1,9 @@
 // The preview's FlexAttention. Its subgraphs see the whole score matrix, so that is held.
 #include "kernels/reduction/softmax.h"
-#include "ops/linear/contraction.h"
 #include "ops/attention/heads.h"
-#include "ops/op.h"
 #include "ops/attention/plain_attention.h"
+#include "ops/linear/contraction.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {

@@ -3,13 +3,13 @@
 // sliding_window_cache it has a fixed number of rows, and its first hold the latest tokens.
 #include <algorithm>
 
-#include "kernels/reduction/normalize.h"
 #include "kernels/movement/strided_copy.h"
+#include "kernels/reduction/normalize.h"
 #include "ops/attention/key_value_cache.h"
-#include "ops/op.h"
 #include "ops/attention/plain_attention.h"
 #include "ops/attention/quantized_cache.h"
 #include "ops/attention/rotation.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {

@@ -6,10 +6,10 @@
 #include <cfloat>
 
 #include "kernels/movement/strided_copy.h"
-#include "ops/elementwise/elementwise.h"
 #include "ops/attention/key_value_cache.h"
-#include "ops/op.h"
 #include "ops/attention/plain_attention.h"
+#include "ops/elementwise/elementwise.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {

@@ -2,8 +2,8 @@
 // and in what they do without a position for each token. MRotaryEmbedding has three for each.
 #include <algorithm>
 
-#include "ops/op.h"
 #include "ops/attention/rotation.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {

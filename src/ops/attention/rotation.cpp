@@ -1,8 +1,8 @@
 #include "ops/attention/rotation.h"
 
 #include "core/error.h"
-#include "kernels/elementwise/convert.h"
 #include "kernels/attention/rotary.h"
+#include "kernels/elementwise/convert.h"
 
 namespace onnxlet {
 

@@ -1,8 +1,8 @@
 // Loop and Scan.
 #include <algorithm>
 
-#include "ops/op.h"
 #include "ops/control/parts.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {

@@ -1,8 +1,8 @@
 // The operators on sequences and optionals.
 #include <algorithm>
 
-#include "ops/op.h"
 #include "ops/control/parts.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {

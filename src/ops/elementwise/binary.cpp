@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "ops/elementwise/elementwise.h"
-#include "ops/op.h"
 #include "ops/elementwise/unary.h"
+#include "ops/op.h"
 
 namespace onnxlet {
 namespace {
@@ -52,6 +52,18 @@ class Binary final : public Op {
     operands[first_] = {&call.shape(0), size_of(call.type(0))};
     operands[1 - first_] = {&second, size_of(call.type(1))};
     broadcaster_ = Broadcaster(shape, operands);
+  }
+
+  void infer(InferCall& call) const override {
+    if (is_old_) return;
+    const DType type = kind_ == Pow ? call.type(0) : call.shared_type();
+    call.declare(0, is_comparison(kind_) ? DType::Bool : type, call.broadcast_dims());
+  }
+
+  // The remainder of floats takes a round for each bit of their quotient.
+  std::optional<double> steps_per_result(const InferCall& call) const override {
+    if ((kind_ != Mod && kind_ != Fmod) || !is_in(call.type(0), kFloats)) return {};
+    return 256;
   }
 
   void run(RunCall& call) override {
@@ -133,6 +145,14 @@ class Variadic final : public Op {
     call.allow_in_place(1);
   }
 
+  void infer(InferCall& call) const override {
+    call.declare(0, call.shared_type(), call.broadcast_dims());
+  }
+
+  std::optional<double> steps_per_result(const InferCall& call) const override {
+    return 2 * call.input_count();
+  }
+
   void run(RunCall& call) override {
     Tensor& y = call.output();
     for (size_t i = 1; i < call.input_count(); ++i) {
@@ -165,6 +185,10 @@ class Where final : public Op {
     broadcaster_ = Broadcaster(shape, operands);
   }
 
+  void infer(InferCall& call) const override {
+    call.declare(0, call.type(1), call.broadcast_dims());
+  }
+
   void run(RunCall& call) override {
     const void* operands[] = {call.input(0).raw(), call.input(1).raw(), call.input(2).raw()};
     const size_t size = size_of(call.type(1));
@@ -180,31 +204,41 @@ class Where final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"Add", {1}, {2, 2}, kNumbers, make<Binary, Add>},
-    {"And", {1}, {2, 2}, kBool, make<Binary, And>},
-    {"BitShift", {11}, {2, 2}, kIntegers, make<Binary, ShiftLeft>},
-    {"BitwiseAnd", {18}, {2, 2}, kIntegers, make<Binary, And>},
-    {"BitwiseOr", {18}, {2, 2}, kIntegers, make<Binary, Or>},
-    {"BitwiseXor", {18}, {2, 2}, kIntegers, make<Binary, Xor>},
-    {"Div", {1}, {2, 2}, kNumbers, make<Binary, Div>},
-    {"Equal", {1}, {2, 2}, kNumbers | kBool | kString, make<Binary, Equal>},
-    {"Greater", {1}, {2, 2}, kNumbers, make<Binary, Less, Order::Swapped>},
-    {"GreaterOrEqual", {12}, {2, 2}, kNumbers, make<Binary, LessOrEqual, Order::Swapped>},
-    {"Less", {1}, {2, 2}, kNumbers, make<Binary, Less>},
-    {"LessOrEqual", {12}, {2, 2}, kNumbers, make<Binary, LessOrEqual>},
-    {"Max", {1}, {1, kOpen}, kNumbers, make<Variadic, Max>},
-    {"Mean", {1}, {1, kOpen}, kFloats, make<Variadic, Div>, kHalfAsFloat},
-    {"Min", {1}, {1, kOpen}, kNumbers, make<Variadic, Min>},
-    {"Mod", {10}, {2, 2}, kNumbers, make<Binary, Mod>},
-    {"Mul", {1}, {2, 2}, kNumbers, make<Binary, Mul>},
-    {"Or", {1}, {2, 2}, kBool, make<Binary, Or>},
-    {"PRelu", {1}, {2, 2}, kNumbers, make<Binary, PRelu>},
-    {"Pow", {1}, {2, 2}, kFloats | kSigned, make<Binary, Pow>},
-    {"Sub", {1}, {2, 2}, kNumbers, make<Binary, Sub>},
-    {"Sum", {1}, {1, kOpen}, kFloats, make<Variadic, Add>, kHalfAsFloat},
-    {"Where", {9}, {3, 3}, kBool, make<Where>},
-    {"Xor", {1}, {2, 2}, kBool, make<Binary, Xor>},
-    {"onnxlet.Atan2", {1}, {2, 2}, kFloats, make<Binary, Atan2>},
+    {"Add", {1}, {2, 2}, kNumbers, make<Binary, Add>, kBroadcasts},
+    {"And", {1}, {2, 2}, kBool, make<Binary, And>, kBroadcasts},
+    {"BitShift", {11}, {2, 2}, kIntegers, make<Binary, ShiftLeft>, kBroadcasts},
+    {"BitwiseAnd", {18}, {2, 2}, kIntegers, make<Binary, And>, kBroadcasts},
+    {"BitwiseOr", {18}, {2, 2}, kIntegers, make<Binary, Or>, kBroadcasts},
+    {"BitwiseXor", {18}, {2, 2}, kIntegers, make<Binary, Xor>, kBroadcasts},
+    {"Div", {1}, {2, 2}, kNumbers, make<Binary, Div>, kBroadcasts},
+    {"Equal",
+     {1},
+     {2, 2},
+     kNumbers | kBool | kString,
+     make<Binary, Equal>,
+     kBroadcasts | kStepwise},
+    {"Greater", {1}, {2, 2}, kNumbers, make<Binary, Less, Order::Swapped>, kBroadcasts | kStepwise},
+    {"GreaterOrEqual",
+     {12},
+     {2, 2},
+     kNumbers,
+     make<Binary, LessOrEqual, Order::Swapped>,
+     kBroadcasts | kStepwise},
+    {"Less", {1}, {2, 2}, kNumbers, make<Binary, Less>, kBroadcasts | kStepwise},
+    {"LessOrEqual", {12}, {2, 2}, kNumbers, make<Binary, LessOrEqual>, kBroadcasts | kStepwise},
+    {"Max", {1}, {1, kOpen}, kNumbers, make<Variadic, Max>, kBroadcasts},
+    {"Mean", {1}, {1, kOpen}, kFloats, make<Variadic, Div>, kHalfAsFloat | kBroadcasts},
+    {"Min", {1}, {1, kOpen}, kNumbers, make<Variadic, Min>, kBroadcasts},
+    {"Mod", {10}, {2, 2}, kNumbers, make<Binary, Mod>, kBroadcasts | kStepwise},
+    {"Mul", {1}, {2, 2}, kNumbers, make<Binary, Mul>, kBroadcasts},
+    {"Or", {1}, {2, 2}, kBool, make<Binary, Or>, kBroadcasts},
+    {"PRelu", {1}, {2, 2}, kNumbers, make<Binary, PRelu>, kBroadcasts},
+    {"Pow", {1}, {2, 2}, kFloats | kSigned, make<Binary, Pow>, kBroadcasts | kMixesFloats},
+    {"Sub", {1}, {2, 2}, kNumbers, make<Binary, Sub>, kBroadcasts},
+    {"Sum", {1}, {1, kOpen}, kFloats, make<Variadic, Add>, kHalfAsFloat | kBroadcasts},
+    {"Where", {9}, {3, 3}, kBool, make<Where>, kBroadcasts | kMovesData},
+    {"Xor", {1}, {2, 2}, kBool, make<Binary, Xor>, kBroadcasts},
+    {"onnxlet.Atan2", {1}, {2, 2}, kFloats, make<Binary, Atan2>, kBroadcasts},
 };
 
 }  // namespace

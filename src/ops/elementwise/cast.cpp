@@ -97,6 +97,10 @@ class Cast final : public Op {
     }
   }
 
+  void infer(InferCall& call) const override {
+    call.declare(0, to_ == DType::Undefined ? call.type(1) : to_, call.dims(0));
+  }
+
   void run(RunCall& call) override {
     const Tensor& x = call.input(0);
     Tensor& y = call.output();
@@ -145,9 +149,9 @@ class BitCast final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"BitCast", {26}, {1, 1}, kAnyType & ~kString, make<BitCast>},
-    {"Cast", {1}, {1, 1}, kAnyType & ~kComplex, make<Cast>},
-    {"CastLike", {15}, {2, 2}, kAnyType & ~kComplex, make<Cast>},
+    {"BitCast", {26}, {1, 1}, kAnyType & ~kString, make<BitCast>, kLinearTime},
+    {"Cast", {1}, {1, 1}, kAnyType & ~kComplex, make<Cast>, kElementwise | kStepwise},
+    {"CastLike", {15}, {2, 2}, kAnyType & ~kComplex, make<Cast>, kLinearTime},
     // A Cast to a half type that the model did not ask for, so the optimizer may keep the digits.
     {"onnxlet.Narrow", {1}, {1, 1}, types(DType::Float32), make<Cast>},
 };

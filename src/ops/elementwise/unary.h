@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "core/functions.h"
 #include "graph/node.h"
-#include "kernels/elementwise/unary.h"
 
 namespace onnxlet {
 

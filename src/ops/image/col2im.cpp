@@ -1,9 +1,9 @@
 // Col2Im.
 #include <cstring>
 
+#include "ops/image/window.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
-#include "ops/image/window.h"
 
 namespace onnxlet {
 namespace {

@@ -1,34 +1,14 @@
-// Conv, ConvTranspose, and onnxruntime's FusedConv.
-//
-// With `$channels_last`, X and Y are [N, spatial..., C]; `$planar_input` then keeps X as ONNX has
-// it. On float32, passes may fuse y = activation(convolution + residual), with the residual as
-// input 3 and `$activation`.
+// Conv, ConvTranspose and FusedConv on the CPU.
 #include <algorithm>
 
 #include "kernels/conv/convolution.h"
 #include "kernels/movement/strided_copy.h"
-#include "ops/linear/activation_attribute.h"
-#include "ops/linear/fused_tail.h"
+#include "ops/image/conv_description.h"
 #include "ops/image/conv_transpose.h"
-#include "ops/image/window.h"
+#include "ops/linear/run_product.h"
 
 namespace onnxlet {
 namespace {
-
-enum class Kind : uint8_t { Plain, Transposed, Fused };
-
-Activation activation_for(NodeReader& node, Kind kind) {
-  if (kind != Kind::Fused) return read_activation(node);
-  const std::span<const float> given = node.reals("activation_params");
-  const Activation activation =
-      named_activation(node, given.empty() ? 0 : given[0], given.size() < 2 ? 0 : given[1]);
-  using enum Activation::Kind;
-  const size_t needed = activation.kind == Clip || activation.kind == HardSigmoid ? 2
-                        : activation.kind == LeakyRelu                            ? 1
-                                                                                  : 0;
-  require(given.size() >= needed, "the activation needs {} activation_params", needed);
-  return activation;
-}
 
 // [N, rows, columns] to [N, columns, rows].
 void swap_axes(const RunCall& call, size_t rows, const Tensor& source, Tensor& target) {
@@ -49,17 +29,9 @@ Tensor repeated(const RunCall& call, const Tensor& x, size_t times) {
   return result;
 }
 
-class Conv : public Op {
+class Conv final : public ConvDescription {
  public:
-  Conv(NodeReader& node, Kind kind)
-      : is_transposed_(kind == Kind::Transposed),
-        attributes_(node, WindowAttributes::kConvolution |
-                              (is_transposed_ ? WindowAttributes::kTransposed : 0)),
-        groups_(node.integer("group", 1)),
-        channels_last_(node.flag("$channels_last")),
-        planar_input_(node.flag("$planar_input") || !channels_last_),
-        tail_(activation_for(node, kind)) {
-    require(groups_ > 0, "group is {}, but must be positive", groups_);
+  Conv(NodeReader& node, Kind kind) : ConvDescription(node, kind) {
     const Tensor* weights = node.constant(1);
     if (!weights || !can_pack(*weights)) return;
     const std::string key = format("filter {} {} {} {}", is_transposed_, groups_,
@@ -69,21 +41,7 @@ class Conv : public Op {
   }
 
   void reshape(ReshapeCall& call) override {
-    const Shape& x = call.shape(0);
-    const Shape& weights = call.shape(1);
-    inputs_ = channel_count(x, !planar_input_);
-    call.require_rank(1, x.size());
-    require(weights[0] % groups_ == 0,
-            "the weights' first dimension is {}, which group {} does not divide", weights[0],
-            groups_);
-    const int64_t grouped = checked_mul(weights[1], groups_);
-    const int64_t wanted = is_transposed_ ? weights[0] : grouped;
-    require(inputs_ == wanted, "the input has {} channels, but the weights and group {} are for {}",
-            inputs_, groups_, wanted);
-    outputs_ = is_transposed_ ? grouped : weights[0];
-    if (call.has(2)) call.require_shape(2, {outputs_});
-    window_ = attributes_.on(spatial_dims(x, !planar_input_), weights.slice(2));
-    tail_.declare(call, windowed_shape(window_, x[0], outputs_, channels_last_));
+    ConvDescription::reshape(call);
     if (window_.kernel_size() == 1 && groups_ == 1) call.allow_in_place(FusedTail::kResidual);
   }
 
@@ -93,7 +51,7 @@ class Conv : public Op {
       x = call.temporary(x.type(), x.shape());
       swap_axes(call, static_cast<size_t>(inputs_), call.input(0), x);
     }
-    tail_.run(call, [&](Tensor& y, const float* residual, Activation activation) {
+    run_product(call, tail_, [&](Tensor& y, const float* residual, Activation activation) {
       if (channels_last_ || outputs_ == 1 || window_.output_size() == 1) {
         convolve_channels_last(call, x, y, residual, activation);
         return;
@@ -248,29 +206,26 @@ class Conv : public Op {
     convert_elements(DType::Float64, sums, y.type(), y.raw(), y.size());
   }
 
-  bool is_transposed_;
-  WindowAttributes attributes_;
-  int64_t groups_;
-  bool channels_last_;
-  bool planar_input_;
-  FusedTail tail_;
   std::shared_ptr<const PhasedFilter> packed_;
-
-  int64_t inputs_ = 0;  // channels of all groups, as are the outputs
-  int64_t outputs_ = 0;
-  Window window_;
   const char* method_ = "";
 };
 
+using enum Conv::Kind;
+
+constexpr Traits kStandard = kHalfAsFloat | kWidens | kWantsChannelsLast;
+constexpr Traits kOurs = kHalfAsFloat | kWantsChannelsLast | kExtendsStandard;
+
 constexpr OpRow kRows[] = {
-    {"Conv", {1}, {2, 3}, kFloats, make<Conv, Kind::Plain>, kHalfAsFloat},
-    {"ConvTranspose", {1}, {2, 3}, kFloats, make<Conv, Kind::Transposed>, kHalfAsFloat},
+    {"Conv", {1}, {2, 3}, kFloats, make<Conv, Plain>, kStandard},
+    {"ConvTranspose", {1}, {2, 3}, kFloats, make<Conv, Transposed>, kStandard},
     {"com.microsoft.FusedConv",
      {1},
      {2, 4},
      kHalves | types(DType::Float32),
-     make<Conv, Kind::Fused>,
-     kHalfAsFloat},
+     make<Conv, Microsoft>,
+     kHalfAsFloat | kWidens},
+    {"onnxlet.Conv", {1}, {2, 4}, kFloats, make<Conv, Plain>, kOurs},
+    {"onnxlet.ConvTranspose", {1}, {2, 4}, kFloats, make<Conv, Transposed>, kOurs},
 };
 
 }  // namespace

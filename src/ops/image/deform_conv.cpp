@@ -6,8 +6,8 @@
 #include "kernels/movement/strided_copy.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/image/tap_table.h"
-#include "ops/linear/matmul.h"
 #include "ops/image/window.h"
+#include "ops/linear/matmul.h"
 
 namespace onnxlet {
 namespace {
@@ -87,7 +87,7 @@ class DeformConv final : public Op {
     const std::byte* mask = call.has(4) ? call.input(4).raw() : nullptr;
     Tensor columns = call.temporary(
         type, {input.shape()[1], static_cast<int64_t>(kernel), static_cast<int64_t>(count)});
-    FilterTable table(type, plane, kernel * count, 1 << rank);
+    TapTable table(type, plane, kernel * count, 1 << rank);
     AxisTaps axes[kMaxRank];
     for (size_t group = 0; group < groups; ++group) {
       for (size_t entry = 0; entry < kernel * count; ++entry) {
@@ -123,7 +123,7 @@ class DeformConv final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"DeformConv", {19}, {3, 5}, kFloats, make<DeformConv>, kHalfAsFloat},
+    {"DeformConv", {19}, {3, 5}, kFloats, make<DeformConv>, kHalfAsFloat | kUnboundedTime},
 };
 
 }  // namespace

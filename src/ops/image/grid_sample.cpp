@@ -4,9 +4,10 @@
 
 #include "kernels/movement/gather.h"
 #include "kernels/movement/strided_copy.h"
+#include "ops/image/cubic.h"
 #include "ops/image/tap_table.h"
-#include "ops/movement/indices.h"
 #include "ops/image/window.h"
+#include "ops/movement/indices.h"
 
 namespace onnxlet {
 namespace {
@@ -66,7 +67,7 @@ class GridSample final : public Op {
       for (size_t first = 0, count = 0; first < points; first += count) {
         // The last piece is not short: the kernel needs four points.
         count = points - first < 2 * most ? points - first : most;
-        FilterTable table(type, plane, count, taps);
+        TapTable table(type, plane, count, taps);
         if (is_bilinear) {
           table.set_grid(grid_axis(0), grid_axis(1),
                          grid.data<float>() + (image * points + first) * 2);
@@ -215,7 +216,12 @@ class AffineGrid final : public Op {
 
 constexpr OpRow kRows[] = {
     {"AffineGrid", {20}, {2, 2}, kFloats, make<AffineGrid>, kFloatsAsDouble},
-    {"GridSample", {16}, {2, 2}, kAnyType & ~kPacked, make<GridSample>},
+    {"GridSample",
+     {16},
+     {2, 2},
+     kAnyType & ~kPacked,
+     make<GridSample>,
+     kUnboundedTime | kWidens | kMixesFloats},
 };
 
 }  // namespace

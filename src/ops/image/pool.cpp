@@ -1,22 +1,13 @@
-// MaxPool, AveragePool, LpPool, their global forms, and MaxUnpool.
-// The pools take `$channels_last`. MaxPool's indices then lie as its values do, and still count
-// places in [N, C, spatial...].
+// The pools on the CPU.
 #include "kernels/image/pool.h"
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
-#include "kernels/movement/gather.h"
-#include "kernels/movement/strided_copy.h"
-#include "ops/movement/indices.h"
-#include "ops/op.h"
-#include "ops/image/window.h"
+#include "ops/image/pool_description.h"
 
 namespace onnxlet {
 namespace {
-
-enum class Kind : uint8_t { Max, Average, Lp };
 
 // What one window comes to, worked out tap by tap in float64.
 struct Tally {
@@ -25,9 +16,21 @@ struct Tally {
   int64_t place = -1;  // of the largest
 };
 
-class Pool : public Op {
+class Pool final : public PoolDescription {
  public:
-  void run(RunCall& call) final {
+  Pool(NodeReader& node, Kind kind, Extent extent) : PoolDescription(node, kind, extent) {}
+
+  void reshape(ReshapeCall& call) override {
+    PoolDescription::reshape(call);
+    // A small plane takes one pass. A large one takes one for each axis, which keeps sums short.
+    if (!is_global()) return;
+    const size_t plane = spatial_dims(call.shape(0), channels_last_).count();
+    if (plane > (channels_last_ ? 256 : 4096)) return;
+    window_.rank = 1;
+    window_.axes[0] = whole(plane);
+  }
+
+  void run(RunCall& call) override {
     const Tensor& input = call.input(0);
     const bool has_indices = call.output_count() > 1;
     const bool is_usual = input.type() == DType::Float32 && window_.rank <= 2 && !is_column_major_;
@@ -46,29 +49,6 @@ class Pool : public Op {
     pool(kind_ == Kind::Max ? Pooling::Max : mean, input.type(), window_, outer_, inner_,
          input.raw(), call.output().raw(), call.workspace());
   }
-
- protected:
-  Pool(NodeReader& node, Kind kind) : kind_(kind), channels_last_(node.flag("$channels_last")) {
-    if (kind != Kind::Lp) return;
-    p_ = node.opset() == 1 ? node.real("p", 2) : static_cast<double>(node.integer("p", 2));
-    require(p_ > 0, "p is {}, but must be positive", p_);
-  }
-
-  void declare(ReshapeCall& call) {
-    const Shape& input = call.shape(0);
-    const int64_t channels = channel_count(input, channels_last_);
-    const Shape shape = windowed_shape(window_, input[0], channels, channels_last_);
-    call.declare(0, call.type(0), shape);
-    call.declare(1, DType::Int64, shape);
-    inner_ = channels_last_ ? static_cast<size_t>(channels) : 1;
-    outer_ = input.count(0, channels_last_ ? 1 : 2);
-  }
-
-  Kind kind_;
-  bool channels_last_;
-  bool counts_padding_ = false;
-  bool is_column_major_ = false;
-  Window window_;
 
  private:
   // The kernel adds the taps along each axis in float32.
@@ -149,141 +129,25 @@ class Pool : public Op {
       }
     }
   }
-
-  double p_ = 2;
-  size_t outer_ = 0;
-  size_t inner_ = 0;
 };
 
-class SlidingPool final : public Pool {
- public:
-  SlidingPool(NodeReader& node, Kind kind)
-      : Pool(node, kind), attributes_(node, attributes_at(kind, node.opset())) {
-    require(node.has("kernel_shape"), "attribute \"{}\" is missing", "kernel_shape");
-    counts_padding_ = kind == Kind::Average && node.opset() >= 7 && node.flag("count_include_pad");
-    is_column_major_ = kind == Kind::Max && node.opset() >= 8 && node.flag("storage_order");
-  }
+using enum Pool::Kind;
 
-  void reshape(ReshapeCall& call) override {
-    window_ = attributes_.on(spatial_dims(call.shape(0), channels_last_));
-    declare(call);
-  }
+template <Pool::Kind kKind>
+constexpr auto kSliding = make<Pool, kKind, Pool::Extent::Window>;
+template <Pool::Kind kKind>
+constexpr auto kGlobal = make<Pool, kKind, Pool::Extent::Global>;
 
- private:
-  static unsigned attributes_at(Kind kind, int opset) {
-    unsigned has = WindowAttributes::kAutoPad | WindowAttributes::kKernelShape |
-                   WindowAttributes::kMayOverhang;
-    if (opset >= (kind == Kind::Lp ? 18 : 10)) has |= WindowAttributes::kCeilMode;
-    if (opset >= (kind == Kind::Lp ? 18 : kind == Kind::Max ? 10 : 19)) {
-      has |= WindowAttributes::kDilations;
-    }
-    return has;
-  }
-
-  WindowAttributes attributes_;
-};
-
-class GlobalPool final : public Pool {
- public:
-  GlobalPool(NodeReader& node, Kind kind) : Pool(node, kind) {}
-
-  void reshape(ReshapeCall& call) override {
-    const Shape dims = spatial_dims(call.shape(0), channels_last_);
-    window_.rank = dims.size();
-    for (size_t i = 0; i < dims.size(); ++i) window_.axes[i] = whole(dims.count(i, i + 1));
-    declare(call);
-    // A small plane takes one pass. A large one takes one for each axis, which keeps sums short.
-    if (dims.count() > (channels_last_ ? 256 : 4096)) return;
-    window_.rank = 1;
-    window_.axes[0] = whole(dims.count());
-  }
-
- private:
-  static WindowAxis whole(size_t length) {
-    return {.input = static_cast<int32_t>(length), .kernel = static_cast<int32_t>(length)};
-  }
-};
-
-class MaxUnpool final : public Op {
- public:
-  explicit MaxUnpool(NodeReader& node) : attributes_(node, WindowAttributes::kKernelShape) {}
-
-  void reshape(ReshapeCall& call) override {
-    frame_ = call.shape(0);
-    call.require_type(1, kIndexTypes);
-    call.require_shape(1, frame_);
-    // The geometry of the pool that is undone: a window that fits any input gives its settings.
-    const Shape dims = spatial_dims(frame_, false);
-    require(attributes_.kernel_shape().size() == dims.size(),
-            "kernel_shape is {}, but the input has {} spatial axes", attributes_.kernel_shape(),
-            dims.size());
-    window_ = attributes_.on(attributes_.kernel_shape());
-    for (size_t i = 0; i < dims.size(); ++i) {
-      const WindowAxis& axis = window_.axes[i];
-      frame_[2 + i] = (dims[i] - 1) * axis.stride + axis.kernel;
-      if (!call.has(2)) frame_[2 + i] -= int64_t{axis.pad_begin} + axis.pad_end;
-    }
-    const Shape shape = call.has(2) ? axis_list_input(call, 2) : frame_;
-    require(shape.size() == frame_.size() && shape.slice(0, 2) == frame_.slice(0, 2),
-            "output_shape {} does not fit an input of shape {}", shape, call.shape(0));
-    call.declare(0, call.type(0), shape);
-    for (size_t i = 2; i < shape.size(); ++i)
-      frame_[i] = std::clamp<int64_t>(frame_[i], 0, shape[i]);
-  }
-
-  // The standard's own case has the indices count places in the frame that the windows cover, which
-  // output_shape then pads. All others count places in the whole output, as in onnxruntime.
-  void run(RunCall& call) override {
-    Tensor& output = call.output();
-    const Tensor places = tuple_places(call, call.input(1), {static_cast<int64_t>(output.size())});
-    const Picks picks = places.elements<int32_t>();
-    const auto frame_size = static_cast<int32_t>(frame_.count());
-    bool is_framed = frame_size != output.size();
-    for (const int32_t place : picks) is_framed &= place < frame_size;
-    is_framed = is_framed && lie_in_their_windows(picks, call.shape(0), frame_) &&
-                !lie_in_their_windows(picks, call.shape(0), output.shape());
-    Tensor target = is_framed ? call.temporary(output.type(), frame_) : output;
-    const size_t size = size_of(output.type());
-    std::memset(target.raw(), 0, target.bytes());
-    scatter_slices(size, picks, call.input(0).raw(), target.raw());
-    if (!is_framed) return;
-    std::memset(output.raw(), 0, output.bytes());
-    StridedCopy(size, frame_, frame_.strides(), output.shape().strides())(
-        target.raw(), output.raw(), call.workspace());
-  }
-
- private:
-  // Whether a MaxPool of a tensor like the output could have given these indices.
-  bool lie_in_their_windows(Picks picks, const Shape& input, const Shape& output) const {
-    for (size_t i = 0; i < picks.size(); ++i) {
-      auto index = static_cast<int64_t>(i);
-      int64_t place = picks[i];
-      for (size_t axis = input.size(); axis-- > 2; index /= input[axis], place /= output[axis]) {
-        const WindowAxis& along = window_.axes[axis - 2];
-        const int64_t tap =
-            place % output[axis] + along.pad_begin - index % input[axis] * along.stride;
-        if (tap < 0 || tap >= along.kernel) return false;
-      }
-    }
-    return true;
-  }
-
-  WindowAttributes attributes_;
-  Window window_;
-  Shape frame_;
-};
-
-using enum Kind;
+constexpr Traits kTraits = kHalfAsFloat | kWidens | kEitherLayout;
 
 constexpr OpRow kRows[] = {
-    {"AveragePool", {1}, {1, 1}, kFloats, make<SlidingPool, Average>, kHalfAsFloat},
-    {"GlobalAveragePool", {1}, {1, 1}, kFloats, make<GlobalPool, Average>, kHalfAsFloat},
-    {"GlobalLpPool", {1}, {1, 1}, kFloats, make<GlobalPool, Lp>},
-    {"GlobalMaxPool", {1}, {1, 1}, kFloats | kBytes, make<GlobalPool, Max>, kHalfAsFloat},
-    {"LpPool", {1}, {1, 1}, kFloats, make<SlidingPool, Lp>},
-    {"MaxPool", {1, 7}, {1, 1}, kFloats | kBytes, make<SlidingPool, Max>, kHalfAsFloat},
-    {"MaxPool", {8}, {1, 1, 2}, kFloats | kBytes, make<SlidingPool, Max>, kHalfAsFloat},
-    {"MaxUnpool", {9}, {2, 3}, kFloats, make<MaxUnpool>},
+    {"AveragePool", {1}, {1, 1}, kFloats, kSliding<Average>, kTraits},
+    {"GlobalAveragePool", {1}, {1, 1}, kFloats, kGlobal<Average>, kTraits},
+    {"GlobalLpPool", {1}, {1, 1}, kFloats, kGlobal<Lp>, kEitherLayout},
+    {"GlobalMaxPool", {1}, {1, 1}, kFloats | kBytes, kGlobal<Max>, kTraits},
+    {"LpPool", {1}, {1, 1}, kFloats, kSliding<Lp>, kEitherLayout},
+    {"MaxPool", {1, 7}, {1, 1}, kFloats | kBytes, kSliding<Max>, kTraits},
+    {"MaxPool", {8}, {1, 1, 2}, kFloats | kBytes, kSliding<Max>, kTraits},
 };
 
 }  // namespace

@@ -80,7 +80,7 @@ class RoiAlign final : public RoiPool {
       const size_t first = image_start(input, load_double(images.type(), images.raw(), region));
       const std::byte* source = input.raw() + first * size;
       std::byte* target = output.raw() + region * output.shape().count(1) * size;
-      const FilterTable table = sample(input, call.input(1), region);
+      const TapTable table = sample(input, call.input(1), region);
       if (takes_max_) {
         take_largest(table, input, source, target);
       } else {
@@ -131,12 +131,12 @@ class RoiAlign final : public RoiPool {
     return {length, start, bin, samples, bin > 0 && reach < samples ? reach : samples};
   }
 
-  FilterTable sample(const Tensor& input, const Tensor& regions, size_t region) const {
+  TapTable sample(const Tensor& input, const Tensor& regions, size_t region) const {
     const Cut down = cut(input, regions, region, 0);
     const Cut across = cut(input, regions, region, 1);
     const double samples = down.samples * across.samples;
-    FilterTable table(input.type(), down.length * across.length, bins_.count(),
-                      4 * down.kept * across.kept);
+    TapTable table(input.type(), down.length * across.length, bins_.count(),
+                   4 * down.kept * across.kept);
     if (samples == 0) return table;
     const auto width = static_cast<size_t>(bins_[1]);
     const auto per_row = static_cast<size_t>(across.kept);
@@ -151,7 +151,7 @@ class RoiAlign final : public RoiPool {
   }
 
   // The standard takes the largest of the weighted pixels, and not of the samples that they sum to.
-  static void take_largest(const FilterTable& table, const Tensor& input, const std::byte* source,
+  static void take_largest(const TapTable& table, const Tensor& input, const std::byte* source,
                            std::byte* target) {
     const AxisFilter& filter = table.filter();
     for (size_t i = 0; i < input.dim(1) * filter.outputs; ++i) {
@@ -251,7 +251,7 @@ class CropAndResize final : public RoiPool {
     for (size_t region = 0; region < images.size(); ++region) {
       const size_t first = image_start(input, load_double(images.type(), images.raw(), region));
       const float* box = call.input(1).data<float>() + 4 * region;
-      FilterTable table(input.type(), input.shape().count(2), bins, is_nearest_ ? 1 : 4);
+      TapTable table(input.type(), input.shape().count(2), bins, is_nearest_ ? 1 : 4);
       std::vector<uint32_t> outside;
       for (size_t bin = 0; bin < bins; ++bin) {
         const AxisTaps axes[] = {taps(input, box, 0, bin / width),
@@ -296,7 +296,7 @@ class CropAndResize final : public RoiPool {
 
 constexpr OpRow kRows[] = {
     {"MaxRoiPool", {1}, {2, 2}, kFloats, make<MaxRoiPool>, kHalfAsFloat},
-    {"RoiAlign", {10}, {3, 3}, kFloats, make<RoiAlign>, kHalfAsFloat},
+    {"RoiAlign", {10}, {3, 3}, kFloats, make<RoiAlign>, kHalfAsFloat | kUnboundedTime},
     {"com.microsoft.CropAndResize",
      {1},
      {4, 4},

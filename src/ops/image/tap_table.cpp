@@ -11,12 +11,6 @@ DType interpolation_type(DType type) {
   return type == DType::Float32 || size_of(type) < 4 ? DType::Float32 : DType::Float64;
 }
 
-double cubic_weight(double distance, double a) {
-  const double x = std::abs(distance);
-  if (x < 1) return ((a + 2) * x - (a + 3)) * x * x + 1;
-  return x < 2 ? a * (x - 1) * (x - 2) * (x - 2) : 0;
-}
-
 void store_interpolated(Tensor& values, Tensor& target) {
   const DType type = target.type();
   if (is_in(type, kIntegers)) {
@@ -41,9 +35,9 @@ void AxisTaps::add(double place, double weight) {
   weights[count++] = is_inside ? weight : 0;
 }
 
-FilterTable::FilterTable(size_t length) : filter_{length, length} {}
+TapTable::TapTable(size_t length) : filter_{length, length} {}
 
-FilterTable::FilterTable(DType type, size_t inputs, size_t outputs, double taps) {
+TapTable::TapTable(DType type, size_t inputs, size_t outputs, double taps) {
   constexpr int64_t kMostEntries = 1 << 27;
   taps = std::max(2 * std::ceil(taps / 2), 2.0);
   if (!(taps * static_cast<double>(outputs) <= kMostEntries)) {
@@ -57,7 +51,7 @@ FilterTable::FilterTable(DType type, size_t inputs, size_t outputs, double taps)
              type == DType::Float32 ? weights_.data<float>() : nullptr};
 }
 
-void FilterTable::set(size_t output, size_t tap, size_t place, double weight) {
+void TapTable::set(size_t output, size_t tap, size_t place, double weight) {
   const size_t entry = tap * filter_.outputs + output;
   places_.buffer().data<int32_t>()[entry] = static_cast<int32_t>(place);
   if (filter_.weights) {
@@ -67,8 +61,8 @@ void FilterTable::set(size_t output, size_t tap, size_t place, double weight) {
   }
 }
 
-size_t FilterTable::set_sample(size_t output, size_t tap, std::span<const AxisTaps> axes,
-                               double factor, size_t place) {
+size_t TapTable::set_sample(size_t output, size_t tap, std::span<const AxisTaps> axes,
+                            double factor, size_t place) {
   const AxisTaps& axis = axes.front();
   for (size_t i = 0; i < axis.count; ++i) {
     const size_t next = place * axis.length + axis.places[i];
@@ -81,21 +75,21 @@ size_t FilterTable::set_sample(size_t output, size_t tap, std::span<const AxisTa
   return tap;
 }
 
-void FilterTable::set_grid(GridAxis rows, GridAxis columns, const float* grid) {
+void TapTable::set_grid(GridAxis rows, GridAxis columns, const float* grid) {
   bilinear_taps(rows, columns, grid, filter_.outputs, places_.data<int32_t>(),
                 weights_.data<float>());
 }
 
-size_t FilterTable::place(size_t output, size_t tap) const {
+size_t TapTable::place(size_t output, size_t tap) const {
   return filter_.places[tap * filter_.outputs + output];
 }
 
-double FilterTable::weight(size_t output, size_t tap) const {
+double TapTable::weight(size_t output, size_t tap) const {
   return load_double(weights_.type(), weights_.raw(), tap * filter_.outputs + output);
 }
 
-void FilterTable::apply(size_t outer, size_t inner, const std::byte* source, std::byte* target,
-                        Workspace& workspace) const {
+void TapTable::apply(size_t outer, size_t inner, const std::byte* source, std::byte* target,
+                     Workspace& workspace) const {
   if (filter_.weights) {
     resample(outer, {}, filter_, inner, reinterpret_cast<const float*>(source),
              reinterpret_cast<float*>(target), workspace);

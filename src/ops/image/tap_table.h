@@ -9,9 +9,6 @@ namespace onnxlet {
 // The type to interpolate in: float32, unless it cannot hold every value of this one.
 DType interpolation_type(DType type);
 
-// The weight of a sample at this distance, by Keys's cubic with the coefficient `a`.
-double cubic_weight(double distance, double a);
-
 // Interpolated values as another type. Integers are rounded, ties to even, and saturate.
 void store_interpolated(Tensor& values, Tensor& target);
 
@@ -27,12 +24,12 @@ struct AxisTaps {
 };
 
 // An AxisFilter that owns its tables, in either type that interpolation_type gives.
-class FilterTable {
+class TapTable {
  public:
   // An axis that stays as it is.
-  explicit FilterTable(size_t length = 1);
+  explicit TapTable(size_t length = 1);
   // Every tap starts with weight 0. Throws if there are too many.
-  FilterTable(DType type, size_t inputs, size_t outputs, double taps);
+  TapTable(DType type, size_t inputs, size_t outputs, double taps);
 
   const AxisFilter& filter() const { return filter_; }
 

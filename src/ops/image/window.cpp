@@ -104,6 +104,22 @@ Window WindowAttributes::on(const Shape& input, const Shape& kernel) const {
   return window;
 }
 
+Dims WindowAttributes::infer(const Dims& input, const Dims& weights, int64_t channels,
+                             bool input_is_last, bool output_is_last) const {
+  if (!input && !weights) return {};
+  const Shape x = input ? *input : unknown_dims(weights->size());
+  if (x.size() < 3 || (weights && weights->size() != x.size())) return {};
+  const Shape spatial = spatial_dims(x, input_is_last);
+  const Shape kernel = weights ? weights->slice(2) : kernel_shape_;
+  if (!kernel.empty() && std::min(std::ranges::min(spatial), std::ranges::min(kernel)) >= 0) {
+    return windowed_shape(on(spatial, kernel), x[0], channels, output_is_last);
+  }
+  Shape dims = unknown_dims(x.size());
+  dims[0] = x[0];
+  (output_is_last ? dims.back() : dims[1]) = channels;
+  return dims;
+}
+
 void WindowAttributes::slide(Axis& axis) const {
   if (auto_pad_ >= AutoPad::SameUpper) {
     axis.output = (axis.input + axis.stride - 1) / axis.stride;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/window.h"
+#include "ops/inference.h"
 #include "ops/node_reader.h"
 
 namespace onnxlet {
@@ -24,6 +25,10 @@ class WindowAttributes {
   // The window on an input with these spatial dimensions. `kernel` is the spatial part of the
   // weights' shape; without it, kernel_shape is needed. Throws for whatever does not fit.
   Window on(const Shape& input, const Shape& kernel = {}) const;
+
+  // What is known of the output, which has this many channels. A pool has no weights.
+  Dims infer(const Dims& input, const Dims& weights, int64_t channels, bool input_is_last,
+             bool output_is_last) const;
 
   // As the node has them: empty where they are absent.
   const Shape& kernel_shape() const { return kernel_shape_; }

@@ -50,7 +50,7 @@ class Det final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"Det", {11}, {1, 1}, kFloats, make<Det>},
+    {"Det", {11}, {1, 1}, kFloats, make<Det>, kUnboundedTime},
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Einsum.
+#include <cmath>
+
 #include "ops/linear/contraction.h"
 #include "ops/op.h"
 
@@ -20,6 +22,11 @@ class Einsum final : public Op {
     call.declare(0, call.type(0), contraction_.plan(shapes));
   }
 
+  std::optional<double> steps_per_result(const InferCall& call) const override {
+    // Between three operands, a partial product may be larger than any of them and the result.
+    return call.input_count() > 2 ? std::optional<double>(INFINITY) : std::nullopt;
+  }
+
   void run(RunCall& call) override {
     // The declared output's memory goes back to the pool, for the last product to take.
     call.set_output(0, {});
@@ -33,7 +40,7 @@ class Einsum final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"Einsum", {12}, {1, kOpen}, kNumbers, make<Einsum>, kHalfAsFloat},
+    {"Einsum", {12}, {1, kOpen}, kNumbers, make<Einsum>, kHalfAsFloat | kWidens},
 };
 
 }  // namespace

@@ -1,30 +1,25 @@
 #include "ops/linear/fused_tail.h"
 
-#include "ops/elementwise/elementwise.h"
-
 namespace onnxlet {
 
-void FusedTail::declare(ReshapeCall& call, const Shape& product) {
-  product_ = product;
+void FusedTail::declare(ReshapeCall& call, const Shape& product_shape) {
+  product = product_shape;
   call.require_same_type(0, 1);
   call.declare(0, call.type(0),
                call.has(kResidual) ? broadcast(product, call.shape(kResidual)) : product);
 }
 
-void FusedTail::run(RunCall& call, Product product, const Tensor* addend) const {
-  Tensor& y = call.output();
-  const Tensor* residual = call.has(kResidual) ? &call.input(kResidual) : nullptr;
-  if (!addend && (!residual || (residual->size() == y.size() && product_ == y.shape()))) {
-    product(y, residual ? residual->data<float>() : nullptr, activation_);
-    return;
+void FusedTail::infer(InferCall& call, Dims product_dims) {
+  if (product_dims && call.has(kResidual)) {
+    const Dims residual = call.dims(kResidual);
+    product_dims = residual ? broadcast_dims(*product_dims, *residual) : residual;
   }
-  Tensor sum = residual ? call.temporary(y.type(), product_) : y;
-  product(sum, nullptr, {});
-  if (addend) combine(call, BinaryKind::Add, sum, *addend, sum);
-  if (residual) combine(call, BinaryKind::Add, sum, *residual, y);
-  if (activation_.kind != Activation::Kind::None) {
-    activate(activation_, y.data<float>(), y.data<float>(), y.size());
-  }
+  call.declare(0, call.shared_type(), product_dims);
+}
+
+bool FusedTail::is_in_step(const Call& call, const Shape& output) const {
+  return !call.has(kResidual) ||
+         (call.shape(kResidual).count() == output.count() && product == output);
 }
 
 Activation named_activation(NodeReader& node, float alpha, float beta) {

@@ -1,31 +1,22 @@
 // What follows a matrix product or a convolution: y = activation(product + residual).
 #pragma once
 
-#include "kernels/elementwise/activation.h"
 #include "ops/op.h"
 
 namespace onnxlet {
 
-// The kernel's epilogue does all of it if the residual has the product's shape. Otherwise it takes
-// further passes, which broadcast.
-class FusedTail {
- public:
+struct FusedTail {
   static constexpr size_t kResidual = 3;  // the input
 
-  // Computes activation(product + residual) into y, whose shape the residual has unless it is null.
-  using Product = FunctionRef<void(Tensor& y, const float* residual, Activation activation)>;
-
-  explicit FusedTail(Activation activation) : activation_(activation) {}
-
   // Declares the output, which has the type of the first input.
-  void declare(ReshapeCall& call, const Shape& product);
+  void declare(ReshapeCall& call, const Shape& product_shape);
+  static void infer(InferCall& call, Dims product_dims);
 
-  // `addend` is one more term that the kernel cannot add. It has the output's type.
-  void run(RunCall& call, Product product, const Tensor* addend = nullptr) const;
+  // Whether nothing is broadcast, so that a kernel can add the residual as it goes.
+  bool is_in_step(const Call& call, const Shape& output) const;
 
- private:
-  Activation activation_;
-  Shape product_;
+  Activation activation;
+  Shape product{};
 };
 
 // The `activation` of onnxruntime's FusedConv, with its parameters.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/quantized/block_quantized.h"
 #include "ops/attention/heads.h"
+#include "ops/quantized/block_quantized.h"
 
 namespace onnxlet {
 namespace {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <cstring>
 
+#include "ops/control/parts.h"
 #include "ops/ml/lookup.h"
 #include "ops/ml/predictor.h"
 #include "ops/op.h"
-#include "ops/control/parts.h"
 
 namespace onnxlet {
 namespace {
@@ -354,11 +354,11 @@ class DictVectorizer final : public Op {
   Lookup vocabulary_;
 };
 
-// CastMap without the cast: a map's values as a row, in the order of their keys. With `$length`,
+// CastMap without the cast: a map's values as a row, in the order of their keys. With `length`,
 // each is at the place of its key, among zeros.
 class MapValues final : public Op {
  public:
-  explicit MapValues(NodeReader& node) : length_(node.integer("$length", -1)) {}
+  explicit MapValues(NodeReader& node) : length_(node.integer("length", -1)) {}
 
   void run(RunCall& call) override {
     const auto keys = call.value(0).map_keys().elements<int64_t>();
@@ -386,7 +386,7 @@ std::vector<Edge*> lower_cast_map(NodeReader& node, Graph& graph) {
   const int64_t length = node.integer("max_map", 1);
   Node& values = graph.add_node(node.node(), "onnxlet.MapValues", {node.input(0)});
   if (node.choice("map_form", "DENSE|SPARSE") != 0) {
-    values.set_integer("$length", Shape{length}.count());
+    values.set_integer("length", Shape{length}.count());
   }
   Node& cast = graph.add_node(node.node(), "Cast", {values.output()});
   return cast.set_integer("to", static_cast<int64_t>(target)).outputs;
@@ -397,27 +397,39 @@ constexpr OpRow kRows[] = {
      {1},
      {2, 2},
      kFeatureTypes | kString,
-     make<ArrayFeatureExtractor>},
-    {"ai.onnx.ml.Binarizer", {1}, {1, 1}, kFeatureTypes, make<Binarizer>},
+     make<ArrayFeatureExtractor>,
+     kHoldsTables},
+    {"ai.onnx.ml.Binarizer", {1}, {1, 1}, kFeatureTypes, make<Binarizer>, kHoldsTables},
     {"ai.onnx.ml.CastMap", {1}, {1, 1}, kString | types(DType::Float32), lower_cast_map},
-    {"ai.onnx.ml.CategoryMapper", {1}, {1, 1}, kCategories, make<Encoder>},
+    {"ai.onnx.ml.CategoryMapper", {1}, {1, 1}, kCategories, make<Encoder>, kHoldsTables},
     {"ai.onnx.ml.DictVectorizer",
      {1},
      {1, 1},
      kFeatureTypes | kString,
      make<DictVectorizer>,
-     kAnyValue},
-    {"ai.onnx.ml.FeatureVectorizer", {1}, {1, kOpen}, kFeatureTypes, make<FeatureVectorizer>},
-    {"ai.onnx.ml.Imputer", {1}, {1, 1}, kFeatureTypes, make<Imputer>},
+     kAnyValue | kHoldsTables},
+    {"ai.onnx.ml.FeatureVectorizer",
+     {1},
+     {1, kOpen},
+     kFeatureTypes,
+     make<FeatureVectorizer>,
+     kHoldsTables},
+    {"ai.onnx.ml.Imputer", {1}, {1, 1}, kFeatureTypes, make<Imputer>, kHoldsTables},
     {"ai.onnx.ml.LabelEncoder",
      {1},
      {1, 1},
      kFeatureTypes | kString | types(DType::Int16),
-     make<Encoder>},
-    {"ai.onnx.ml.Normalizer", {1}, {1, 1}, kFeatureTypes, make<Normalizer>},
-    {"ai.onnx.ml.OneHotEncoder", {1}, {1, 1}, kFeatureTypes | kString, make<OneHotEncoder>},
-    {"ai.onnx.ml.Scaler", {1}, {1, 1}, kFeatureTypes, make<Scaler>},
-    {"ai.onnx.ml.ZipMap", {1}, {1, 1}, types(DType::Float32), make<ZipMap>},
+     make<Encoder>,
+     kHoldsTables},
+    {"ai.onnx.ml.Normalizer", {1}, {1, 1}, kFeatureTypes, make<Normalizer>, kHoldsTables},
+    {"ai.onnx.ml.OneHotEncoder",
+     {1},
+     {1, 1},
+     kFeatureTypes | kString,
+     make<OneHotEncoder>,
+     kHoldsTables},
+    {"ai.onnx.ml.Scaler", {1}, {1, 1}, kFeatureTypes, make<Scaler>, kHoldsTables},
+    {"ai.onnx.ml.ZipMap", {1}, {1, 1}, types(DType::Float32), make<ZipMap>, kHoldsTables},
     {"onnxlet.MapValues", {1}, {1, 1}, kAnyType, make<MapValues>, kAnyValue},
 };
 

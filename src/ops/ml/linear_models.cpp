@@ -255,10 +255,15 @@ class SvmClassifier final : public VectorModel {
 };
 
 constexpr OpRow kRows[] = {
-    {"ai.onnx.ml.LinearClassifier", {1}, {1, 1, 2}, kFeatureTypes, make<Linear, true>},
-    {"ai.onnx.ml.LinearRegressor", {1}, {1, 1}, kFeatureTypes, make<Linear, false>},
-    {"ai.onnx.ml.SVMClassifier", {1}, {1, 1, 2}, kFeatureTypes, make<SvmClassifier>},
-    {"ai.onnx.ml.SVMRegressor", {1}, {1, 1}, kFeatureTypes, make<SvmRegressor>},
+    {"ai.onnx.ml.LinearClassifier",
+     {1},
+     {1, 1, 2},
+     kFeatureTypes,
+     make<Linear, true>,
+     kHoldsTables},
+    {"ai.onnx.ml.LinearRegressor", {1}, {1, 1}, kFeatureTypes, make<Linear, false>, kHoldsTables},
+    {"ai.onnx.ml.SVMClassifier", {1}, {1, 1, 2}, kFeatureTypes, make<SvmClassifier>, kHoldsTables},
+    {"ai.onnx.ml.SVMRegressor", {1}, {1, 1}, kFeatureTypes, make<SvmRegressor>, kHoldsTables},
 };
 
 }  // namespace

@@ -324,9 +324,19 @@ class NamedTrees final : public Trees {
 constexpr TypeSet kTreeFloats = types(DType::Float16, DType::Float32, DType::Float64);
 
 constexpr OpRow kRows[] = {
-    {"ai.onnx.ml.TreeEnsemble", {5}, {1, 1}, kTreeFloats, make<TreeEnsemble>},
-    {"ai.onnx.ml.TreeEnsembleClassifier", {1}, {1, 1, 2}, kFeatureTypes, make<NamedTrees, true>},
-    {"ai.onnx.ml.TreeEnsembleRegressor", {1}, {1, 1}, kFeatureTypes, make<NamedTrees, false>},
+    {"ai.onnx.ml.TreeEnsemble", {5}, {1, 1}, kTreeFloats, make<TreeEnsemble>, kHoldsTables},
+    {"ai.onnx.ml.TreeEnsembleClassifier",
+     {1},
+     {1, 1, 2},
+     kFeatureTypes,
+     make<NamedTrees, true>,
+     kHoldsTables},
+    {"ai.onnx.ml.TreeEnsembleRegressor",
+     {1},
+     {1, 1},
+     kFeatureTypes,
+     make<NamedTrees, false>,
+     kHoldsTables},
 };
 
 }  // namespace

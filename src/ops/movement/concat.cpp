@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "kernels/movement/strided_copy.h"
-#include "ops/movement/indices.h"
 #include "ops/attention/key_value_cache.h"
+#include "ops/movement/indices.h"
 #include "ops/op.h"
 
 namespace onnxlet {
@@ -24,6 +24,30 @@ Shape joined(Shape a, const Shape& b, size_t axis) {
   return a;
 }
 
+// So the other sizes are those of a part that is sure to have length, or else those on which all
+// parts agree.
+Dims joined_dims(const InferCall& call, int64_t given_axis, size_t rank) {
+  const size_t along = resolve_axis(given_axis, rank);
+  Shape sure = unknown_dims(rank);
+  Shape agreed = call.dims(0).value_or(sure);
+  int64_t length = 0;
+  for (size_t i = 0; i < call.input_count(); ++i) {
+    const Shape part = call.dims(i).value_or(unknown_dims(rank));
+    if (part.size() != rank) return {};
+    length = length >= 0 && part[along] >= 0 ? length + part[along] : kUnknownDim;
+    for (size_t axis = 0; axis < rank; ++axis) {
+      if (part[axis] != agreed[axis]) agreed[axis] = kUnknownDim;
+      const bool tells_more = sure[axis] == kUnknownDim || (sure[axis] < 0 && part[axis] >= 0);
+      if (part[along] > 0 && tells_more) sure[axis] = part[axis];
+    }
+  }
+  for (size_t axis = 0; axis < rank; ++axis) {
+    if (sure[axis] == kUnknownDim) sure[axis] = agreed[axis];
+  }
+  sure[along] = length;
+  return sure;
+}
+
 // The whole and its parts are matrices with one row for each index of the axes before `axis`.
 class Concat final : public Op {
  public:
@@ -41,6 +65,12 @@ class Concat final : public Op {
     may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 && call.type(0) == DType::Float32 &&
                 differ_only_along(axis, call.shape(0), call.shape(1));
     rows_ = shape.count(0, axis);
+  }
+
+  void infer(InferCall& call) const override {
+    int rank = -1;
+    for (size_t i = 0; i < call.input_count(); ++i) rank = std::max(rank, call.rank(i));
+    call.declare(0, call.shared_type(), rank < 0 ? Dims() : joined_dims(call, axis_, rank));
   }
 
   void run(RunCall& call) override {
@@ -115,6 +145,21 @@ class Split final : public Op {
     rows_ = shape.count(0, axis);
   }
 
+  void infer(InferCall& call) const override {
+    const auto count = static_cast<int64_t>(call.output_count());
+    const Dims lengths = lengths_.size() <= kMaxRank ? call.numbers(1, Shape(lengths_)) : Dims();
+    for (size_t i = 0; i < call.output_count(); ++i) {
+      Dims dims = call.dims(0);
+      if (dims) {
+        int64_t& dim = (*dims)[resolve_axis(axis_, dims->size())];
+        const bool is_even = lengths && lengths->empty() && dim >= 0 && dim % count == 0;
+        dim = is_even ? dim / count : kUnknownDim;
+        if (lengths && lengths->size() == count) dim = std::max((*lengths)[i], kUnknownDim);
+      }
+      call.declare(i, call.type(0), dims);
+    }
+  }
+
   void run(RunCall& call) override {
     const std::byte* source = call.input(0).raw();
     const size_t pitch = call.input(0).bytes() / rows_;
@@ -133,10 +178,25 @@ class Split final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"Concat", {1}, {1, kOpen}, kAnyType, make<Concat>, kPackedAsBytes},
-    {"Split", {1, 1}, {1, 2, kOpen}, kAnyType, make<Split>, kPackedAsBytes},
-    {"Split", {2, 12}, {1, 1, kOpen}, kAnyType, make<Split>, kPackedAsBytes},
-    {"Split", {13}, {1, 2, kOpen}, kAnyType, make<Split>, kPackedAsBytes},
+    {"Concat", {1}, {1, kOpen}, kAnyType, make<Concat>, kPackedAsBytes | kMovesData},
+    {"Split",
+     {1, 1},
+     {1, 2, kOpen},
+     kAnyType,
+     make<Split>,
+     kPackedAsBytes | kMovesData | kShapedByValues},
+    {"Split",
+     {2, 12},
+     {1, 1, kOpen},
+     kAnyType,
+     make<Split>,
+     kPackedAsBytes | kMovesData | kShapedByValues},
+    {"Split",
+     {13},
+     {1, 2, kOpen},
+     kAnyType,
+     make<Split>,
+     kPackedAsBytes | kMovesData | kShapedByValues},
 };
 
 }  // namespace

@@ -22,6 +22,8 @@ class ConstantOfShape final : public Op {
     call.declare(0, value_.type(), Shape(flat_input(call, 0)));
   }
 
+  void infer(InferCall& call) const override { call.declare(0, value_.type(), call.sizes(0)); }
+
   void run(RunCall& call) override {
     Tensor& output = call.output();
     const DType type = output.type();
@@ -53,6 +55,10 @@ class Range final : public Op {
       fail(Code::Limit, "a range of {} is past the limit of {} elements", count, kMaxElements);
     }
     call.declare(0, call.type(0), {static_cast<int64_t>(std::max(count, 0.0))});
+  }
+
+  void infer(InferCall& call) const override {
+    call.declare(0, call.shared_type(), unknown_dims(1));
   }
 
   void run(RunCall& call) override {
@@ -196,11 +202,16 @@ class Trilu final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"ConstantOfShape", {9}, {1, 1}, kIndexTypes, make<ConstantOfShape>},
-    {"EyeLike", {9}, {1, 1}, kNumbers | kBool, make<EyeLike>},
-    {"OneHot", {9}, {3, 3}, kNumbers, make<OneHot>},
-    {"Range", {11}, {3, 3}, kFloats | kSigned, make<Range>},
-    {"Trilu", {14}, {1, 2}, kAnyType, make<Trilu>, kPackedAsBytes},
+    {"ConstantOfShape",
+     {9},
+     {1, 1},
+     kIndexTypes,
+     make<ConstantOfShape>,
+     kLinearTime | kShapedByAllValues},
+    {"EyeLike", {9}, {1, 1}, kNumbers | kBool, make<EyeLike>, kLinearTime},
+    {"OneHot", {9}, {3, 3}, kNumbers, make<OneHot>, kLinearTime},
+    {"Range", {11}, {3, 3}, kFloats | kSigned, make<Range>, kLinearTime | kShapedByAllValues},
+    {"Trilu", {14}, {1, 2}, kAnyType, make<Trilu>, kPackedAsBytes | kMovesData | kKeepsShape},
 };
 
 }  // namespace

@@ -25,12 +25,13 @@ class Gather final : public Op {
 
   void reshape(ReshapeCall& call) override {
     call.require_type(1, kIndexTypes);
-    const Shape& data = call.shape(0);
-    const size_t axis = resolve_axis(axis_, data.size());
-    Shape shape = data.slice(0, axis);
-    shape.append(call.shape(1));
-    shape.append(data.slice(axis + 1));
-    call.declare(0, call.type(0), shape);
+    call.declare(0, call.type(0), gathered(call.shape(0), call.shape(1)));
+  }
+
+  void infer(InferCall& call) const override {
+    const Dims data = call.dims(0);
+    const Dims indices = call.dims(1);
+    call.declare(0, call.type(0), data && indices ? gathered(*data, *indices) : Dims());
   }
 
   void run(RunCall& call) override {
@@ -40,6 +41,14 @@ class Gather final : public Op {
   }
 
  private:
+  Shape gathered(const Shape& data, const Shape& indices) const {
+    const size_t axis = resolve_axis(axis_, data.size());
+    Shape shape = data.slice(0, axis);
+    shape.append(indices);
+    shape.append(data.slice(axis + 1));
+    return shape;
+  }
+
   int64_t axis_;
 };
 
@@ -53,6 +62,8 @@ class GatherElements final : public Op {
                             resolve_axis(axis_, call.shape(0).size()));
     call.declare(0, call.type(0), call.shape(1));
   }
+
+  void infer(InferCall& call) const override { call.declare(0, call.type(0), call.dims(1)); }
 
   void run(RunCall& call) override {
     const Shape& data = call.shape(0);
@@ -76,6 +87,17 @@ class GatherND final : public Op {
   void reshape(ReshapeCall& call) override {
     call.require_type(1, kIndexTypes);
     call.declare(0, call.type(0), indexed_slices_shape(call.shape(1), call.shape(0), batch_rank_));
+  }
+
+  void infer(InferCall& call) const override {
+    const int64_t depth = call.dim(1, -1);
+    const int64_t indexed = depth + static_cast<int64_t>(batch_rank_);
+    Dims dims;
+    if (depth >= 0 && indexed <= call.rank(0)) {
+      dims = call.dims(1)->slice(0, call.rank(1) - 1);
+      dims->append(call.dims(0)->slice(indexed));
+    }
+    call.declare(0, call.type(0), dims);
   }
 
   void run(RunCall& call) override {
@@ -170,10 +192,15 @@ class ReverseSequence final : public Op {
 
 constexpr OpRow kRows[] = {
     {"Compress", {9}, {2, 2}, kAnyType, make<Compress>, kPackedAsBytes},
-    {"Gather", {1}, {2, 2}, kAnyType, make<Gather>, kPackedAsBytes},
-    {"GatherElements", {11}, {2, 2}, kAnyType, make<GatherElements>, kPackedAsBytes},
-    {"GatherND", {11}, {2, 2}, kAnyType, make<GatherND>, kPackedAsBytes},
-    {"ReverseSequence", {10}, {2, 2}, kAnyType, make<ReverseSequence>, kPackedAsBytes},
+    {"Gather", {1}, {2, 2}, kAnyType, make<Gather>, kPackedAsBytes | kMovesData | kPicks},
+    {"GatherElements", {11}, {2, 2}, kAnyType, make<GatherElements>, kPackedAsBytes | kMovesData},
+    {"GatherND", {11}, {2, 2}, kAnyType, make<GatherND>, kPackedAsBytes | kMovesData},
+    {"ReverseSequence",
+     {10},
+     {2, 2},
+     kAnyType,
+     make<ReverseSequence>,
+     kPackedAsBytes | kKeepsShape | kLinearTime},
 };
 
 }  // namespace

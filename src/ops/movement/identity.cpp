@@ -18,7 +18,7 @@ Edges lower_copy(NodeReader& node, Graph& graph) {
 }
 
 constexpr OpRow kRows[] = {
-    {"Identity", {1}, {1, 1}, kAnyType, make<Identity>, kAnyValue},
+    {"Identity", {1}, {1, 1}, kAnyType, make<Identity>, kAnyValue | kKeepsShape | kLinearTime},
     {"MemcpyFromHost", {1}, {1, 1}, kAnyType, lower_copy},
     {"MemcpyToHost", {1}, {1, 1}, kAnyType, lower_copy},
     {"com.microsoft.SampleOp", {1}, {1, 1}, kAnyType, lower_copy},

@@ -3,13 +3,13 @@
 
 #include "kernels/movement/gather.h"
 #include "ops/movement/indices.h"
-#include "ops/movement/picking_op.h"
+#include "ops/movement/picker.h"
 
 namespace onnxlet {
 namespace {
 
 // Negative pads crop. As in PyTorch, what is cropped is still reflected, but is not wrapped.
-class Padding : public PickingOp {
+class Padding : public Op {
  protected:
   enum class Mode : uint8_t { Constant, Reflect, Edge, Wrap };
 
@@ -36,7 +36,11 @@ class Padding : public PickingOp {
             "only mode constant can pad an empty axis");
     call.declare(0, call.type(0), shape);
     if (!changes) call.declare_view(shape);
-    forget_picks();
+    picker_.forget();
+  }
+
+  void gather(RunCall& call, const void* filler) {
+    picker_.gather(call, [this](size_t axis, int32_t place) { return pick(axis, place); }, filler);
   }
 
  private:
@@ -44,7 +48,7 @@ class Padding : public PickingOp {
     return mode_ == Mode::Reflect ? 0 : std::min<int64_t>(pad, 0);
   }
 
-  int32_t pick(size_t axis, int32_t place) const final {
+  int32_t pick(size_t axis, int32_t place) const {
     const int64_t length = kept_[axis];
     const int64_t skipped = -cropped_first(before_[axis]);
     int64_t index = place - (before_[axis] + skipped);
@@ -61,6 +65,7 @@ class Padding : public PickingOp {
     return static_cast<int32_t>(index + skipped);
   }
 
+  Picker picker_;
   Mode mode_ = Mode::Constant;
   Shape before_;
   Shape kept_;  // of the input, after cropping
@@ -92,6 +97,11 @@ class Pad final : public Padding {
     declare(call, axes, pads_);
   }
 
+  void infer(InferCall& call) const override {
+    Dims dims = call.dims(0);
+    call.declare(0, call.type(0), dims ? padded(call, *dims) : dims);
+  }
+
   void run(RunCall& call) override {
     if (call.has(1)) {
       gather(call, is_given(call, 2) ? call.input(2).raw() : nullptr);
@@ -103,6 +113,20 @@ class Pad final : public Padding {
   }
 
  private:
+  Shape padded(const InferCall& call, Shape dims) const {
+    const Dims pads = pads_.size() <= kMaxRank ? call.numbers(1, Shape(pads_)) : Dims();
+    const Dims named = call.numbers(3);
+    const Shape axes = axes_or_first(named.value_or(Shape()), dims.size(), dims.size());
+    if (!pads || !named || pads->size() != 2 * axes.size()) return unknown_dims(dims.size());
+    for (size_t i = 0; i < axes.size(); ++i) {
+      int64_t& dim = dims[axes[i]];
+      const int64_t added = checked_add((*pads)[i], (*pads)[i + axes.size()]);
+      if (added == 0) continue;
+      dim = dim < 0 ? kUnknownDim : std::max(checked_add(dim, added), kUnknownDim);
+    }
+    return dims;
+  }
+
   std::vector<int64_t> pads_;
   float value_ = 0;
 };
@@ -135,9 +159,9 @@ class CenterCropPad final : public Padding {
 
 constexpr OpRow kRows[] = {
     {"CenterCropPad", {18}, {2, 2}, kAnyType, make<CenterCropPad>, kPackedAsBytes},
-    {"Pad", {1, 10}, {1, 1}, kNumbers | kBool, make<Pad>},
-    {"Pad", {11, 17}, {2, 3}, kAnyType, make<Pad>, kPackedAsBytes},
-    {"Pad", {18}, {2, 4}, kAnyType, make<Pad>, kPackedAsBytes},
+    {"Pad", {1, 10}, {1, 1}, kNumbers | kBool, make<Pad>, kMovesData | kShapedByValues},
+    {"Pad", {11, 17}, {2, 3}, kAnyType, make<Pad>, kPackedAsBytes | kMovesData | kShapedByValues},
+    {"Pad", {18}, {2, 4}, kAnyType, make<Pad>, kPackedAsBytes | kMovesData | kShapedByValues},
 };
 
 }  // namespace

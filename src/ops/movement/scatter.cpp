@@ -185,8 +185,8 @@ constexpr TypeSet kUnpacked = kAnyType & ~kPacked;
 
 constexpr OpRow kRows[] = {
     {"Scatter", {9}, {3, 3}, kUnpacked, make<ScatterElements>},
-    {"ScatterElements", {11}, {3, 3}, kUnpacked, make<ScatterElements>},
-    {"ScatterND", {11}, {3, 3}, kUnpacked, make<ScatterND>},
+    {"ScatterElements", {11}, {3, 3}, kUnpacked, make<ScatterElements>, kKeepsShape | kLinearTime},
+    {"ScatterND", {11}, {3, 3}, kUnpacked, make<ScatterND>, kKeepsShape | kLinearTime},
     {"TensorScatter", {24}, {2, 3}, kAnyType, make<TensorScatter>, kPackedAsBytes},
 };
 

@@ -1,6 +1,7 @@
 // Shape and Size, and the operators that only change a shape: Reshape, Flatten, Squeeze, Unsqueeze.
 #include <algorithm>
 
+#include "core/axes.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 
@@ -16,12 +17,14 @@ class ShapeOf final : public Op {
   }
 
   void reshape(ReshapeCall& call) override {
-    const int64_t rank = std::ssize(call.shape(0));
-    const auto clamped = [rank](int64_t axis) {
-      return static_cast<size_t>(std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank));
-    };
-    dims_ = call.shape(0).slice(clamped(start_), clamped(end_));
+    const auto [first, last] = clamped_interval(start_, end_, std::ssize(call.shape(0)));
+    dims_ = call.shape(0).slice(first, last);
     call.declare(0, DType::Int64, {std::ssize(dims_)});
+  }
+
+  void infer(InferCall& call) const override {
+    const auto [first, last] = clamped_interval(start_, end_, std::max(call.rank(0), 0));
+    call.declare(0, DType::Int64, Shape{call.rank(0) < 0 ? kUnknownDim : last - first});
   }
 
   void run(RunCall& call) override {
@@ -41,10 +44,35 @@ class Size final : public Op {
 
   void reshape(ReshapeCall& call) override { call.declare(0, DType::Int64, {}); }
 
+  void infer(InferCall& call) const override { call.declare(0, DType::Int64, Shape()); }
+
   void run(RunCall& call) override {
     *call.output().data<int64_t>() = static_cast<int64_t>(call.input(0).size());
   }
 };
+
+// The size that, with the rest of `to`, holds as many elements as `from`.
+int64_t remaining_dim(Shape from, const Shape& to) {
+  int64_t taken = 1;
+  for (const int64_t dim : to) {
+    if (dim >= 0) {
+      taken = checked_mul(taken, dim);
+      continue;
+    }
+    int64_t* same = std::ranges::find(from, dim);
+    if (same == from.end()) return kUnknownDim;
+    *same = 1;
+  }
+  int64_t count = 1;
+  int64_t symbol = 1;
+  for (const int64_t dim : from) {
+    if (dim >= 0) count = checked_mul(count, dim);
+    if (dim < 0) symbol = symbol == 1 ? dim : kUnknownDim;
+  }
+  if (taken == 0) return kUnknownDim;
+  if (symbol != 1) return count == taken ? symbol : kUnknownDim;
+  return count % taken == 0 ? count / taken : kUnknownDim;
+}
 
 class Reshape final : public Op {
  public:
@@ -72,7 +100,34 @@ class Reshape final : public Op {
     call.declare_view(shape);
   }
 
+  void infer(InferCall& call) const override {
+    const Dims target = call.values(1);
+    call.declare(0, call.type(0), target ? reshaped(call, *target) : target);
+  }
+
  private:
+  Dims reshaped(const InferCall& call, Shape target) const {
+    int64_t* open = nullptr;
+    for (int axis = 0; axis < target.size(); ++axis) {
+      int64_t& dim = target[axis];
+      const int64_t same_axis = call.dim(0, axis);
+      if (dim == -1 && !open) {
+        open = &dim;
+      } else if (dim < 0 && is_number(dim)) {
+        return {};
+      } else if (dim == 0 && !allows_zero_) {
+        dim = same_axis;
+      } else if (dim == kAnyInteger || (dim < 0 && !allows_zero_ && dim != same_axis)) {
+        dim = kUnknownDim;  // a symbol may be 0 in a run, and then means the input's size
+      }
+    }
+    if (const Dims input = call.dims(0); input && open) {
+      *open = 1;
+      *open = remaining_dim(*input, target);
+    }
+    return target;
+  }
+
   int64_t open_dimension(Shape input, Shape known) const {
     // An empty batch that is kept leaves the other axes to decide.
     for (int64_t& dim : known) {
@@ -95,22 +150,27 @@ class Flatten final : public Op {
 
   void reshape(ReshapeCall& call) override {
     const Shape& input = call.shape(0);
-    const size_t axis =
-        axis_ == std::ssize(input) ? input.size() : resolve_axis(axis_, input.size());
+    const size_t axis = cut_for(input);
     call.declare_view(
         {static_cast<int64_t>(input.count(0, axis)), static_cast<int64_t>(input.count(axis))});
   }
 
+  void infer(InferCall& call) const override {
+    Shape dims = unknown_dims(2);
+    if (const Dims input = call.dims(0)) {
+      const size_t axis = cut_for(*input);
+      dims = {remaining_dim(input->slice(0, axis), {}), remaining_dim(input->slice(axis), {})};
+    }
+    call.declare(0, call.type(0), dims);
+  }
+
  private:
+  size_t cut_for(const Shape& input) const {
+    return axis_ == std::ssize(input) ? input.size() : resolve_axis(axis_, input.size());
+  }
+
   int64_t axis_;
 };
-
-bool contains(const Shape& axes, size_t axis) {
-  for (const int64_t listed : axes) {
-    if (listed == static_cast<int64_t>(axis)) return true;
-  }
-  return false;
-}
 
 class Squeeze final : public Op {
  public:
@@ -121,17 +181,17 @@ class Squeeze final : public Op {
   void reshape(ReshapeCall& call) override {
     if (call.has(1)) axes_ = axis_list_input(call, 1);
     const Shape& input = call.shape(0);
-    Shape axes;
-    for (const int64_t axis : axes_) axes.push_back(resolve_axis(axis, input.size()));
-    Shape shape;
+    AxisSet axes = axis_set(axes_, input.size());
     for (size_t i = 0; i < input.size(); ++i) {
-      if (axes.empty() ? input[i] == 1 : contains(axes, i)) {
-        require(input[i] == 1, "axis {} has length {}, but must have length 1", i, input[i]);
-      } else {
-        shape.push_back(input[i]);
-      }
+      if (axes_.empty() && input[i] == 1) axes |= axis_range(i, i + 1);
+      require(!has_axis(axes, i) || input[i] == 1, "axis {} has length {}, but must have length 1",
+              i, input[i]);
     }
-    call.declare_view(shape);
+    call.declare_view(reduced_shape(input, axes, false));
+  }
+
+  void infer(InferCall& call) const override {
+    call.declare(0, call.type(0), reduced_dims(call, axes_, false));
   }
 
  private:
@@ -148,29 +208,38 @@ class Unsqueeze final : public Op {
 
   void reshape(ReshapeCall& call) override {
     if (call.has(1)) axes_ = axis_list_input(call, 1);
-    Shape shape = call.shape(0);
-    const size_t rank = shape.size() + axes_.size();
-    const Shape axes = resolve_axes(axes_, rank);
-    for (size_t i = 0; i < rank; ++i) {
-      if (contains(axes, i)) shape.insert(i, 1);
-    }
-    call.declare_view(shape);
+    call.declare_view(widened(call.shape(0), axes_));
+  }
+
+  void infer(InferCall& call) const override {
+    const Dims dims = call.dims(0);
+    const Dims axes = call.numbers(1, axes_);
+    call.declare(0, call.type(0), dims && axes ? widened(*dims, *axes) : Dims());
   }
 
  private:
+  static Shape widened(Shape shape, const Shape& listed) {
+    const size_t rank = shape.size() + listed.size();
+    const Shape axes = resolve_axes(listed, rank);
+    for (size_t i = 0; i < rank; ++i) {
+      if (std::ranges::count(axes, i) > 0) shape.insert(i, 1);
+    }
+    return shape;
+  }
+
   Shape axes_;
 };
 
 constexpr OpRow kRows[] = {
-    {"Flatten", {1}, {1, 1}, kAnyType, make<Flatten>},
-    {"Reshape", {1, 4}, {1, 1}, kAnyType, make<Reshape>},
-    {"Reshape", {5}, {2, 2}, kAnyType, make<Reshape>},
-    {"Shape", {1}, {1, 1}, kAnyType, make<ShapeOf>},
-    {"Size", {1}, {1, 1}, kAnyType, make<Size>},
-    {"Squeeze", {1, 12}, {1, 1}, kAnyType, make<Squeeze>},
-    {"Squeeze", {13}, {1, 2}, kAnyType, make<Squeeze>},
-    {"Unsqueeze", {1, 12}, {1, 1}, kAnyType, make<Unsqueeze>},
-    {"Unsqueeze", {13}, {2, 2}, kAnyType, make<Unsqueeze>},
+    {"Flatten", {1}, {1, 1}, kAnyType, make<Flatten>, kMovesData},
+    {"Reshape", {1, 4}, {1, 1}, kAnyType, make<Reshape>, kMovesData | kShapedByValues},
+    {"Reshape", {5}, {2, 2}, kAnyType, make<Reshape>, kMovesData | kShapedByValues},
+    {"Shape", {1}, {1, 1}, kAnyType, make<ShapeOf>, kReadsShape},
+    {"Size", {1}, {1, 1}, kAnyType, make<Size>, kReadsShape},
+    {"Squeeze", {1, 12}, {1, 1}, kAnyType, make<Squeeze>, kMovesData | kShapedByValues},
+    {"Squeeze", {13}, {1, 2}, kAnyType, make<Squeeze>, kMovesData | kShapedByValues},
+    {"Unsqueeze", {1, 12}, {1, 1}, kAnyType, make<Unsqueeze>, kMovesData | kShapedByValues},
+    {"Unsqueeze", {13}, {2, 2}, kAnyType, make<Unsqueeze>, kMovesData | kShapedByValues},
 };
 
 }  // namespace

@@ -55,7 +55,35 @@ class Slice final : public StridedOp {
     declare(call, shape, shape, strides, first);
   }
 
+  void infer(InferCall& call) const override {
+    Dims dims = call.dims(0);
+    call.declare(0, call.type(0), dims ? sliced(call, *dims) : dims);
+  }
+
  private:
+  Shape sliced(const InferCall& call, Shape dims) const {
+    const Dims starts = call.numbers(1, starts_);
+    const Dims ends = call.numbers(2, ends_);
+    const Dims named = call.numbers(3, axes_);
+    const Dims steps = call.numbers(4);
+    if (!named) return unknown_dims(dims.size());
+    const int64_t count = starts ? starts->size() : call.count(1);
+    const Shape axes = axes_or_first(*named, count < 0 ? dims.size() : count, dims.size());
+    const bool is_known = starts && ends && steps && starts->size() == axes.size() &&
+                          ends->size() == axes.size() &&
+                          (steps->empty() || *steps == Shape::filled(axes.size(), 1));
+    for (size_t i = 0; i < axes.size(); ++i) {
+      int64_t& dim = dims[axes[i]];
+      if (is_known && dim >= 0) {
+        const auto [first, last] = clamped_interval((*starts)[i], (*ends)[i], dim);
+        dim = last - first;
+      } else if (!is_known || (*starts)[i] != 0 || (*ends)[i] < kMaxElements) {
+        dim = kUnknownDim;
+      }
+    }
+    return dims;
+  }
+
   Shape starts_;
   Shape ends_;
   Shape axes_;
@@ -68,6 +96,12 @@ class Expand final : public StridedOp {
   void reshape(ReshapeCall& call) override {
     const Shape shape = broadcast(call.shape(0), Shape(flat_input(call, 1)));
     declare(call, shape, shape, broadcast_strides(call.shape(0), shape));
+  }
+
+  void infer(InferCall& call) const override {
+    const Dims dims = call.dims(0);
+    const Dims sizes = call.sizes(1);
+    call.declare(0, call.type(0), dims && sizes ? broadcast_dims(*dims, *sizes) : Dims());
   }
 };
 
@@ -102,14 +136,28 @@ class Tile final : public StridedOp {
     }
     declare(call, shape, box, strides);
   }
+
+  void infer(InferCall& call) const override {
+    call.declare(0, call.type(0), call.rank(0) < 0 ? Dims() : unknown_dims(call.rank(0)));
+  }
 };
 
 constexpr OpRow kRows[] = {
-    {"Expand", {8}, {2, 2}, kAnyType, make<Expand>, kPackedAsBytes},
-    {"Slice", {1, 9}, {1, 1}, kAnyType, make<Slice>, kPackedAsBytes},
-    {"Slice", {10}, {3, 5}, kAnyType, make<Slice>, kPackedAsBytes},
-    {"Tile", {1, 5}, {3, 3}, kAnyType, make<Tile>, kPackedAsBytes},
-    {"Tile", {6}, {2, 2}, kAnyType, make<Tile>, kPackedAsBytes},
+    {"Expand", {8}, {2, 2}, kAnyType, make<Expand>, kPackedAsBytes | kMovesData | kShapedByValues},
+    {"Slice",
+     {1, 9},
+     {1, 1},
+     kAnyType,
+     make<Slice>,
+     kPackedAsBytes | kMovesData | kShapedByValues | kPicks},
+    {"Slice",
+     {10},
+     {3, 5},
+     kAnyType,
+     make<Slice>,
+     kPackedAsBytes | kMovesData | kShapedByValues | kPicks},
+    {"Tile", {1, 5}, {3, 3}, kAnyType, make<Tile>, kPackedAsBytes | kMovesData | kShapedByValues},
+    {"Tile", {6}, {2, 2}, kAnyType, make<Tile>, kPackedAsBytes | kMovesData | kShapedByValues},
 };
 
 }  // namespace

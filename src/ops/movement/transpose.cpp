@@ -10,17 +10,25 @@ class Transpose final : public StridedOp {
 
   void reshape(ReshapeCall& call) override {
     const Shape& input = call.shape(0);
-    Shape order = resolve_axes(order_, input.size());
-    for (size_t i = input.size(); order_.empty() && i-- > 0;) {
-      order.push_back(static_cast<int64_t>(i));
-    }
-    require(order.size() == input.size(), "perm is {}, but the input has rank {}", order_,
-            input.size());
+    const Shape order = order_for(input.size());
     const Shape shape = input.permuted(order);
     declare(call, shape, shape, input.strides().permuted(order));
   }
 
+  void infer(InferCall& call) const override {
+    Dims dims = call.dims(0);
+    if (!dims && !order_.empty()) dims = unknown_dims(order_.size());
+    call.declare(0, call.type(0), dims ? dims->permuted(order_for(dims->size())) : dims);
+  }
+
  private:
+  Shape order_for(size_t rank) const {
+    Shape order = resolve_axes(order_, rank);
+    for (size_t i = rank; order_.empty() && i-- > 0;) order.push_back(static_cast<int64_t>(i));
+    require(order.size() == rank, "perm is {}, but the input has rank {}", order_, rank);
+    return order;
+  }
+
   Shape order_;
 };
 
@@ -46,7 +54,7 @@ class MoveBlocks final : public StridedOp {
 
   MoveBlocks(NodeReader& node, To to)
       : to_space_(to == To::Space),
-        channels_last_(node.flag("$channels_last")),
+        channels_last_(node.has_channels_last()),
         block_(node.integer("blocksize")) {
     require(block_ > 0, "blocksize is {}, but must be positive", block_);
     if (node.opset() >= (to_space_ ? 11 : 28)) mode_ = node.choice("mode", "DCR|CRD");
@@ -54,19 +62,9 @@ class MoveBlocks final : public StridedOp {
 
   void reshape(ReshapeCall& call) override {
     call.require_rank(0, 4);
-    Shape shape = channels_last_ ? call.shape(0).permuted(Shape{0, 3, 1, 2}) : call.shape(0);
-    Shape sizes = shape;
-    for (const BlockAxis axis : {kChannel, kRow, kColumn}) {
-      const int64_t factor = axis == kChannel ? checked_mul(block_, block_) : block_;
-      if ((axis == kChannel) != to_space_) {
-        shape[axis] = checked_mul(shape[axis], factor);
-        continue;
-      }
-      require(shape[axis] % factor == 0, "blocksize {} needs {} that {} divides, but it is {}",
-              block_, to_space_ ? "a channel count" : "a height and a width", factor, shape[axis]);
-      sizes[axis] = shape[axis] /= factor;
-    }
-    if (channels_last_) shape = shape.permuted(Shape{0, 2, 3, 1});
+    const Shape shape = moved(call.shape(0));
+    Shape sizes = planar(to_space_ ? call.shape(0) : shape);
+    sizes[kChannel] /= block_ * block_;
     sizes.append(Shape{block_, block_});
 
     const BlockOrder& deep = kDeepOrders[channels_last_][mode_];
@@ -83,7 +81,32 @@ class MoveBlocks final : public StridedOp {
     declare(call, shape, sizes.permuted(order), input_strides.permuted(order));
   }
 
+  void infer(InferCall& call) const override {
+    call.declare(0, call.type(0), call.rank(0) == 4 ? moved(*call.dims(0)) : Dims());
+  }
+
  private:
+  Shape planar(const Shape& shape) const {
+    return channels_last_ ? shape.permuted(Shape{0, 3, 1, 2}) : shape;
+  }
+
+  // The output's shape. A size of the input that is not known gives none.
+  Shape moved(const Shape& input) const {
+    Shape shape = planar(input);
+    for (const BlockAxis axis : {kChannel, kRow, kColumn}) {
+      const int64_t factor = axis == kChannel ? checked_mul(block_, block_) : block_;
+      int64_t& size = shape[axis];
+      if (size < 0 || (axis == kChannel) != to_space_) {
+        size = size < 0 ? kUnknownDim : checked_mul(size, factor);
+        continue;
+      }
+      require(size % factor == 0, "blocksize {} needs {} that {} divides, but it is {}", block_,
+              to_space_ ? "a channel count" : "a height and a width", factor, size);
+      size /= factor;
+    }
+    return channels_last_ ? shape.permuted(Shape{0, 2, 3, 1}) : shape;
+  }
+
   bool to_space_;
   bool channels_last_;
   int mode_ = 0;
@@ -93,9 +116,19 @@ class MoveBlocks final : public StridedOp {
 using enum MoveBlocks::To;
 
 constexpr OpRow kRows[] = {
-    {"DepthToSpace", {1}, {1, 1}, kAnyType, make<MoveBlocks, Space>, kPackedAsBytes},
-    {"SpaceToDepth", {1}, {1, 1}, kAnyType, make<MoveBlocks, Depth>, kPackedAsBytes},
-    {"Transpose", {1}, {1, 1}, kAnyType, make<Transpose>, kPackedAsBytes},
+    {"DepthToSpace",
+     {1},
+     {1, 1},
+     kAnyType,
+     make<MoveBlocks, Space>,
+     kPackedAsBytes | kMovesData | kEitherLayout},
+    {"SpaceToDepth",
+     {1},
+     {1, 1},
+     kAnyType,
+     make<MoveBlocks, Depth>,
+     kPackedAsBytes | kMovesData | kEitherLayout},
+    {"Transpose", {1}, {1, 1}, kAnyType, make<Transpose>, kPackedAsBytes | kMovesData},
 };
 
 }  // namespace

@@ -1,47 +1,21 @@
-// LayerNormalization and RMSNormalization, which work on the last axes.
+// LayerNormalization and RMSNormalization on the CPU.
 #include "kernels/elementwise/convert.h"
 #include "kernels/reduction/normalize.h"
 #include "ops/elementwise/elementwise.h"
+#include "ops/normalization/layer_normalization_description.h"
 #include "ops/normalization/moments.h"
-#include "ops/op.h"
 #include "ops/reduction/reducer.h"
 
 namespace onnxlet {
 namespace {
 
-// The outputs are Y, the mean if it is taken out, and the inverse of the standard deviation.
-class LayerNormalization final : public Op {
+class LayerNormalization final : public LayerNormalizationDescription {
  public:
   LayerNormalization(NodeReader& node, bool is_centered)
-      : is_centered_(is_centered),
-        axis_(node.integer("axis", -1)),
-        epsilon_(node.real("epsilon", 1e-5F)),
-        stash_type_(node.type("stash_type", DType::Float32)) {
-    require(is_in(stash_type_, kFloats), "stash_type may not be {}", stash_type_);
-    // onnxruntime's own forms of these take any further attribute.
-    if (node.node().is("SimplifiedLayerNormalization") || node.opset() < 17) {
-      for (const Attribute& attribute : node.node().attributes) node.ignore(attribute.name.c_str());
-    }
-  }
+      : LayerNormalizationDescription(node, is_centered) {}
 
   void reshape(ReshapeCall& call) override {
-    const Shape& x = call.shape(0);
-    const size_t axis = resolve_axis(axis_, x.size());
-    call.require_type(1, kFloats);
-    if (is_centered_) call.require_same_type(0, 1);
-    axes_ = axis_range(axis, x.size());
-    length_ = x.count(axis);
-    has_row_operands_ = length_ > 0;
-    for (size_t i = 1; i < call.input_count(); ++i) {
-      if (!call.has(i)) continue;
-      const Shape& shape = call.shape(i);
-      broadcast_strides(shape, x);
-      const size_t leading = shape.size() - std::min(shape.size(), x.size() - axis);
-      has_row_operands_ &= shape.count() == length_ && shape.count(leading) == length_;
-    }
-    call.declare(0, call.type(1), x);
-    call.declare(1, stash_type_, reduced_shape(x, axes_));
-    call.declare(2, stash_type_, reduced_shape(x, axes_));
+    LayerNormalizationDescription::reshape(call);
     if (has_row_operands_ && call.type(0) == DType::Float32) call.allow_in_place(0);
   }
 
@@ -99,21 +73,28 @@ class LayerNormalization final : public Op {
     combine(call, BinaryKind::Mul, y, call.input(1), y);
     if (call.has(2)) combine(call, BinaryKind::Add, y, call.input(2), y);
   }
-
-  bool is_centered_;
-  int64_t axis_;
-  float epsilon_;
-  DType stash_type_;
-  AxisSet axes_ = 0;
-  size_t length_ = 0;
-  bool has_row_operands_ = false;  // scale and bias have one element for each of a row's
 };
 
 constexpr OpRow kRows[] = {
     // onnxruntime has it at every opset, and its optimizer writes it into older models.
-    {"LayerNormalization", {1}, {2, 3, 3}, kFloats, make<LayerNormalization, true>},
-    {"RMSNormalization", {23}, {2, 2}, kFloats, make<LayerNormalization, false>},
-    {"SimplifiedLayerNormalization", {1}, {2, 2, 2}, kFloats, make<LayerNormalization, false>},
+    {"LayerNormalization",
+     {1},
+     {2, 3, 3},
+     kFloats,
+     make<LayerNormalization, true>,
+     kLinearTime | kWidens},
+    {"RMSNormalization",
+     {23},
+     {2, 2},
+     kFloats,
+     make<LayerNormalization, false>,
+     kLinearTime | kWidens},
+    {"SimplifiedLayerNormalization",
+     {1},
+     {2, 2, 2},
+     kFloats,
+     make<LayerNormalization, false>,
+     kLinearTime | kWidens},
 };
 
 }  // namespace

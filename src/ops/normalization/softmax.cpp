@@ -64,8 +64,13 @@ class Softmax final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"LogSoftmax", {1}, {1, 1}, kFloats, make<Softmax, true>, kHalfAsFloat},
-    {"Softmax", {1}, {1, 1}, kFloats, make<Softmax, false>},
+    {"LogSoftmax",
+     {1},
+     {1, 1},
+     kFloats,
+     make<Softmax, true>,
+     kHalfAsFloat | kKeepsShape | kLinearTime | kWidens},
+    {"Softmax", {1}, {1, 1}, kFloats, make<Softmax, false>, kKeepsShape | kLinearTime | kWidens},
 };
 
 }  // namespace

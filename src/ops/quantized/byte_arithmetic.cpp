@@ -2,8 +2,9 @@
 // They give the very same bytes.
 //
 // onnxlet.Lookup(x, table) maps each byte of x, taken as unsigned, through a table of 256.
-// onnxlet.QuantizedAdd(a, b) adds two tensors of bytes that have one type. `$scales` and `$zeros`
-// are those of a, b and the sum.
+// onnxlet.QuantizedAdd(a, b) adds two tensors of bytes that have one type.
+#include "ops/quantized/byte_arithmetic.h"
+
 #include "kernels/int8/quantize.h"
 #include "kernels/movement/strided_copy.h"
 #include "ops/op.h"
@@ -37,11 +38,8 @@ class Lookup final : public Op {
 class QuantizedAdd final : public Op {
  public:
   explicit QuantizedAdd(NodeReader& node) {
-    const std::span<const float> scales = node.reals("$scales");
-    const Ints zeros = node.integers("$zeros");
-    require(scales.size() == 3 && zeros.size() == 3, "it needs three scales and zero points");
-    const auto grid = [&](size_t i) { return ByteGrid{scales[i], static_cast<int32_t>(zeros[i])}; };
-    sum_ = {DType::Undefined, grid(0), grid(1), grid(2)};
+    const auto& [a, b, y] = node.node().data_as<SumGrids>().grids;
+    sum_ = {DType::Undefined, a, b, y};
   }
 
   void reshape(ReshapeCall& call) override {

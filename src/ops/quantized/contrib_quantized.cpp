@@ -1,8 +1,8 @@
 // onnxruntime's quantized operators, lowered. Products become onnxlet.QuantizedMatMul. The others
 // become float operators between DequantizeLinear and QuantizeLinear, which passes fuse as they do
 // in any model.
-#include "ops/quantized/integer_product.h"
 #include "ops/lowering.h"
+#include "ops/quantized/integer_product.h"
 
 namespace onnxlet {
 namespace {
@@ -70,7 +70,7 @@ Edges lower_unary(NodeReader& node, Graph& graph) {
     real.opset = node.integer("opset") < 13 ? 11 : 13;
     real.set_integer("axis", node.integer("axis", -1)).erase("opset");
   } else if (real.op.ends_with("Pool")) {
-    if (node.flag("channels_last")) real.set_integer("$channels_last", 1);
+    if (node.flag("channels_last")) real.layout = Layout::ChannelsLast;
     real.erase("channels_last");
   }
   return quantized(x, real.output(), 3);

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "kernels/elementwise/convert.h"
-#include "ops/quantized/block_quantized.h"
 #include "ops/movement/indices.h"
+#include "ops/quantized/block_quantized.h"
 
 namespace onnxlet {
 namespace {

@@ -1,13 +1,13 @@
 // ConvInteger, QLinearConv, and onnxlet.QuantizedConv, which integer_product.h describes. They all
-// take `$channels_last`.
+// take either Layout.
 #include <algorithm>
 #include <cstring>
 #include <optional>
 
 #include "kernels/int8/integer_winograd.h"
 #include "kernels/movement/strided_copy.h"
-#include "ops/quantized/integer_product.h"
 #include "ops/image/window.h"
+#include "ops/quantized/integer_product.h"
 
 namespace onnxlet {
 namespace {
@@ -79,8 +79,8 @@ class IntegerConv final : public IntegerProduct {
       : IntegerProduct(node, *signature),
         attributes_(node, WindowAttributes::kConvolution),
         groups_(node.integer("group", 1)),
-        channels_last_(
-            node.flag(node.node().op.starts_with("com.") ? "channels_last" : "$channels_last")) {
+        channels_last_(node.node().op.starts_with("com.") ? node.flag("channels_last")
+                                                          : node.has_channels_last()) {
     require(groups_ > 0, "group is {}, but must be positive", groups_);
     const Tensor* w = node.constant(inputs_[kW]);
     std::string key =
@@ -117,6 +117,13 @@ class IntegerConv final : public IntegerProduct {
       for (WindowAxis& axis : window_.axes) axis = {axis.output, axis.output};
     }
     unfolded_ = unfolded(window_);
+  }
+
+  void infer(InferCall& call) const override {
+    const Dims w = call.dims(inputs_[kW]);
+    call.declare(0, inferred_type(call),
+                 attributes_.infer(call.dims(inputs_[kX]), w, call.dim(inputs_[kW], 0),
+                                   channels_last_, channels_last_));
   }
 
   void run(RunCall& call) override {
@@ -185,10 +192,15 @@ constexpr auto kMakeWithAllRoles = make<IntegerConv, &IntegerProduct::kAllRoles>
 constexpr auto kMakeQLinear = make<IntegerConv, &IntegerProduct::kQLinear>;
 
 constexpr OpRow kRows[] = {
-    {"ConvInteger", {10}, {2, 4}, kBytes, kMakeWithAllRoles},
-    {"QLinearConv", {10}, {8, 9}, kBytes, kMakeQLinear},
-    {"com.microsoft.QLinearConv", {1}, {8, 9}, kBytes, kMakeQLinear},
-    {"onnxlet.QuantizedConv", {1}, {2, 10}, kBytes, kMakeWithAllRoles},
+    {"ConvInteger", {10}, {2, 4}, kBytes, kMakeWithAllRoles, kUnboundedTime | kWantsChannelsLast},
+    {"QLinearConv", {10}, {8, 9}, kBytes, kMakeQLinear, kUnboundedTime | kWantsChannelsLast},
+    {"com.microsoft.QLinearConv", {1}, {8, 9}, kBytes, kMakeQLinear, kUnboundedTime},
+    {"onnxlet.QuantizedConv",
+     {1},
+     {2, 10},
+     kBytes,
+     kMakeWithAllRoles,
+     kUnboundedTime | kWantsChannelsLast},
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // MatMulInteger, QLinearMatMul, and onnxlet.QuantizedMatMul, which integer_product.h describes.
 #include <optional>
 
+#include "ops/linear/product_shapes.h"
 #include "ops/quantized/integer_product.h"
-#include "ops/linear/matmul.h"
 
 namespace onnxlet {
 namespace {
@@ -46,6 +46,11 @@ class IntegerMatMul final : public IntegerProduct {
       strides_[role] = strides;
     }
     call.declare(0, type, result);
+  }
+
+  void infer(InferCall& call) const override {
+    call.declare(0, inferred_type(call),
+                 product_dims(call.dims(inputs_[kX]), call.dims(inputs_[kW])));
   }
 
   void run(RunCall& call) override {

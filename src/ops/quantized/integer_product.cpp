@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "ops/linear/activation_attribute.h"
-
 namespace onnxlet {
 
 IntegerProduct::IntegerProduct(NodeReader& node, const Signature& signature)
-    : inputs_(signature), activation_(read_activation(node)) {}
+    : inputs_(signature), activation_(node.node().activation) {}
 
 const char* IntegerProduct::name_of(Role role) {
   constexpr const char* kNames[] = {"the input",
@@ -58,6 +56,12 @@ bool IntegerProduct::can_pack(const NodeReader& node, size_t columns, std::strin
   if (!zeros || zeros->type() != weights->type()) return false;
   key.append(reinterpret_cast<const char*>(zeros->raw()), zeros->size());
   return zeros->size() == 1 || (zeros->size() == columns && zeros->dim(-1) == columns);
+}
+
+DType IntegerProduct::inferred_type(const InferCall& call) const {
+  if (call.has(inputs_[kYZero])) return call.type(inputs_[kYZero]);
+  if (call.has(inputs_[kYScale])) return DType::Uint8;
+  return call.has(inputs_[kWScale]) ? call.type(inputs_[kWScale]) : DType::Int32;
 }
 
 bool IntegerProduct::clamps() const {

@@ -5,8 +5,8 @@
 //   y    = round(real / y_scale) + y_zero
 //
 // The output is `sum` if there is no w_scale, `real` if there is no y_scale, and otherwise y.
-// onnxlet.QuantizedMatMul and onnxlet.QuantizedConv take their inputs in the order of Role, and
-// `$activation`. With a y_scale, that must be Relu or Clip, and the scale positive.
+// onnxlet.QuantizedMatMul and onnxlet.QuantizedConv take their inputs in the order of Role, and an
+// activation. With a y_scale, that must be Relu or Clip, and the scale positive.
 // QuantizedMatMul's scales, offset and bias all broadcast to the product.
 #pragma once
 
@@ -51,6 +51,8 @@ class IntegerProduct : public Op {
 
   // Checks the types of all inputs, and returns that of the output.
   DType check_types(const ReshapeCall& call) const;
+
+  DType inferred_type(const InferCall& call) const;
 
   // The elements that one product takes of each input.
   struct Place {

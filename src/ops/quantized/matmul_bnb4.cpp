@@ -1,6 +1,6 @@
 // MatMulBnb4, whose weights are in one of the two 4-bit formats of bitsandbytes.
-#include "kernels/nbit/codebook.h"
 #include "kernels/gemm/decoded_gemm.h"
+#include "kernels/nbit/codebook.h"
 #include "ops/quantized/block_quantized.h"
 
 namespace onnxlet {
@@ -43,6 +43,8 @@ class MatMulBnb4 final : public Op {
     require_count(call, 2, (count + block_size_ - 1) / block_size_);
   }
 
+  void infer(InferCall& call) const override { declare_projection(call, columns()); }
+
   void run(RunCall& call) override {
     const Codebook::Codes codes{call.input(1).data<uint8_t>(), call.input(2).data<float>(),
                                 block_size_};
@@ -83,7 +85,7 @@ constexpr OpRow kRows[] = {
      {3, 3},
      kHalves | types(DType::Float32),
      make<MatMulBnb4>,
-     kHalfAsFloat},
+     kHalfAsFloat | kWidens},
 };
 
 }  // namespace

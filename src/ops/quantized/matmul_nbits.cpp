@@ -1,54 +1,30 @@
-// MatMulNBits, and onnxlet.GatherNBits for an embedding table that is tied to its weights.
-//
-// GatherNBits has MatMulNBits's attributes and inputs 1 to 3, and indices as input 0. It gives the
-// columns that they pick, in the type of the scales, and zeros for an index out of range.
+// MatMulNBits and onnxlet.GatherNBits on the CPU.
 #include <cstring>
 
 #include "kernels/nbit/nbit_gemm.h"
-#include "ops/quantized/block_quantized.h"
 #include "ops/movement/indices.h"
+#include "ops/quantized/matmul_nbits_description.h"
 
 namespace onnxlet {
 namespace {
 
-enum Input : uint8_t { A, Codes, Scales, ZeroPoints, BlockIndices, Bias };
+using enum NBitWeights::Input;
+using Input = NBitWeights::Input;
 
-// Inputs 1 to 3. Each is packed once if it is a constant, and else in every run.
-class Weights {
+// Each of inputs 1 to 3 is packed once if it is a constant, and else in every run.
+class PackedWeights {
  public:
-  explicit Weights(NodeReader& node)
-      : format_{read_extent(node, "K"), read_extent(node, "N"), read_bits(node),
-                checked_block_size(node.integer("block_size"))} {
-    const std::string key = onnxlet::format("n-bit {} {} {} {}", format_.depth, format_.columns,
-                                            format_.bits, format_.block_size);
+  PackedWeights(NodeReader& node, const NBitWeights& weights)
+      : weights_(weights),
+        format_{weights.depth, weights.columns, weights.bits, weights.block_size} {
+    const std::string key = format("n-bit {} {} {} {}", format_.depth, format_.columns,
+                                   format_.bits, format_.block_size);
     for (const Input input : {Codes, Scales, ZeroPoints}) {
       const Tensor* constant = node.constant(input);
-      if (!constant || !fits(input, constant->type(), constant->shape())) continue;
+      if (!constant || !weights.fits(input, constant->type(), constant->shape())) continue;
       packed_[input - Codes] =
-          node.pack<Buffer>(input, onnxlet::format("{} {}", key, input == Codes),
+          node.pack<Buffer>(input, format("{} {}", key, input == Codes),
                             [&](const Tensor& tensor) { return pack(input, tensor); });
-    }
-  }
-
-  const NBitFormat& format() const { return format_; }
-
-  // Codes with an empty dimension stand for a matrix of zeros.
-  bool are_omitted(const Call& call) const {
-    const Shape& shape = call.shape(Codes);
-    const Shape wanted = shape_of(Codes, DType::Uint8);
-    if (shape.size() != wanted.size() || shape.count() > 0) return false;
-    for (size_t axis = 0; axis < shape.size(); ++axis) {
-      if (shape[axis] != 0 && shape[axis] != wanted[axis]) return false;
-    }
-    return true;
-  }
-
-  void check(const ReshapeCall& call) const {
-    for (const Input input : {Codes, Scales, ZeroPoints}) {
-      if (!call.has(input)) continue;
-      call.require_type(input, types_of(input));
-      if (are_omitted(call) || fits(input, call.type(input), call.shape(input))) continue;
-      call.require_shape(input, shape_of(input, call.type(input)));
     }
   }
 
@@ -60,7 +36,7 @@ class Weights {
 
   Held hold(const RunCall& call) const {
     Held held{{format_}, {}};
-    if (are_omitted(call)) {
+    if (weights_.are_omitted(call)) {
       held.matrix.depth = 0;
       return held;
     }
@@ -80,26 +56,6 @@ class Weights {
   }
 
  private:
-  static TypeSet types_of(Input input) {
-    return (input == Codes ? 0 : kFloats) | (input == Scales ? 0 : types(DType::Uint8));
-  }
-
-  Shape shape_of(Input input, DType type) const {
-    const auto columns = static_cast<int64_t>(format_.columns);
-    const auto blocks = static_cast<int64_t>(format_.blocks());
-    const auto bits = static_cast<int64_t>(format_.bits);
-    if (input == Codes)
-      return {columns, blocks, static_cast<int64_t>(format_.block_size) / 8 * bits};
-    return {columns, type == DType::Uint8 ? (blocks * bits + 7) / 8 : blocks};
-  }
-
-  // Older models have their scales and zero points in one dimension.
-  bool fits(Input input, DType type, const Shape& shape) const {
-    const Shape wanted = shape_of(input, type);
-    return is_in(type, types_of(input)) &&
-           (shape == wanted || (input != Codes && shape == Shape{wanted[0] * wanted[1]}));
-  }
-
   Buffer pack(Input input, const Tensor& tensor) const {
     if (tensor.size() == 0) return {};
     if (input == Codes) return pack_nbit_codes(format_, tensor.raw());
@@ -107,46 +63,22 @@ class Weights {
     return pack_nbit_reals(format_, converted(tensor, DType::Float32).data<float>());
   }
 
+  const NBitWeights& weights_;
   NBitFormat format_;
   std::shared_ptr<const Buffer> packed_[3];
 };
 
-class MatMulNBits final : public Op {
+class MatMulNBits final : public MatMulNBitsDescription {
  public:
-  explicit MatMulNBits(NodeReader& node) : weights_(node) {
-    const int64_t level = node.integer("accuracy_level", 0);
-    require(level >= 0 && level <= 4, "accuracy_level is {}, but must be from 0 to 4", level);
-    allowed_ = precision_at(level);
-    if (node.integer("weight_prepacked", 0) != 0) {
-      fail(Code::Unsupported, "weights that are prepacked for CUDA are not supported");
-    }
-  }
-
-  void reshape(ReshapeCall& call) override {
-    const NBitFormat& format = weights_.format();
-    call.declare(0, call.type(A), product_shape(call, format.depth, format.columns));
-    weights_.check(call);
-    if (call.has(Bias)) {
-      call.require_same_type(A, Bias);
-      call.require_shape(Bias, {static_cast<int64_t>(format.columns)});
-    }
-    if (call.has(BlockIndices) && !weights_.are_omitted(call)) {
-      call.require_type(BlockIndices, types(DType::Int32));
-      // They may go on to the end of the last block.
-      if (call.shape(BlockIndices) !=
-          Shape{static_cast<int64_t>(format.blocks() * format.block_size)}) {
-        call.require_shape(BlockIndices, {static_cast<int64_t>(format.depth)});
-      }
-    }
-  }
+  explicit MatMulNBits(NodeReader& node) : MatMulNBitsDescription(node), packed_(node, weights_) {}
 
   void run(RunCall& call) override {
-    const Weights::Held held = weights_.hold(call);
+    const PackedWeights::Held held = packed_.hold(call);
     Tensor& y = call.output();
     used_ = nbit_gemm(y.size() / held.matrix.columns, call.input(A).data<float>(), held.matrix,
                       block_indices(call, held.matrix),
                       call.has(Bias) ? call.input(Bias).data<float>() : nullptr, y.data<float>(),
-                      allowed_, call.workspace());
+                      precision_at(level_), call.workspace());
   }
 
   const char* kernel() const override {
@@ -168,24 +100,16 @@ class MatMulNBits final : public Op {
     return are_in_order ? nullptr : indices;
   }
 
-  Weights weights_;
-  Precision allowed_ = Precision::Int16;
+  PackedWeights packed_;
   Precision used_ = Precision::Int16;
 };
 
-class GatherNBits final : public Op {
+class GatherNBits final : public GatherNBitsDescription {
  public:
-  explicit GatherNBits(NodeReader& node) : weights_(node) {}
-
-  void reshape(ReshapeCall& call) override {
-    weights_.check(call);
-    Shape shape = call.shape(0);
-    shape.push_back(static_cast<int64_t>(weights_.format().depth));
-    call.declare(0, call.type(Scales), shape);
-  }
+  explicit GatherNBits(NodeReader& node) : GatherNBitsDescription(node), packed_(node, weights_) {}
 
   void run(RunCall& call) override {
-    const Weights::Held held = weights_.hold(call);
+    const PackedWeights::Held held = packed_.hold(call);
     const Tensor& indices = call.input(0);
     const auto columns = static_cast<int64_t>(held.matrix.columns);
     auto* y = call.output().data<float>();
@@ -198,14 +122,19 @@ class GatherNBits final : public Op {
   }
 
  private:
-  Weights weights_;
+  PackedWeights packed_;
 };
 
 constexpr TypeSet kActivations = kHalves | types(DType::Float32);
 
 constexpr OpRow kRows[] = {
-    {"com.microsoft.MatMulNBits", {1}, {3, 6}, kActivations, make<MatMulNBits>, kHalfAsFloat},
-    {"onnxlet.GatherNBits", {1}, {3, 4}, kIndexTypes, make<GatherNBits>, kHalfAsFloat},
+    {"com.microsoft.MatMulNBits",
+     {1},
+     {3, 6},
+     kActivations,
+     make<MatMulNBits>,
+     kHalfAsFloat | kWidens},
+    {"onnxlet.GatherNBits", {1}, {3, 4}, kIndexTypes, make<GatherNBits>, kHalfAsFloat | kWidens},
 };
 
 }  // namespace

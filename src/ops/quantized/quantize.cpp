@@ -125,6 +125,11 @@ class Quantize final : public Linear {
     call.declare(0, type, call.shape(0));
   }
 
+  void infer(InferCall& call) const override {
+    const DType implied = type_ == DType::Undefined ? DType::Uint8 : type_;
+    call.declare(0, call.has(2) ? call.type(2) : implied, call.dims(0));
+  }
+
   void run(RunCall& call) override {
     DType precision = precision_ == DType::Undefined ? call.type(1) : precision_;
     // A double holds every int32.
@@ -185,6 +190,10 @@ class Dequantize final : public Linear {
     call.declare(0, type, call.shape(0));
   }
 
+  void infer(InferCall& call) const override {
+    call.declare(0, type_ == DType::Undefined ? call.type(1) : type_, call.dims(0));
+  }
+
   void run(RunCall& call) override {
     const Tensor& x = call.input(0);
     Tensor& y = call.output();
@@ -217,6 +226,12 @@ class DynamicQuantize final : public Op {
     call.declare(2, DType::Uint8, {});
   }
 
+  void infer(InferCall& call) const override {
+    call.declare(0, DType::Uint8, call.dims(0));
+    call.declare(1, DType::Float32, Shape());
+    call.declare(2, DType::Uint8, Shape());
+  }
+
   void run(RunCall& call) override {
     const float* x = call.input(0).data<float>();
     const size_t count = call.input(0).size();
@@ -244,9 +259,14 @@ class DynamicQuantize final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"QuantizeLinear", {10}, {2, 3}, kReals | kInt32, make<Quantize>},
-    {"DequantizeLinear", {10}, {2, 3}, kQuantized | kInt32, make<Dequantize>},
-    {"DynamicQuantizeLinear", {11}, {1, 1, 3}, types(DType::Float32), make<DynamicQuantize>},
+    {"QuantizeLinear", {10}, {2, 3}, kReals | kInt32, make<Quantize>, kLinearTime},
+    {"DequantizeLinear", {10}, {2, 3}, kQuantized | kInt32, make<Dequantize>, kLinearTime},
+    {"DynamicQuantizeLinear",
+     {11},
+     {1, 1, 3},
+     types(DType::Float32),
+     make<DynamicQuantize>,
+     kLinearTime},
 };
 
 }  // namespace

@@ -130,7 +130,8 @@ constexpr OpRow kRows[] = {
      {1},
      {3, 12, 3},
      types(DType::Float32),
-     make<QuantizedLstm>},
+     make<QuantizedLstm>,
+     kUnboundedTime},
 };
 
 }  // namespace

@@ -129,9 +129,24 @@ class FloatRecurrent final : public Recurrent {
 using Cell = Recurrent::Cell;
 
 constexpr OpRow kRows[] = {
-    {"RNN", {1}, {3, 6, 2}, kFloats, make<FloatRecurrent, Cell::Rnn>, kHalfAsFloat},
-    {"GRU", {1}, {3, 6, 2}, kFloats, make<FloatRecurrent, Cell::Gru>, kHalfAsFloat},
-    {"LSTM", {1}, {3, 8, 3}, kFloats, make<FloatRecurrent, Cell::Lstm>, kHalfAsFloat},
+    {"RNN",
+     {1},
+     {3, 6, 2},
+     kFloats,
+     make<FloatRecurrent, Cell::Rnn>,
+     kHalfAsFloat | kUnboundedTime},
+    {"GRU",
+     {1},
+     {3, 6, 2},
+     kFloats,
+     make<FloatRecurrent, Cell::Gru>,
+     kHalfAsFloat | kUnboundedTime},
+    {"LSTM",
+     {1},
+     {3, 8, 3},
+     kFloats,
+     make<FloatRecurrent, Cell::Lstm>,
+     kHalfAsFloat | kUnboundedTime},
 };
 
 }  // namespace

@@ -256,6 +256,18 @@ void Recurrent::reshape(ReshapeCall& call) {
   call.declare(0, type, wants_y_ ? state : Shape{0});
 }
 
+void Recurrent::infer(InferCall& call) const {
+  const int time = is_batch_first_ ? 1 : 0;
+  Shape state{static_cast<int64_t>(directions_), call.dim(kX, 1 - time), stated_hidden_};
+  // Quantized weights lie the other way round.
+  if (is_in(call.type(kR), kFloats)) state[2] = call.dim(kR, 2);
+  if (is_batch_first_) std::swap(state[0], state[1]);
+  call.declare(1, call.type(kX), state);
+  call.declare(2, call.type(kX), state);
+  state.insert(time, call.dim(kX, time));
+  call.declare(0, call.type(kX), state);
+}
+
 void Recurrent::run(RunCall& call) {
   if (call.has(kLengths)) {
     for (const int32_t length : call.input(kLengths).elements<int32_t>()) {

@@ -13,6 +13,7 @@ class Recurrent : public Op {
   enum class Cell : uint8_t { Rnn = 1, Gru = 3, Lstm = 4 };
 
   void reshape(ReshapeCall& call) final;
+  void infer(InferCall& call) const final;
   void run(RunCall& call) override;
 
  protected:

@@ -2,9 +2,9 @@
 #include <cstring>
 
 #include "ops/elementwise/elementwise.h"
+#include "ops/normalization/softmax.h"
 #include "ops/op.h"
 #include "ops/reduction/reducer.h"
-#include "ops/normalization/softmax.h"
 
 namespace onnxlet {
 namespace {
@@ -92,9 +92,9 @@ class Hardmax final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"ArgMax", {1}, {1, 1}, kNumbers, make<ArgExtreme, Reduction::Max>},
-    {"ArgMin", {1}, {1, 1}, kNumbers, make<ArgExtreme, Reduction::Min>},
-    {"Hardmax", {1}, {1, 1}, kFloats, make<Hardmax>},
+    {"ArgMax", {1}, {1, 1}, kNumbers, make<ArgExtreme, Reduction::Max>, kLinearTime},
+    {"ArgMin", {1}, {1, 1}, kNumbers, make<ArgExtreme, Reduction::Min>, kLinearTime},
+    {"Hardmax", {1}, {1, 1}, kFloats, make<Hardmax>, kKeepsShape | kLinearTime},
 };
 
 }  // namespace

@@ -1,9 +1,9 @@
 // CumSum and CumProd.
 #include "kernels/elementwise/convert.h"
 #include "ops/elementwise/elementwise.h"
+#include "ops/elementwise/scalar_math.h"
 #include "ops/op.h"
 #include "ops/reduction/reducer.h"
-#include "ops/elementwise/scalar_math.h"
 
 namespace onnxlet {
 namespace {
@@ -49,8 +49,18 @@ class Cumulative final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"CumProd", {26}, {2, 2}, kNumbers, make<Cumulative, BinaryKind::Mul>},
-    {"CumSum", {11}, {2, 2}, kNumbers, make<Cumulative, BinaryKind::Add>},
+    {"CumProd",
+     {26},
+     {2, 2},
+     kNumbers,
+     make<Cumulative, BinaryKind::Mul>,
+     kKeepsShape | kLinearTime | kWidens},
+    {"CumSum",
+     {11},
+     {2, 2},
+     kNumbers,
+     make<Cumulative, BinaryKind::Add>,
+     kKeepsShape | kLinearTime | kWidens},
 };
 
 }  // namespace

@@ -51,6 +51,10 @@ class Reduce final : public Op {
     if (axes_ == 0 && is_plain) call.declare_view(shape);
   }
 
+  void infer(InferCall& call) const override {
+    call.declare(0, call.type(0), reduced_dims(call, listed_, keeps_dims_));
+  }
+
   void run(RunCall& call) override {
     const Tensor result = compute(call);
     convert(result.type(), result.raw(), call.type(0), call.output().raw(), result.size());
@@ -77,16 +81,36 @@ class Reduce final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"ReduceL1", {1}, {1, 2}, kNumbers, make<Reduce, SumAbs>},
-    {"ReduceL2", {1}, {1, 2}, kNumbers, make<Reduce, SumSquare, Finish::Root>},
-    {"ReduceLogSum", {1}, {1, 2}, kNumbers, make<Reduce, Sum, Finish::Log>},
-    {"ReduceLogSumExp", {1}, {1, 2}, kNumbers, make<Reduce, Sum, Finish::LogOfExponentials>},
-    {"ReduceMax", {1}, {1, 2}, kNumbers | kBool, make<Reduce, Max>},
-    {"ReduceMean", {1}, {1, 2}, kNumbers, make<Reduce, Sum, Finish::Mean>},
-    {"ReduceMin", {1}, {1, 2}, kNumbers | kBool, make<Reduce, Min>},
-    {"ReduceProd", {1}, {1, 2}, kNumbers, make<Reduce, Product>},
-    {"ReduceSum", {1}, {1, 2}, kNumbers, make<Reduce, Sum>},
-    {"ReduceSumSquare", {1}, {1, 2}, kNumbers, make<Reduce, SumSquare>},
+    {"ReduceL1", {1}, {1, 2}, kNumbers, make<Reduce, SumAbs>, kReduces | kShapedByValues},
+    {"ReduceL2",
+     {1},
+     {1, 2},
+     kNumbers,
+     make<Reduce, SumSquare, Finish::Root>,
+     kReduces | kShapedByValues},
+    {"ReduceLogSum",
+     {1},
+     {1, 2},
+     kNumbers,
+     make<Reduce, Sum, Finish::Log>,
+     kReduces | kShapedByValues},
+    {"ReduceLogSumExp",
+     {1},
+     {1, 2},
+     kNumbers,
+     make<Reduce, Sum, Finish::LogOfExponentials>,
+     kReduces | kShapedByValues},
+    {"ReduceMax", {1}, {1, 2}, kNumbers | kBool, make<Reduce, Max>, kReduces | kShapedByValues},
+    {"ReduceMean",
+     {1},
+     {1, 2},
+     kNumbers,
+     make<Reduce, Sum, Finish::Mean>,
+     kReduces | kShapedByValues},
+    {"ReduceMin", {1}, {1, 2}, kNumbers | kBool, make<Reduce, Min>, kReduces | kShapedByValues},
+    {"ReduceProd", {1}, {1, 2}, kNumbers, make<Reduce, Product>, kReduces | kShapedByValues},
+    {"ReduceSum", {1}, {1, 2}, kNumbers, make<Reduce, Sum>, kReduces | kShapedByValues},
+    {"ReduceSumSquare", {1}, {1, 2}, kNumbers, make<Reduce, SumSquare>, kReduces | kShapedByValues},
 };
 
 }  // namespace

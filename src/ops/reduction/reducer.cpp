@@ -9,8 +9,6 @@
 namespace onnxlet {
 namespace {
 
-bool has(AxisSet axes, size_t axis) { return (axes >> axis & 1) != 0; }
-
 BinaryKind joining(Reduction reduction) {
   if (reduction == Reduction::Min) return BinaryKind::Min;
   if (reduction == Reduction::Max) return BinaryKind::Max;
@@ -52,7 +50,7 @@ Tensor reduce_longest_run(const RunCall& call, Reduction reduction, const Tensor
   AxisSet run = 0;
   AxisSplit split{x.size(), 1, 1};
   for (size_t first = 0, last = 0; first < shape.size(); first = ++last) {
-    while (last < shape.size() && (has(axes, last) || shape[last] == 1)) ++last;
+    while (last < shape.size() && (has_axis(axes, last) || shape[last] == 1)) ++last;
     if (shape.count(first, last) <= split.length) continue;
     run = axis_range(first, last);
     split = split_at(shape, first, last);
@@ -68,24 +66,6 @@ Tensor reduce_longest_run(const RunCall& call, Reduction reduction, const Tensor
 }
 
 }  // namespace
-
-AxisSet axis_set(Ints axes, size_t rank) {
-  AxisSet set = 0;
-  for (const int64_t axis : axes) set |= 1U << resolve_axis(axis, rank);
-  return set;
-}
-
-AxisSplit split_at(const Shape& shape, size_t first, size_t last) {
-  return {shape.count(0, first), shape.count(first, last), shape.count(last)};
-}
-
-Shape reduced_shape(const Shape& shape, AxisSet axes, bool keeps_dims) {
-  Shape result;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (keeps_dims || !has(axes, axis)) result.push_back(has(axes, axis) ? 1 : shape[axis]);
-  }
-  return result;
-}
 
 Tensor reduced(const RunCall& call, Reduction reduction, const Tensor& x, AxisSet axes) {
   DType working = working_type(x.type());

@@ -175,6 +175,11 @@ class NonZero final : public Op {
  public:
   explicit NonZero(NodeReader& /*node*/) {}
 
+  void infer(InferCall& call) const override {
+    call.declare(0, DType::Int64,
+                 Shape{call.rank(0) > 0 ? call.rank(0) : kUnknownDim, kUnknownDim});
+  }
+
   void run(RunCall& call) override {
     const Tensor flags = truth_of(call, call.input(0));
     const std::span is_set = flags.elements<bool>();

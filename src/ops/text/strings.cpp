@@ -246,11 +246,11 @@ class Tokenizer final : public Splitter {
 };
 
 constexpr OpRow kRows[] = {
-    {"RegexFullMatch", {20}, {1, 1}, kString, make<RegexFullMatch>},
+    {"RegexFullMatch", {20}, {1, 1}, kString, make<RegexFullMatch>, kHoldsTables},
     {"StringConcat", {20}, {2, 2}, kString, make<StringConcat>},
-    {"StringNormalizer", {10}, {1, 1}, kString, make<StringNormalizer>},
+    {"StringNormalizer", {10}, {1, 1}, kString, make<StringNormalizer>, kHoldsTables},
     {"StringSplit", {20}, {1, 1, 2}, kString, make<StringSplit>},
-    {"com.microsoft.Tokenizer", {1}, {1, 1}, kString, make<Tokenizer>},
+    {"com.microsoft.Tokenizer", {1}, {1, 1}, kString, make<Tokenizer>, kHoldsTables},
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/movement/indices.h"
 #include "ops/ml/lookup.h"
+#include "ops/movement/indices.h"
 #include "ops/op.h"
 
 namespace onnxlet {
@@ -114,7 +114,7 @@ class TfIdfVectorizer final : public Op {
 };
 
 constexpr OpRow kRows[] = {
-    {"TfIdfVectorizer", {9}, {1, 1}, kString | kIndexTypes, make<TfIdfVectorizer>},
+    {"TfIdfVectorizer", {9}, {1, 1}, kString | kIndexTypes, make<TfIdfVectorizer>, kHoldsTables},
 };
 
 }  // namespace

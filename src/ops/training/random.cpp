@@ -2,7 +2,7 @@
 // run. With a seed, every session draws the same one.
 //
 // Dropout is lowered to nothing where it is sure to drop nothing, and otherwise to onnxlet.Dropout:
-// the same operator, with `$typed_mask` for the opsets whose mask has the type of the data.
+// the same operator, with `typed_mask` for the opsets whose mask has the type of the data.
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -146,7 +146,7 @@ class Multinomial final : public Op {
 
 class Dropout final : public Op {
  public:
-  explicit Dropout(NodeReader& node) : has_typed_mask_(node.flag("$typed_mask")) {
+  explicit Dropout(NodeReader& node) : has_typed_mask_(node.flag("typed_mask")) {
     if (node.has("seed")) stream_.seed(node.integer("seed"));
   }
 
@@ -200,7 +200,7 @@ std::vector<Edge*> lower_dropout(NodeReader& node, Graph& graph) {
 
   Node& dropout = graph.add_node(node.node(), "onnxlet.Dropout", {node.input(0), ratio, training},
                                  1 + has_mask);
-  dropout.set_integer("$typed_mask", node.opset() < 10);
+  dropout.set_integer("typed_mask", node.opset() < 10);
   if (has_seed) dropout.set_integer("seed", seed);
   return dropout.outputs;
 }

@@ -51,7 +51,9 @@ Edges lower_integer_matmul(NodeReader& node, Graph& graph) {
 
 Edges lower_max_pool(NodeReader& node, Graph& graph) {
   Lowering x(node, graph);
-  return {x.add_with_attributes("MaxPool", {x[0]}).set_integer("$channels_last", 1).output()};
+  Node& pool = x.add_with_attributes("MaxPool", {x[0]});
+  pool.layout = Layout::ChannelsLast;
+  return {pool.output()};
 }
 
 // The pads of a ConvTranspose crop its output, as the negative ones of a Pad do.

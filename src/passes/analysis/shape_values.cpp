@@ -93,11 +93,6 @@ std::optional<Shape> values_of(const Edge* edge) {
   return trace(edge, steps);
 }
 
-Interval clamped_interval(int64_t start, int64_t end, int64_t size) {
-  const int64_t first = std::clamp<int64_t>(start < 0 ? start + size : start, 0, size);
-  return {first, std::clamp(end < 0 ? end + size : end, first, size)};
-}
-
 Interval shape_interval(const Node& node, size_t rank) {
   const auto size = static_cast<int64_t>(rank);
   return clamped_interval(node.integer("start", 0), node.integer("end", size), size);

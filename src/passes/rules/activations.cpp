@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include "ops/elementwise/unary.h"
 #include "passes/rules/rules.h"
 
 namespace onnxlet {
@@ -174,16 +175,9 @@ bool recognise_clamp(Rewriter& rewriter, Node& node) {
 std::optional<Activation> activation_done_by(const Node& node) {
   using enum Activation::Kind;
   if (!is_float(node.input(0))) return {};
-  if (node.is("Relu")) return Activation{Relu};
-  if (node.is("Sigmoid")) return Activation{Sigmoid};
-  if (node.is("Tanh")) return Activation{Tanh};
-  if (node.is("Mish")) return Activation{Mish};
-  if (node.is("Swish")) return Activation{Swish, node.real("alpha", 1)};
-  if (node.is("HardSwish")) return Activation{HardSwish, 1.0F / 6, 0.5F};
-  if (node.is("LeakyRelu")) return Activation{LeakyRelu, node.real("alpha", 0.01F)};
-  if (node.is("Gelu")) return Activation{node.text("approximate", "") == "tanh" ? GeluTanh : Gelu};
-  if (node.is("HardSigmoid")) {
-    return Activation{HardSigmoid, node.real("alpha", 0.2F), node.real("beta", 0.5F)};
+  if (has_any(&node, kElementwise) && !node.is("Clip")) {
+    const std::optional<UnaryFunction> function = function_of(node);
+    return function ? as_activation(*function) : std::nullopt;
   }
   if (is_one_of(&node, "PRelu")) {
     const std::optional<float> slope = scalar_beside(node.input(1), node.input(0));

@@ -1,4 +1,5 @@
-// Attention, spelled out as two MatMuls around a Softmax. ops/attention/fused_attention.cpp has the operator.
+// Attention, spelled out as two MatMuls around a Softmax. ops/attention/fused_attention.cpp has the
+// operator.
 #include <cmath>
 
 #include "passes/rules/rules.h"

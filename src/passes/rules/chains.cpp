@@ -1,7 +1,7 @@
 // Elementwise operators that only feed each other run as one, in one pass over memory.
 #include <algorithm>
 
-#include "ops/elementwise/chain.h"
+#include "ops/elementwise/chain_description.h"
 #include "passes/rules/rules.h"
 
 namespace onnxlet {

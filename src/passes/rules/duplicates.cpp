@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/table.h"
 #include "passes/rules/rules.h"
 
 namespace onnxlet {
@@ -34,7 +33,8 @@ bool is_same(const Attribute& a, const Attribute* b) {
 }
 
 bool does_work_of(const Node& twin, const Node& node) {
-  if (twin.op != node.op || twin.opset != node.opset ||
+  if (twin.op != node.op || twin.opset != node.opset || twin.layout != node.layout ||
+      twin.data != node.data || twin.activation != node.activation ||
       twin.inputs().size() != node.inputs().size() || twin.outputs.size() != node.outputs.size() ||
       twin.attributes.size() != node.attributes.size()) {
     return false;
@@ -48,7 +48,7 @@ bool does_work_of(const Node& twin, const Node& node) {
   for (const Attribute& attribute : node.attributes) {
     if (!is_same(attribute, twin.find(attribute.name))) return false;
   }
-  return (find_row(node)->traits & kRandom) == 0;
+  return !has_any(&node, kRandom);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // What follows a convolution, a matrix product or a normalization goes into it: a scale into the
 // weights, a shift into the bias, and a residual and an activation into the epilogue.
-#include "ops/linear/activation_attribute.h"
 #include "passes/rules/rules.h"
 
 namespace onnxlet {
@@ -8,7 +7,7 @@ namespace {
 
 enum Input : uint8_t { kWeights = 1, kBias, kResidual };
 
-constexpr char kProducts[] = "Conv ConvTranspose MatMul";
+constexpr char kProducts[] = "onnxlet.Conv onnxlet.ConvTranspose onnxlet.MatMul MatMul";
 // They take no bias.
 constexpr char kRmsNorms[] = "RMSNormalization SimplifiedLayerNormalization";
 
@@ -23,16 +22,20 @@ const Edge* behind_view(const Edge* edge) {
 // The node that makes an edge for its one reader, if its epilogue is still open to an activation.
 Node* open_product(const Edge* edge) {
   Node* node = made_only_by(edge, kProducts);
-  if (!node || !is_float(edge) || node->find("$activation")) return nullptr;
-  const bool has_channels_last = node->is("MatMul") ? rank_of(node->input(kWeights)) >= 2
-                                                    : node->find("$channels_last") != nullptr;
-  return has_channels_last ? node : nullptr;
+  if (!node || !is_float(edge) || node->activation) return nullptr;
+  return !is_matmul(*node) || rank_of(node->input(kWeights)) >= 2 ? node : nullptr;
+}
+
+// For a node that is about to get an epilogue.
+Node& extended(Node& node) {
+  if (node.is("MatMul")) node.become("onnxlet.MatMul");
+  return node;
 }
 
 // The same for a normalization that has a scale for each position along the last axis.
 Node* open_norm(const Edge* edge) {
   Node* node = made_only_by(edge, "InstanceNormalization GroupNormalization");
-  if (node && !node->find("$channels_last")) return nullptr;
+  if (node && !has_channels_last(*node)) return nullptr;
   if (!node) node = made_only_by(edge, "LayerNormalization");
   if (!node) node = made_only_by(edge, kRmsNorms);
   if (!node || !has_one_output(*node)) return nullptr;
@@ -43,8 +46,8 @@ Node* open_norm(const Edge* edge) {
 // The axis of the weights that runs over all output channels, or -1.
 int output_axis(const Node& node) {
   const Edge* weights = node.input(kWeights);
-  if (node.is("MatMul")) return rank_of(weights) - 1 - node.integer("$transpose_b", 0);
-  if (!node.is("ConvTranspose")) return 0;
+  if (is_matmul(node)) return rank_of(weights) - 1 - node.integer("transB", 0);
+  if (!node.is("onnxlet.ConvTranspose")) return 0;
   if (node.integer("group", 1) == 1) return 1;
   return node.integer("group", 1) == dim_of(weights, 0) && dim_of(weights, 1) == 1 ? 0 : -1;
 }
@@ -52,8 +55,8 @@ int output_axis(const Node& node) {
 bool scale_weights(Rewriter& rewriter, Node& node, const WithConstant& step) {
   if (node.input(kResidual)) return false;
   const std::optional<double> factor = factor_of(step);
-  if (node.is("MatMul") && factor) {
-    node.set_real("$scale", static_cast<float>(node.real("$scale", 1) * *factor));
+  if (is_matmul(node) && factor) {
+    extended(node).set_real("alpha", static_cast<float>(node.real("alpha", 1) * *factor));
     return true;
   }
   Edge* weights = node.input(kWeights);
@@ -77,10 +80,12 @@ bool looks_alike(const Edge* residual, const Edge* y) {
 bool goes_into_next_convolution(const Node& step) {
   Node* reader = step.output()->sole_reader();
   if (with_constant(reader)) reader = reader->output()->sole_reader();
-  return is_one_of(reader, "Conv") && is_unpadded(*reader);
+  return is_one_of(reader, "onnxlet.Conv") && is_unpadded(*reader);
 }
 
 }  // namespace
+
+bool is_matmul(const Node& node) { return node.is("MatMul") || node.is("onnxlet.MatMul"); }
 
 bool fold_affine(Rewriter& rewriter, Node& node) {
   const WithConstant step = with_constant(&node);
@@ -99,7 +104,7 @@ bool fold_affine(Rewriter& rewriter, Node& node) {
   if (bias || !step.scales()) {
     Edge* values = rewriter.reshaped(step.constant, {count_of(step.constant)});
     if (!bias) bias = rewriter.filled(channels, -0.0);
-    rewriter.set_input(*producer, kBias, rewriter.emit(node.op, {bias, values}));
+    rewriter.set_input(extended(*producer), kBias, rewriter.emit(node.op, {bias, values}));
   }
   return rewriter.absorb(*step.x->producer, node);
 }
@@ -113,7 +118,7 @@ bool fuse_residual(Rewriter& rewriter, Node& node) {
         !looks_alike(residual, product->output())) {
       continue;
     }
-    rewriter.set_input(*product, kResidual, residual);
+    rewriter.set_input(extended(*product), kResidual, residual);
     return rewriter.absorb(*product, node);
   }
   return false;
@@ -123,7 +128,7 @@ bool fuse_activation(Rewriter& rewriter, Node& node) {
   const std::optional<Activation> activation = activation_done_by(node);
   Node* product = activation ? open_product(behind_view(node.input(0))) : nullptr;
   if (!product) return false;
-  set_activation(*product, *activation);
+  extended(*product).activation = *activation;
   return rewriter.absorb(*node.input(0)->producer, node);
 }
 
@@ -132,7 +137,7 @@ bool fuse_final_affine(Rewriter& rewriter, Node& node) {
   Node* product = acts_on_channels(step) ? made_only_by(step.x, kProducts) : nullptr;
   const std::optional<float> value = scalar_beside(step.constant, step.x);
   if (!product || !value || goes_into_next_convolution(node)) return false;
-  Activation activation = activation_of(*product);
+  Activation activation = product->activation;
   if (!activation.takes_affine()) return false;
   if (step.scales()) {
     const float factor = node.is("Div") ? 1 / *value : *value;
@@ -141,11 +146,11 @@ bool fuse_final_affine(Rewriter& rewriter, Node& node) {
   } else {
     activation.shift += node.is("Sub") ? -*value : *value;
   }
-  set_activation(*product, activation);
+  product->activation = activation;
   return rewriter.absorb(*product, node);
 }
 
-// MatMul has the epilogue.
+// onnxlet.MatMul has the epilogue.
 bool turn_gemm_into_matmul(Rewriter& rewriter, Node& node) {
   if (!node.is("Gemm") || node.opset < 7 || node.integer("transA", 0) != 0) return false;
   Edge* a = node.input(0);
@@ -158,9 +163,9 @@ bool turn_gemm_into_matmul(Rewriter& rewriter, Node& node) {
     if (node.real("beta", 1) != 1 || !(is_row || is_vector(c, columns))) return false;
     c = rewriter.reshaped(c, {columns});
   }
-  Node& product = rewriter.add("MatMul", {a, b, c});
-  if (node.integer("transB", 0) != 0) product.set_integer("$transpose_b", 1);
-  if (node.real("alpha", 1) != 1) product.set_real("$scale", node.real("alpha", 1));
+  Node& product = rewriter.add("onnxlet.MatMul", {a, b, c});
+  if (node.integer("transB", 0) != 0) product.set_integer("transB", 1);
+  if (node.real("alpha", 1) != 1) product.set_real("alpha", node.real("alpha", 1));
   return rewriter.replace(node, product.output());
 }
 

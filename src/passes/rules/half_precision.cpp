@@ -11,36 +11,12 @@
 namespace onnxlet {
 namespace {
 
-// With kUnaryOps, kBroadcastOps and kReductions.
-constexpr char kArithmetic[] =
-    "MatMul Gemm Conv ConvTranspose Einsum Softmax LogSoftmax LayerNormalization RMSNormalization "
-    "SimplifiedLayerNormalization BatchNormalization InstanceNormalization GroupNormalization "
-    "LpNormalization LRN AveragePool MaxPool GlobalAveragePool GlobalMaxPool Resize Upsample "
-    "GridSample CumSum SwiGLU Attention RotaryEmbedding com.microsoft.RotaryEmbedding "
-    "com.microsoft.MultiHeadAttention com.microsoft.FusedMatMul com.microsoft.FusedConv "
-    "com.microsoft.MatMulNBits com.microsoft.MatMulBnb4 onnxlet.GatherNBits "
-    "onnxlet.ProjectedAttention com.microsoft.MoE com.microsoft.QMoE "
-    "com.microsoft.MRotaryEmbedding";
-
-// The least change in their input can be a whole step in their result.
-constexpr char kSteps[] = "Floor Ceil Round Sign Mod";
-
-// These follow their inputs, so that embedding tables and key-value caches stay narrow.
-constexpr char kMoves[] =
-    "Reshape Transpose Squeeze Unsqueeze Flatten Concat Split Slice Gather GatherElements GatherND "
-    "Expand Tile Pad Where Trilu DepthToSpace SpaceToDepth Shape Size";
-
-// For any other, inputs of different float types are an error that widening would hide.
-constexpr char kMixers[] = "Resize Upsample Pow BatchNormalization GridSample";
-
 bool is_half(const Edge* edge) { return edge && is_in(edge->type, kHalves); }
 
 bool is_arithmetic(const Node& node) {
-  for (const char* ops : {kUnaryOps, kBroadcastOps, kReductions, kArithmetic}) {
-    // Further outputs are caches, or statistics with a type of their own.
-    if (is_one_of(&node, ops)) return has_one_output(node) && !is_one_of(&node, kSteps);
-  }
-  return false;
+  // Further outputs are caches, or statistics with a type of their own.
+  return has_any(&node, kElementwise | kBroadcasts | kReduces | kWidens) &&
+         !has_any(&node, kStepwise | kMovesData) && has_one_output(node);
 }
 
 bool is_widening_cast(const Node& node) {
@@ -62,7 +38,8 @@ bool works_on_halves(const Node& node) {
   for (const Edge* output : node.outputs) {
     if (output && output->type == DType::Undefined) return false;
   }
-  found &= (is_one_of(&node, kMixers) ? kHalves : kFloats) | types(DType::Undefined);
+  // Elsewhere, inputs of different float types are an error that widening would hide.
+  found &= (has_any(&node, kMixesFloats) ? kHalves : kFloats) | types(DType::Undefined);
   return found == types(DType::Float16) || found == types(DType::Bfloat16);
 }
 
@@ -98,8 +75,9 @@ class Widener {
     std::shared_ptr<Constant> wide;
   };
 
+  // What only moves data follows its inputs, so that embedding tables and caches stay narrow.
   bool follows_inputs(const Node& node) const {
-    if (!is_one_of(&node, kMoves) && !is_widening_cast(node)) return false;
+    if (!has_any(&node, kMovesData | kReadsShape) && !is_widening_cast(node)) return false;
     bool has_wide_input = false;
     for (const Edge* input : node.inputs()) {
       if (!is_half(input) || input->known()) continue;

@@ -1,6 +1,5 @@
 // Products of dequantized operands, and integer products that are scaled, become
 // onnxlet.QuantizedMatMul and onnxlet.QuantizedConv, which then take in what follows them.
-#include "ops/linear/activation_attribute.h"
 #include "ops/quantized/integer_product.h"
 #include "passes/rules/quantizers.h"
 #include "passes/rules/rules.h"
@@ -24,7 +23,7 @@ Node* quantized_product(const Edge* edge) {
 
 // Whether the output's last axis runs over the columns of the weights.
 bool ends_in_columns(const Node& product) {
-  return product.op.find("Conv") != std::string::npos ? product.find("$channels_last") != nullptr
+  return product.op.find("Conv") != std::string::npos ? has_channels_last(product)
                                                       : rank_of(product.input(kW)) >= 2;
 }
 
@@ -85,7 +84,7 @@ bool scale_integer_product(Rewriter& rewriter, Node& node) {
     if (rank_of(scale) > 1) scale = rewriter.reshaped(scale, {count});
     Node& scaled = rewriter.copy(*product);
     scaled.set_input(kXScale, x_scale);
-    scaled.op = product->is("ConvInteger") ? kConv : kMatMul;
+    scaled.become(product->is("ConvInteger") ? kConv : kMatMul);
     scaled.set_input(kWScale, scale);
     return rewriter.replace(node, scaled.output());
   }
@@ -95,8 +94,7 @@ bool scale_integer_product(Rewriter& rewriter, Node& node) {
 bool fold_affine_into_integer_product(Rewriter& rewriter, Node& node) {
   const WithConstant step = with_constant(&node);
   Node* product = quantized_product(step.x);
-  if (!product || product->find("$activation") || !ends_in_columns(*product) ||
-      !acts_on_channels(step)) {
+  if (!product || product->activation || !ends_in_columns(*product) || !acts_on_channels(step)) {
     return false;
   }
   Edge* values = rewriter.reshaped(step.constant, {count_of(step.constant)});
@@ -112,8 +110,8 @@ bool fold_affine_into_integer_product(Rewriter& rewriter, Node& node) {
 bool activate_integer_product(Rewriter& rewriter, Node& node) {
   Node* product = quantized_product(node.input(0));
   const std::optional<Activation> activation = product ? activation_done_by(node) : std::nullopt;
-  if (!activation || product->find("$activation")) return false;
-  set_activation(*product, *activation);
+  if (!activation || product->activation) return false;
+  product->activation = *activation;
   return rewriter.absorb(*product, node);
 }
 
@@ -122,7 +120,7 @@ bool requantize_integer_product(Rewriter& rewriter, Node& node) {
   const Quantizer target = as_quantize(&node);
   Node* product = quantized_product(target.reals);
   if (!product || !target.grid()) return false;
-  const Activation::Kind kind = activation_of(*product).kind;
+  const Activation::Kind kind = product->activation.kind;
   if (kind != None && kind != Relu && kind != Clip) return false;
   Edge* zero = target.zero();
   if (!zero) zero = rewriter.graph().add_constant(Tensor::zeros(target.bytes->type, {}));

@@ -20,7 +20,8 @@ Shape channels_first_order(size_t rank);
 bool is_layout_neutral(const Node& node);
 
 // Puts `moved`, a copy of `node` that works in another layout, in its place. Transposing its
-// outputs by `order` gives those of `node`.
-bool replace_transposed(Rewriter& rewriter, Node& node, Node& moved, const Shape& order);
+// inputs and outputs by these orders gives those of `node`.
+bool replace_transposed(Rewriter& rewriter, Node& node, Node& moved, const Shape& input_order,
+                        const Shape& order);
 
 }  // namespace onnxlet

@@ -1,6 +1,5 @@
 // A Pad before a convolution or a pool becomes that operator's own padding.
 #include "core/error.h"
-#include "ops/linear/activation_attribute.h"
 #include "passes/rules/rules.h"
 
 namespace onnxlet {
@@ -18,8 +17,7 @@ bool pads_with_zeros(const Node& pad) {
 
 bool is_never_negative(const Edge* edge) {
   if (!edge->producer) return false;
-  const Activation last =
-      activation_done_by(*edge->producer).value_or(activation_of(*edge->producer));
+  const Activation last = activation_done_by(*edge->producer).value_or(edge->producer->activation);
   return last.kind == Activation::Kind::Relu ||
          (last.kind == Activation::Kind::Clip && last.alpha >= 0);
 }
@@ -45,7 +43,10 @@ bool is_unpadded(const Node& node) {
 }
 
 bool absorb_padding(Rewriter& rewriter, Node& node) {
-  if (!is_one_of(&node, "Conv MaxPool AveragePool") || node.find("$planar_input")) return false;
+  if (!is_one_of(&node, "Conv onnxlet.Conv MaxPool AveragePool") ||
+      node.layout == Layout::ToChannelsLast) {
+    return false;
+  }
   const Node* pad = made_by(node.input(0), "Pad");
   if (!pad || rank_of(node.output()) < 3 || !pads_with_zeros(*pad) || !has_explicit_pads(node)) {
     return false;
@@ -54,7 +55,7 @@ bool absorb_padding(Rewriter& rewriter, Node& node) {
   Shape pads = list_of(*pad, "pads", 1).value_or(Shape());
   const Ints own = node.integers("pads");
   if (pads.size() != 2 * rank || (!own.empty() && own.size() != 2 * (rank - 2))) return false;
-  const size_t channels = node.find("$channels_last") ? rank - 1 : 1;
+  const size_t channels = has_channels_last(node) ? rank - 1 : 1;
   for (const size_t index : {rank + channels, rank, channels, size_t{0}}) {
     if (pads[index] != 0) return false;
     pads.erase(index);
@@ -63,7 +64,7 @@ bool absorb_padding(Rewriter& rewriter, Node& node) {
     if (pads[i] < 0 || pads[i] > kMaxElements / 4) return false;
     if (!own.empty()) pads[i] = checked_add(pads[i], own[i]);
   }
-  if (!node.is("Conv") && !can_pad(node, pad->input(0), pads)) return false;
+  if (node.op.ends_with("Pool") && !can_pad(node, pad->input(0), pads)) return false;
   if (node.is("AveragePool")) node.set_integer("count_include_pad", 1);
   node.erase("auto_pad");
   node.set_integers("pads", pads);

@@ -9,11 +9,11 @@ enum Input : uint8_t { kWeights = 1, kBias, kResidual };
 
 // Whether it is a channels-last 1x1 convolution with constant weights, and no epilogue but a bias.
 bool is_pointwise(const Node* node) {
-  if (!is_one_of(node, "Conv") || !node->find("$channels_last")) return false;
+  if (!is_one_of(node, "onnxlet.Conv") || node->layout != Layout::ChannelsLast) return false;
   const Edge* weights = node->input(kWeights);
   const Edge* bias = node->input(kBias);
-  return !node->find("$planar_input") && !node->find("$activation") && !node->input(kResidual) &&
-         is_constant(weights) && is_float(weights) && rank_of(weights) == rank_of(node->output()) &&
+  return !node->activation && !node->input(kResidual) && is_constant(weights) &&
+         is_float(weights) && rank_of(weights) == rank_of(node->output()) &&
          count_of(weights) > 0 && is_filled_with(dims_of(weights).slice(2), 1) &&
          (!bias || (is_constant(bias) && is_vector(bias, dim_of(weights, 0)))) &&
          node->integer("group", 1) == 1 && is_unpadded(*node) &&
@@ -56,7 +56,7 @@ bool merge(Rewriter& rewriter, const Node& first, Node& second) {
 
 // Whether it is a pool that leaves fewer pixels, each a mean in which padding has no part.
 bool shrinks_by_averaging(const Node& node) {
-  if (!node.find("$channels_last")) return false;
+  if (!has_channels_last(node)) return false;
   if (node.is("GlobalAveragePool")) return true;
   return node.is("AveragePool") && is_unpadded(node) &&
          !is_filled_with(Shape(node.integers("strides")), 1);
@@ -80,11 +80,11 @@ bool enlarges_by_averaging(const Node* resize) {
 
 bool reorder_pointwise(Rewriter& rewriter, Node& node) {
   if (shrinks_by_averaging(node)) {
-    const Node* conv = made_only_by(node.input(0), "Conv");
+    const Node* conv = made_only_by(node.input(0), "onnxlet.Conv");
     return is_pointwise(conv) && exchange(rewriter, *conv, node);
   }
   if (!is_pointwise(&node)) return false;
-  const Node* conv = made_only_by(node.input(0), "Conv");
+  const Node* conv = made_only_by(node.input(0), "onnxlet.Conv");
   if (is_pointwise(conv)) return merge(rewriter, *conv, node);
   const Node* resize = made_only_by(node.input(0), "Resize Upsample");
   return enlarges_by_averaging(resize) && output_channels(node) <= 2 * input_channels(node) &&

@@ -23,7 +23,7 @@ bool absorb_affine(Rewriter& rewriter, Node& conv) {
   } else {
     // Raw data may lie far from zero, and shifting it only after the sum would cancel digits.
     const WithConstant earlier = with_constant(step.x->producer);
-    if (!made_by(earlier ? earlier.x : step.x, "Conv") || !is_unpadded(conv) ||
+    if (!made_by(earlier ? earlier.x : step.x, "onnxlet.Conv") || !is_unpadded(conv) ||
         (bias && !(is_constant(bias) && is_vector(bias, dim_of(weights, 0))))) {
       return false;
     }
@@ -44,7 +44,7 @@ bool absorb_layout_change(Rewriter& rewriter, Node& conv) {
       permutation_of(x) != inverse(channels_first_order(rank_of(conv.output())))) {
     return false;
   }
-  conv.set_integer("$planar_input", 1);
+  conv.layout = Layout::ToChannelsLast;
   rewriter.set_input(conv, 0, x->producer->input(0));
   return true;
 }
@@ -52,7 +52,7 @@ bool absorb_layout_change(Rewriter& rewriter, Node& conv) {
 }  // namespace
 
 bool absorb_conv_input(Rewriter& rewriter, Node& node) {
-  if (!node.is("Conv") || !node.find("$channels_last") || node.find("$planar_input")) return false;
+  if (!node.is("onnxlet.Conv") || node.layout != Layout::ChannelsLast) return false;
   if (!absorb_affine(rewriter, node) && !absorb_layout_change(rewriter, node)) {
     return false;
   }
@@ -62,11 +62,12 @@ bool absorb_conv_input(Rewriter& rewriter, Node& node) {
 
 bool absorb_matmul_input(Rewriter& rewriter, Node& node) {
   Edge* b = node.input(1);
-  if (!node.is("MatMul") || !is_float(b) || rank_of(b) < 2 || node.find("$transpose_b") ||
+  if (!is_matmul(node) || !is_float(b) || rank_of(b) < 2 || node.find("transB") ||
       permutation_of(b) != swapped(all_axes(rank_of(b)), rank_of(b) - 2)) {
     return false;
   }
-  node.set_integer("$transpose_b", 1);
+  node.become("onnxlet.MatMul");
+  node.set_integer("transB", 1);
   rewriter.set_input(node, 1, b->producer->input(0));
   return true;
 }

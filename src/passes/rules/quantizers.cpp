@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/elements.h"
+#include "ops/quantized/byte_arithmetic.h"
 #include "passes/rules/rules.h"
 
 namespace onnxlet {
@@ -70,8 +71,7 @@ class ByteFunction {
       return argument_ == edge;
     }
     const Node* node = edge->producer;
-    if (!is_float(edge) || !(is_one_of(node, kUnaryOps) || is_one_of(node, kBroadcastOps)))
-      return false;
+    if (!is_float(edge) || !has_any(node, kElementwise | kBroadcasts)) return false;
     return std::ranges::all_of(node->inputs(), [&](Edge* input) { return accepts(input); });
   }
 
@@ -204,17 +204,15 @@ bool add_in_bytes(Rewriter& rewriter, Node& node) {
   if (!sum) return false;
   const Quantizer parts[] = {dequantize_behind(sum->input(0)), dequantize_behind(sum->input(1)),
                              target};
-  float scales[3];
-  Shape zeros;
-  for (const Quantizer& part : parts) {
-    const std::optional<ByteGrid> grid = part.grid();
-    if (!grid || part.bytes->type != target.bytes->type) return false;
-    scales[zeros.size()] = grid->scale;
-    zeros.push_back(grid->zero);
+  const auto grids = std::make_shared<SumGrids>();
+  for (size_t i = 0; i < std::size(parts); ++i) {
+    const std::optional<ByteGrid> grid = parts[i].grid();
+    if (!grid || parts[i].bytes->type != target.bytes->type) return false;
+    grids->grids[i] = *grid;
   }
   Node& fused = rewriter.add("onnxlet.QuantizedAdd", {parts[0].bytes, parts[1].bytes});
-  return rewriter.replace(
-      node, fused.set_reals("$scales", scales).set_integers("$zeros", zeros).output());
+  fused.data = grids;
+  return rewriter.replace(node, fused.output());
 }
 
 }  // namespace onnxlet

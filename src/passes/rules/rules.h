@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "kernels/elementwise/activation.h"
 #include "passes/rewriter.h"
 
 namespace onnxlet {
@@ -61,6 +60,8 @@ bool absorb_conv_input(Rewriter& rewriter, Node& node);
 bool absorb_matmul_input(Rewriter& rewriter, Node& node);
 
 // epilogues.cpp
+// With an epilogue or without.
+bool is_matmul(const Node& node);
 bool turn_gemm_into_matmul(Rewriter& rewriter, Node& node);
 bool fold_affine(Rewriter& rewriter, Node& node);
 bool fuse_residual(Rewriter& rewriter, Node& node);

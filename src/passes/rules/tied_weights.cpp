@@ -45,7 +45,7 @@ void share(Node& gather) {
   for (const Reader reader : table->readers) {
     const Node* product = reader.node;
     if (!are_tied(gather, *product)) continue;
-    gather.op = "onnxlet.GatherNBits";
+    gather.become("onnxlet.GatherNBits");
     gather.attributes.clear();
     for (const char* name : {"K", "N", "block_size", "bits"}) {
       if (product->find(name)) gather.set_integer(name, product->integer(name, 0));

@@ -281,7 +281,7 @@ class Sinking {
   }
 
   bool finish(Node& copy, const Shape& order) {
-    return replace_transposed(rewriter_, node_, copy, order);
+    return replace_transposed(rewriter_, node_, copy, order_, order);
   }
 
   Rewriter& rewriter_;
@@ -290,24 +290,22 @@ class Sinking {
   size_t rank_;
 };
 
+using Pass = bool (Sinking::*)();
+
+// The operators whose settings have to be moved each in a way of its own.
 struct Passage {
   const char* ops;
-  bool (Sinking::*pass)();
+  Pass pass;
 };
 
 constexpr Passage kPassages[] = {
-    {kUnaryOps, &Sinking::unary},
-    {"Cast IsNaN IsInf", &Sinking::unary},
-    {kBroadcastOps, &Sinking::all_operands},
-    {kComparisons, &Sinking::all_operands},
-    {"Concat Where", &Sinking::all_operands},
+    {"Concat", &Sinking::all_operands},
     {"QuantizeLinear DequantizeLinear", &Sinking::quantization},
     {"DynamicQuantizeLinear", &Sinking::dynamic_quantization},
     {"Softmax LogSoftmax", &Sinking::softmax},
     {"Split", &Sinking::split},
     {"Gather", &Sinking::gather},
     {"ArgMax ArgMin", &Sinking::arg_extreme},
-    {kReductions, &Sinking::reduction},
     {"Squeeze", &Sinking::reduction},
     {"Unsqueeze", &Sinking::unsqueeze},
     {"Slice", &Sinking::slice},
@@ -317,9 +315,12 @@ constexpr Passage kPassages[] = {
     {"Shape", &Sinking::shape},
 };
 
-const Passage* passage_through(const Node& node) {
+Pass passage_through(const Node& node) {
+  if (has_any(&node, kElementwise)) return &Sinking::unary;
+  if (has_any(&node, kBroadcasts)) return &Sinking::all_operands;
+  if (has_any(&node, kReduces)) return &Sinking::reduction;
   for (const Passage& passage : kPassages) {
-    if (is_one_of(&node, passage.ops)) return &passage;
+    if (is_one_of(&node, passage.ops)) return passage.pass;
   }
   return nullptr;
 }
@@ -349,16 +350,16 @@ bool merge_transposes(Rewriter& rewriter, Node& node) {
 }
 
 bool sink_transpose(Rewriter& rewriter, Node& node) {
-  const Passage* passage = passage_through(node);
-  if (!passage || !node.output() || node.output()->scratch == kSettled) return false;
+  const Pass pass = passage_through(node);
+  if (!pass || !node.output() || node.output()->scratch == kSettled) return false;
   for (const Edge* output : node.outputs) {
     if (output && rank_of(output) < 0) return false;
   }
-  const bool takes_all = passage->pass == &Sinking::all_operands;
+  const bool takes_all = pass == &Sinking::all_operands;
   const std::optional<Shape> order =
       order_to_sink(node.inputs().first(takes_all ? node.inputs().size() : 1));
   if (!order || order->size() < 2) return false;
-  return (Sinking(rewriter, node, *order).*passage->pass)();
+  return (Sinking(rewriter, node, *order).*pass)();
 }
 
 }  // namespace onnxlet

@@ -8,7 +8,7 @@
 namespace onnxlet {
 namespace {
 
-// In wasm, JavaScript starts a pool's threads; tests/api/threads.test.js covers those.
+// In wasm, JavaScript starts a pool's threads; tests/api/bridge/threads.test.js covers those.
 #ifndef __wasm__
 
 // The counts are plain memory, so TSan also checks that a run is ordered after the last one.

@@ -1,7 +1,7 @@
 // Seeds and runs the libFuzzer targets, "load" and "run".
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { root, run } from "../../../tools/setup/shell.js";
 import { decodeValue } from "../../support/cases.js";
 import { buildSanitized } from "../build.js";
@@ -27,8 +27,8 @@ export function seedFromSweeps(folder, count) {
 /** Adds the models of the tests that reach the optimizer's rules, subgraphs and rare paths. */
 export function seedFromTests(folder) {
   const files = ["tests/ops", "tests/passes", "tests/runtime"].flatMap((place) =>
-    readdirSync(join(root, place))
-      .filter((name) => name.endsWith(".test.js") && !COSTLY.includes(name))
+    readdirSync(join(root, place), { recursive: true })
+      .filter((name) => name.endsWith(".test.js") && !COSTLY.includes(basename(name)))
       .map((name) => join(place, name)),
   );
   const recorder = join(root, "tests/native/fuzz/recorder.js");

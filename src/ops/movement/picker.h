@@ -1,4 +1,4 @@
-// The base of operators that pick their output from their input, each axis on its own.
+// Picks an output from an input, each axis on its own.
 #pragma once
 
 #include <vector>
@@ -7,16 +7,16 @@
 
 namespace onnxlet {
 
-class PickingOp : public Op {
- protected:
+class Picker {
+ public:
   // The place in the input that a place in the output comes from, or kPickFiller.
-  virtual int32_t pick(size_t axis, int32_t place) const = 0;
+  using Pick = FunctionRef<int32_t(size_t axis, int32_t place)>;
 
-  // Says that pick() will give other answers from now on.
-  void forget_picks() { picks_.clear(); }
+  // Says that `pick` will give other answers from now on.
+  void forget() { picks_.clear(); }
 
   // Fills output 0 from input 0. A null filler is all zeros.
-  void gather(RunCall& call, const void* filler);
+  void gather(RunCall& call, Pick pick, const void* filler);
 
  private:
   // For one axis after the other. They are made at the first run: a shape alone does not need them.

@@ -1,10 +1,10 @@
-#include "ops/movement/picking_op.h"
+#include "ops/movement/picker.h"
 
 #include "kernels/movement/gather.h"
 
 namespace onnxlet {
 
-void PickingOp::gather(RunCall& call, const void* filler) {
+void Picker::gather(RunCall& call, Pick pick, const void* filler) {
   const Tensor& input = call.input(0);
   const Shape& shape = call.output().shape();
   const bool is_new = picks_.empty();

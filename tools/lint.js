@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { includeFaults } from "./lint/includes.js";
+import { descriptionFaults, includeFaults, placeFaults } from "./lint/includes.js";
 import { checkoutFiles, clangTool } from "./lint/programs.js";
 import { tidy } from "./lint/tidy.js";
 import { installPackages } from "./setup/packages.js";
@@ -24,9 +24,12 @@ const checks = {
   "clang-format": () =>
     passes(clangTool("clang-format"), "--dry-run", "--Werror", ...checkoutFiles("*.cpp", "*.h")),
   includes() {
-    const faults = checkoutFiles("src", "wasm").flatMap((file) =>
-      includeFaults(file, readFileSync(join(root, file), "utf8")),
-    );
+    const read = (/** @type {string} */ file) => readFileSync(join(root, file), "utf8");
+    const faults = checkoutFiles("src", "wasm").flatMap((file) => [
+      ...placeFaults(file),
+      ...includeFaults(file, read(file)),
+      ...descriptionFaults(file, read),
+    ]);
     for (const fault of faults) console.error(fault);
     return faults.length === 0;
   },

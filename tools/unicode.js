@@ -72,4 +72,7 @@ const source = [
   ...table("Category", CATEGORIES, runsOf("gc", CATEGORIES)),
   ...table("Script", SCRIPTS, runsOf("sc", SCRIPTS, /\p{Cn}/u)),
 ];
-writeFileSync(new URL("../src/ops/text/unicode_tables.inc", import.meta.url), `${source.join("\n")}\n`);
+writeFileSync(
+  new URL("../src/ops/text/unicode_tables.inc", import.meta.url),
+  `${source.join("\n")}\n`,
+);

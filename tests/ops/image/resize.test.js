@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, f32, filled, i64, model, node, runOnce, runOp } from "../../support/index.js";
+import {
+  assertTensor,
+  f32,
+  filled,
+  i64,
+  model,
+  node,
+  runOnce,
+  runOp,
+} from "../../support/index.js";
 import { library } from "../../support/library.js";
 import { testRefusals } from "../../support/refusals.js";
 

@@ -1,16 +1,15 @@
 // The public API. Each file in entries/ adds a host to it.
-import type * as elements from "./element-types.js";
-import { env } from "./env.js";
-import { OnnxletError } from "./error.js";
-import { internals } from "./internals.js";
-import { InferenceSession as SessionClass } from "./session.js";
-import type * as sessions from "./session-types.js";
-import { Tensor as TensorClass } from "./tensor.js";
-import type * as tensors from "./tensor-types.js";
 
-export * from "./absent.js";
-export { type Env, env } from "./env.js";
-export { type ErrorCode, OnnxletError } from "./error.js";
+import { internals } from "./api/internals.js";
+import { InferenceSession as SessionClass } from "./api/session.js";
+import type * as sessions from "./api/session-types.js";
+import { Tensor as TensorClass } from "./api/tensor.js";
+import type * as tensors from "./api/tensor-types.js";
+import type * as elements from "./core/element-types.js";
+import { env } from "./core/env.js";
+import { OnnxletError } from "./core/error.js";
+
+export * from "./api/absent.js";
 export type {
   ExternalDataFileDescription,
   ExternalDataFileType,
@@ -20,7 +19,7 @@ export type {
   NodeProfile,
   Profile,
   Progress,
-} from "./session-types.js";
+} from "./api/session-types.js";
 export type {
   ImageFormat,
   ImageTensorLayout,
@@ -34,7 +33,9 @@ export type {
   TensorToDataUrlOptions,
   TensorToImageDataOptions,
   TypedTensor,
-} from "./tensor-types.js";
+} from "./api/tensor-types.js";
+export { type Env, env } from "./core/env.js";
+export { type ErrorCode, OnnxletError } from "./core/error.js";
 
 export interface Tensor extends tensors.TypedTensor<Tensor.Type> {}
 export const Tensor = TensorClass as unknown as tensors.TensorConstructor;

@@ -1,4 +1,4 @@
-// What the runtime tells about models, runs and itself. js/descriptions.ts is the other end.
+// What the runtime tells about models, runs and itself. js/bridge/descriptions.ts is the other end.
 #pragma once
 
 #include "onnx/model.h"

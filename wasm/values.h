@@ -1,4 +1,4 @@
-// Values on the wire. js/values.ts is the other end.
+// Values on the wire. js/bridge/values.ts is the other end.
 #pragma once
 
 #include "core/value.h"

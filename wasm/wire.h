@@ -1,5 +1,5 @@
 // The messages between JavaScript and the runtime: flat lists of doubles, with bytes in between.
-// js/wire.ts is the other end.
+// js/bridge/wire.ts is the other end.
 #pragma once
 
 #include <span>

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { env, InferenceSession, inspect, type ModelInfo, type Progress } from "onnxlet";
-import { defaultThreads } from "../default-threads.js";
+import { defaultThreads } from "../core/default-threads.js";
 import { formatOf, type Port, readInput } from "../tensor-io/files.js";
 import type { Value } from "../tensor-io/tensors.js";
 import { about, type Options } from "./command.js";

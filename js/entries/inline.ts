@@ -1,6 +1,7 @@
 // Like static.ts, with the wasm in the script.
-import { host } from "../host.js";
+
 import { embedded } from "../hosts/embedded.js";
+import { host } from "../hosts/host.js";
 
 Object.assign(host, { embedded });
 

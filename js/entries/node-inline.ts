@@ -1,6 +1,7 @@
 // Node, Bun and Deno, on one thread, with the wasm in a script.
-import { host } from "../host.js";
+
 import { embedded } from "../hosts/embedded.js";
+import { host } from "../hosts/host.js";
 import { nodeHost } from "../hosts/node.js";
 import { sharedApi } from "./shared.js";
 

@@ -1,5 +1,5 @@
 // Node, Bun and Deno.
-import { type Build, host } from "../host.js";
+import { type Build, host } from "../hosts/host.js";
 import { nodeHost } from "../hosts/node.js";
 import { locate } from "../hosts/wasm-files.js";
 import { sharedApi } from "./shared.js";

@@ -1,5 +1,5 @@
 // Pages and their workers. This is built as an ES module, and as a script that sets globals.
-import { type Build, host } from "../host.js";
+import { type Build, host } from "../hosts/host.js";
 import { outsideViteCache } from "../hosts/vite.js";
 import { locate as besideScript } from "../hosts/wasm-files.js";
 import { startWorker, webHost } from "../hosts/web.js";

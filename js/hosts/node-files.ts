@@ -1,8 +1,8 @@
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Host } from "../host.js";
 import type { Source } from "../load/source.js";
+import type { Host } from "./host.js";
 
 function pathOf(address: string | URL): string | undefined {
   const text = String(address);

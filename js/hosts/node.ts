@@ -1,7 +1,8 @@
 // Node, Bun and Deno. Modules that not every run needs are imported late, for a quick start.
-import { warnOnce } from "../env.js";
-import type { Host } from "../host.js";
-import { ignoreSurplus } from "../surplus-feeds.js";
+
+import { ignoreSurplus } from "../api/surplus-feeds.js";
+import { warnOnce } from "../core/env.js";
+import type { Host } from "./host.js";
 import { files } from "./node-files.js";
 
 /** workers/node-thread.ts, bundled. As text it survives whatever bundles this file. */

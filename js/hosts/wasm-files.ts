@@ -1,4 +1,4 @@
-import type { Build } from "../host.js";
+import type { Build } from "./host.js";
 
 // Each address is spelled out, since that is how bundlers find the files.
 const ADDRESSES: Record<Build, () => URL> = {

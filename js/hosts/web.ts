@@ -1,5 +1,5 @@
 // Pages and their workers.
-import type { Host } from "../host.js";
+import type { Host } from "./host.js";
 
 /** workers/web-thread.ts, bundled. */
 declare const WEB_THREAD_SCRIPT: string;

@@ -1,6 +1,6 @@
 // Spools a URL or a Response. It cannot be loaded as it comes: in a model's file the opsets and
 // inputs follow the weights.
-import { loadFailed, messageOf } from "../error.js";
+import { loadFailed, messageOf } from "../core/error.js";
 import { memorySource, type Source } from "./source.js";
 import type { Watch } from "./watch.js";
 

@@ -1,9 +1,10 @@
 // Finds the files that a model's tensors name: among the caller's, or else beside the model.
-import type { Read } from "../backend.js";
-import { loadFailed, OnnxletError, quoted } from "../error.js";
-import { host } from "../host.js";
-import type { ExternalDataFileType, ModelSource } from "../session-types.js";
-import { utf8OfCharacters } from "../text.js";
+
+import type { ExternalDataFileType, ModelSource } from "../api/session-types.js";
+import { loadFailed, OnnxletError, quoted } from "../core/error.js";
+import { utf8OfCharacters } from "../core/text.js";
+import { host } from "../hosts/host.js";
+import type { Read } from "../runners/runner.js";
 import { type OpenFile, open, reading } from "./open.js";
 import type { Watch } from "./watch.js";
 import { refuseShortWeights, refuseStandIn } from "./wrong-file.js";

@@ -1,5 +1,5 @@
 // Walks the fields of protobuf messages in a file, and steps over their contents.
-import { OnnxletError } from "../error.js";
+import { OnnxletError } from "../core/error.js";
 import type { OpenFile } from "./open.js";
 import { readBytes } from "./source.js";
 import type { Watch } from "./watch.js";

@@ -1,5 +1,5 @@
 // The names of a model's initializers, also of those that the runtime drops or folds away.
-import { utf8 } from "../text.js";
+import { utf8 } from "../core/text.js";
 import { FIXED_SIZES, WireType } from "./fields.js";
 
 /** The fields of onnx.proto that lead to the names of dense and sparse ones, by their numbers. */

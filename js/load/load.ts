@@ -1,15 +1,21 @@
 // Leads a model from its source into the runtime, one tensor at a time.
-import type { Backend, Loader, LoadSettings } from "../backend.js";
-import { type Port, readModel } from "../descriptions.js";
-import { currentEngine, type Engine } from "../engine.js";
-import { isOn, warnOnce } from "../env.js";
-import { listed, OnnxletError } from "../error.js";
-import { host } from "../host.js";
-import { startLocalLoad } from "../local-loader.js";
-import { startProxyLoad, wantsProxy } from "../proxy.js";
-import { runtimeOf } from "../runtime.js";
-import type { InspectOptions, ModelInfo, ModelSource, SessionOptions } from "../session-types.js";
-import { refuseSurplus, type SurplusRule } from "../surplus-feeds.js";
+
+import type {
+  InspectOptions,
+  ModelInfo,
+  ModelSource,
+  SessionOptions,
+} from "../api/session-types.js";
+import { refuseSurplus, type SurplusRule } from "../api/surplus-feeds.js";
+import { type Port, readModel } from "../bridge/descriptions.js";
+import { currentEngine, type Engine } from "../bridge/engine.js";
+import { runtimeOf } from "../bridge/instance.js";
+import { isOn, warnOnce } from "../core/env.js";
+import { listed, OnnxletError } from "../core/error.js";
+import { host } from "../hosts/host.js";
+import { startLocalLoad } from "../runners/local-loader.js";
+import { startProxyLoad, wantsProxy } from "../runners/proxy.js";
+import type { Backend, Loader, LoadSettings } from "../runners/runner.js";
 import { ModelFiles } from "./external-data.js";
 import { type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";

@@ -1,8 +1,16 @@
 // Makes a source of whatever a caller gives as a file.
-import { bytesOf } from "../bytes.js";
-import { classOf, invalidInput, loadFailed, messageOf, OnnxletError, quoted } from "../error.js";
-import { host } from "../host.js";
-import type { ModelSource } from "../session-types.js";
+
+import type { ModelSource } from "../api/session-types.js";
+import { bytesOf } from "../core/bytes.js";
+import {
+  classOf,
+  invalidInput,
+  loadFailed,
+  messageOf,
+  OnnxletError,
+  quoted,
+} from "../core/error.js";
+import { host } from "../hosts/host.js";
 import { request, spool } from "./download.js";
 import { blobSource, memorySource, type Source } from "./source.js";
 import type { Watch } from "./watch.js";

@@ -1,5 +1,7 @@
 // Checks the arguments of InferenceSession.create.
-import { warnOfUnknown, warnOnce } from "../env.js";
+
+import type { InspectOptions, ModelSource, SessionOptions } from "../api/session-types.js";
+import { warnOfUnknown, warnOnce } from "../core/env.js";
 import {
   checkObject,
   classOf,
@@ -9,8 +11,7 @@ import {
   oneOf,
   quoted,
   shown,
-} from "../error.js";
-import type { InspectOptions, ModelSource, SessionOptions } from "../session-types.js";
+} from "../core/error.js";
 
 const LEVELS = ["disabled", "basic", "extended", "layout", "all"];
 const KNOWN: Record<keyof SessionOptions, 0> = {

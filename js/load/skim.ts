@@ -1,8 +1,8 @@
 // Copies a model without the data of its large tensors. Each becomes external data with the key
 // "self", which points into the model's own file: see src/onnx/import.h.
 
-import { allocate } from "../bytes.js";
-import { OnnxletError } from "../error.js";
+import { allocate } from "../core/bytes.js";
+import { OnnxletError } from "../core/error.js";
 import { type Field, FieldReader, type Range, varint, WireType } from "./fields.js";
 import type { OpenFile } from "./open.js";
 import type { Watch } from "./watch.js";

@@ -1,5 +1,5 @@
 // A file that stays outside the runtime's memory, and is read piece by piece.
-import { allocate } from "../bytes.js";
+import { allocate } from "../core/bytes.js";
 
 export interface Source {
   readonly size: number;

@@ -1,6 +1,7 @@
 // A caller's hold on a load: its progress, and cancelling.
-import { host } from "../host.js";
-import type { InspectOptions, Progress } from "../session-types.js";
+
+import type { InspectOptions, Progress } from "../api/session-types.js";
+import { host } from "../hosts/host.js";
 
 /** How long a load that is being watched keeps the thread at a time. */
 const SLICE_MS = 15;

@@ -1,7 +1,7 @@
 // Tells what a file is, when it is not what it should be.
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: they match the bytes of files.
-import { OnnxletError, quoted } from "../error.js";
-import { utf8OfCharacters } from "../text.js";
+import { OnnxletError, quoted } from "../core/error.js";
+import { utf8OfCharacters } from "../core/text.js";
 import type { OpenFile } from "./open.js";
 import { readBytes } from "./source.js";
 

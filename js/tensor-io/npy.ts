@@ -1,6 +1,6 @@
 // NumPy's .npy files, versions 1 to 3.
 import type { Tensor } from "onnxlet";
-import { sizeOf } from "../element-types.js";
+import { sizeOf } from "../core/element-types.js";
 import { isOpaque } from "./convert.js";
 import { cast } from "./one-node.js";
 import { bytesOf, type PlainTensor, zeros } from "./tensors.js";

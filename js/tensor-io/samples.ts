@@ -1,5 +1,5 @@
 // Made-up inputs, for timing a model.
-import { sizeOf } from "../element-types.js";
+import { sizeOf } from "../core/element-types.js";
 import { fromElements } from "./convert.js";
 import type { Port } from "./files.js";
 import { type PlainTensor, zeros } from "./tensors.js";

@@ -1,6 +1,6 @@
 // Values as the command line and the demo page pass them around.
 import type { Tensor } from "onnxlet";
-import { dataLength, type ElementType, sizeOf, typeByName } from "../element-types.js";
+import { dataLength, type ElementType, sizeOf, typeByName } from "../core/element-types.js";
 
 export interface PlainTensor {
   readonly type: Tensor.Type;

@@ -1,13 +1,14 @@
-// The worker behind env.wasm.proxy. It holds loaders and sessions for ../proxy.ts, by number.
-import type { Backend, Job, Loader, LoadSettings } from "../backend.js";
-import { buffersIn } from "../bytes.js";
-import type { Engine } from "../engine.js";
-import { type Env, env } from "../env.js";
-import { OnnxletError } from "../error.js";
-import { host } from "../host.js";
+// The worker behind env.wasm.proxy. It holds loaders and sessions for runners/proxy.ts, by number.
+
+import type { Engine } from "../bridge/engine.js";
+import { buffersIn } from "../core/bytes.js";
+import { type Env, env } from "../core/env.js";
+import { OnnxletError } from "../core/error.js";
+import { host } from "../hosts/host.js";
 import { webHost } from "../hosts/web.js";
 import { memorySource } from "../load/source.js";
-import { startLocalLoad } from "../local-loader.js";
+import { startLocalLoad } from "../runners/local-loader.js";
+import type { Backend, Job, Loader, LoadSettings } from "../runners/runner.js";
 
 Object.assign(host, webHost);
 

@@ -9,7 +9,7 @@ export const LEVELS = ["simd", "relaxed"];
 /** The names, the kind of import, and the flags "has a maximum" and "is shared". */
 const SHARED_IMPORT = Buffer.from("\x03env\x06memory\x02\x03", "latin1");
 const HAS_MAXIMUM = 0x01;
-/** An empty custom section, by which js/engine.ts knows what a caller's module needs. */
+/** An empty custom section, by which js/bridge/engine.ts knows what a caller's module needs. */
 const THREADS_MARK = Buffer.from("\x00\x08\x07threads", "latin1");
 
 /** @param {string} folder Where the linker's output is. */

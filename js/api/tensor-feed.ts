@@ -1,7 +1,7 @@
 // A caller's tensor, checked and as bytes.
-import { bytesOf } from "./bytes.js";
-import type { TypeName } from "./element-types.js";
-import { invalidInput } from "./error.js";
+import { bytesOf } from "../core/bytes.js";
+import type { TypeName } from "../core/element-types.js";
+import { invalidInput } from "../core/error.js";
 import { checkDims, elementType, toData } from "./tensor-data.js";
 import type { TensorLike } from "./tensor-types.js";
 

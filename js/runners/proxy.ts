@@ -1,4 +1,18 @@
 // env.wasm.proxy: loads and runs models in workers/proxy.ts. Files are still read on this thread.
+
+import type { Feed } from "../api/feeds.js";
+import type { Port } from "../bridge/descriptions.js";
+import type { Engine } from "../bridge/engine.js";
+import { settle } from "../bridge/values.js";
+import { buffersIn } from "../core/bytes.js";
+import { env, isOn, warnOnce } from "../core/env.js";
+import { loadFailed, messageOf, OnnxletError } from "../core/error.js";
+import { host } from "../hosts/host.js";
+import { readBytes } from "../load/source.js";
+import { Watch } from "../load/watch.js";
+import type { Reply, Request, Service } from "../workers/proxy.js";
+import { startLocalLoad } from "./local-loader.js";
+import { disposeConsumed } from "./local-runner.js";
 import {
   type Backend,
   Fetch,
@@ -7,20 +21,7 @@ import {
   type LoadSettings,
   type Results,
   releasedError,
-} from "./backend.js";
-import { buffersIn } from "./bytes.js";
-import type { Port } from "./descriptions.js";
-import type { Engine } from "./engine.js";
-import { env, isOn, warnOnce } from "./env.js";
-import { loadFailed, messageOf, OnnxletError } from "./error.js";
-import type { Feed } from "./feeds.js";
-import { host } from "./host.js";
-import { readBytes } from "./load/source.js";
-import { Watch } from "./load/watch.js";
-import { disposeConsumed } from "./local-backend.js";
-import { startLocalLoad } from "./local-loader.js";
-import { settle } from "./values.js";
-import type { Reply, Request, Service } from "./workers/proxy.js";
+} from "./runner.js";
 
 let lastId = 0;
 const connections = new Map<Engine, Connection>();

@@ -1,18 +1,19 @@
 // What a session does: it checks the arguments of a run, and names its results.
-import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
-import { bytesOf } from "./bytes.js";
-import type { Port } from "./descriptions.js";
-import type { NumericData } from "./element-types.js";
-import { warnOnce } from "./env.js";
-import { invalidInput, listed, OnnxletError, quoted, shown } from "./error.js";
+
+import type { Port } from "../bridge/descriptions.js";
+import type { Value } from "../bridge/values.js";
+import { bytesOf } from "../core/bytes.js";
+import type { NumericData } from "../core/element-types.js";
+import { warnOnce } from "../core/env.js";
+import { invalidInput, listed, OnnxletError, quoted, shown } from "../core/error.js";
+import type { Loaded } from "../load/load.js";
+import { type Backend, Fetch, type Job, type Results, releasedError } from "../runners/runner.js";
 import { type Feed, orderFeeds } from "./feeds.js";
-import type { Loaded } from "./load/load.js";
 import { checkRunOptions } from "./run-options.js";
 import type { Feeds, Fetches, NodeProfile, Outputs, Profile, RunOptions } from "./session-types.js";
 import { refuseSurplus, type SurplusRule } from "./surplus-feeds.js";
 import { type Resident, type Tensor, toOutput } from "./tensor.js";
 import { checkDims, elementType, toData } from "./tensor-data.js";
-import type { Value } from "./values.js";
 
 function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
   const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({

@@ -1,5 +1,5 @@
 // The public types of sessions, which accept code written for onnxruntime-common's.
-import type { TypeName } from "./element-types.js";
+import type { TypeName } from "../core/element-types.js";
 import type { DataLocation, Disposing, TensorLike, TypedTensor } from "./tensor-types.js";
 
 /** Bytes, an address, a file path (in Node), a Blob or a Response. */

@@ -1,6 +1,7 @@
 // What the runtime tells about models and runs. wasm/descriptions.h is the other end.
-import { type TypeName, typeByCode } from "./element-types.js";
-import type { ModelInfo, NodeProfile, PortInfo, ValueMetadata } from "./session-types.js";
+
+import type { ModelInfo, NodeProfile, PortInfo, ValueMetadata } from "../api/session-types.js";
+import { type TypeName, typeByCode } from "../core/element-types.js";
 import type { Wire } from "./wire.js";
 
 const KINDS = ["unknown", "tensor", "sequence", "map", "optional"] as const;

@@ -1,5 +1,5 @@
 // Between pictures and tensors of shape [1, channels, height, width], or channels last.
-import type { NumericData } from "./element-types.js";
+import type { NumericData } from "../core/element-types.js";
 import {
   checkObject,
   classOf,
@@ -9,7 +9,7 @@ import {
   OnnxletError,
   oneOf,
   shown,
-} from "./error.js";
+} from "../core/error.js";
 import type {
   ImageFormat,
   ImageTensorLayout,

@@ -9,8 +9,8 @@ import {
   sizeOf,
   type TypeName,
   typeByName,
-} from "./element-types.js";
-import { classOf, invalidInput, shown } from "./error.js";
+} from "../core/element-types.js";
+import { classOf, invalidInput, shown } from "../core/error.js";
 
 export function elementType(name: unknown): ElementType {
   const type = typeByName.get(name);

@@ -1,10 +1,11 @@
 // Runs a loaded model on this thread.
-import { type Backend, Fetch, type Job, type Results, releasedError } from "./backend.js";
-import { type Port, readProfile } from "./descriptions.js";
-import { Handle } from "./handle.js";
-import { host } from "./host.js";
-import type { Runtime } from "./runtime.js";
-import { putFeed, readValue, settle } from "./values.js";
+
+import { type Port, readProfile } from "../bridge/descriptions.js";
+import { Handle } from "../bridge/handle.js";
+import type { Runtime } from "../bridge/instance.js";
+import { putFeed, readValue, settle } from "../bridge/values.js";
+import { host } from "../hosts/host.js";
+import { type Backend, Fetch, type Job, type Results, releasedError } from "./runner.js";
 
 /** How long a run with a signal keeps the thread at a time. */
 const SLICE_MS = 10;

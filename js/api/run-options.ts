@@ -1,7 +1,7 @@
 // Checks the options of a run.
-import { warnOfUnknown } from "./env.js";
-import { OnnxletError } from "./error.js";
-import { checkWatchOptions } from "./load/options.js";
+import { warnOfUnknown } from "../core/env.js";
+import { OnnxletError } from "../core/error.js";
+import { checkWatchOptions } from "../load/options.js";
 import type { RunOptions } from "./session-types.js";
 
 const KNOWN: Record<keyof RunOptions, 0> = {

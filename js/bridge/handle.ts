@@ -1,5 +1,5 @@
 import type { Drops } from "onnxlet:glue";
-import type { Runtime } from "./runtime.js";
+import type { Runtime } from "./instance.js";
 
 interface Claim {
   runtime: Runtime;

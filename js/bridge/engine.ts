@@ -1,6 +1,6 @@
 // Picks one of the wasm builds and a number of threads, and compiles each build once.
-import { defaultThreads } from "./default-threads.js";
-import { type Env, env, warnOfUnknown, warnOnce } from "./env.js";
+import { defaultThreads } from "../core/default-threads.js";
+import { type Env, env, warnOfUnknown, warnOnce } from "../core/env.js";
 import {
   checkObject,
   classOf,
@@ -9,8 +9,8 @@ import {
   messageOf,
   OnnxletError,
   shown,
-} from "./error.js";
-import { type Build, host } from "./host.js";
+} from "../core/error.js";
+import { type Build, host } from "../hosts/host.js";
 
 /** What an instance is made from. Equal settings give the same object. */
 export interface Engine {

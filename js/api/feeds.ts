@@ -1,8 +1,8 @@
 // Checks a caller's inputs, and brings them into one form. The runtime then checks them against
 // the types and shapes that the model declares.
-import type { Port, ValueType } from "./descriptions.js";
-import { dataLength, type TypeName } from "./element-types.js";
-import { classOf, invalidInput, listed, messageOf, OnnxletError, quoted } from "./error.js";
+import type { Port, ValueType } from "../bridge/descriptions.js";
+import { dataLength, type TypeName } from "../core/element-types.js";
+import { classOf, invalidInput, listed, messageOf, OnnxletError, quoted } from "../core/error.js";
 import type { SurplusRule } from "./surplus-feeds.js";
 import { type Resident, residentOf, type Tensor } from "./tensor.js";
 import { checkDims, elementType } from "./tensor-data.js";

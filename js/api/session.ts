@@ -1,11 +1,11 @@
 // The objects that callers hold. They have no private fields and never change, so they work behind
 // a Proxy, as a prototype, copied or frozen.
-import { metadataOf } from "./descriptions.js";
-import { asyncDispose, dispose } from "./dispose.js";
-import { invalidInput } from "./error.js";
-import { inspect, load } from "./load/load.js";
-import { createArguments } from "./load/options.js";
-import { Runner } from "./runner.js";
+import { metadataOf } from "../bridge/descriptions.js";
+import { asyncDispose, dispose } from "../core/dispose.js";
+import { invalidInput } from "../core/error.js";
+import { inspect, load } from "../load/load.js";
+import { createArguments } from "../load/options.js";
+import { Runner } from "./session-core.js";
 import type {
   Feeds,
   Fetches,

@@ -1,12 +1,12 @@
-import { disposedError } from "./backend.js";
-import { dispose } from "./dispose.js";
-import { type Data, type NumericData, sizeOf, type TypeName } from "./element-types.js";
-import { warnOnce } from "./env.js";
-import { invalidInput, OnnxletError } from "./error.js";
+import type { Value } from "../bridge/values.js";
+import { dispose } from "../core/dispose.js";
+import { type Data, type NumericData, sizeOf, type TypeName } from "../core/element-types.js";
+import { warnOnce } from "../core/env.js";
+import { invalidInput, OnnxletError } from "../core/error.js";
+import { disposedError } from "../runners/runner.js";
 import { fromImage, type Picture, toDataUrl, toImageData } from "./image.js";
 import { checkDims, elementType, inferType, inUsualArray, toData } from "./tensor-data.js";
 import type { TensorFromUrlOptions, TensorToImageDataOptions } from "./tensor-types.js";
-import type { Value } from "./values.js";
 
 /** Elements that stay in the runtime. */
 export interface Resident {

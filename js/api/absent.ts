@@ -1,6 +1,6 @@
 // onnxruntime's exports for what onnxlet lacks. A module that imports a missing name would not load.
-import { warnOnce } from "./env.js";
-import { shown } from "./error.js";
+import { warnOnce } from "../core/env.js";
+import { shown } from "../core/error.js";
 import { noLora } from "./run-options.js";
 
 export class LoraAdapter {

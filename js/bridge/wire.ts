@@ -3,8 +3,8 @@
 
 import type { Calls, Drops, Glue } from "onnxlet:glue";
 import { length as utf8Length, write as writeUtf8 } from "@protobufjs/utf8";
-import { type ErrorCode, OnnxletError } from "./error.js";
-import { utf8 } from "./text.js";
+import { type ErrorCode, OnnxletError } from "../core/error.js";
+import { utf8 } from "../core/text.js";
 
 /** In the order of onnxlet::Code. */
 const CODES: ErrorCode[] = [

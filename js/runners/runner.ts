@@ -1,10 +1,11 @@
 // What a model is loaded into and runs on: the runtime of this thread, or that of a worker.
-import type { Port } from "./descriptions.js";
-import { OnnxletError } from "./error.js";
-import type { Feed } from "./feeds.js";
-import type { Source } from "./load/source.js";
-import type { NodeProfile } from "./session-types.js";
-import type { Value } from "./values.js";
+
+import type { Feed } from "../api/feeds.js";
+import type { NodeProfile } from "../api/session-types.js";
+import type { Port } from "../bridge/descriptions.js";
+import type { Value } from "../bridge/values.js";
+import { OnnxletError } from "../core/error.js";
+import type { Source } from "../load/source.js";
 
 /** As in wasm/bindings.cpp. */
 export enum Fetch {

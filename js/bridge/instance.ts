@@ -1,9 +1,9 @@
 // An instance of the wasm module, which sessions share and the last of them lets go.
 import createGlue, { type Glue } from "onnxlet:glue";
+import { warnOnce } from "../core/env.js";
+import { messageOf, OnnxletError } from "../core/error.js";
+import { host, type Thread } from "../hosts/host.js";
 import { type Engine, needsSharedMemory, startError } from "./engine.js";
-import { warnOnce } from "./env.js";
-import { messageOf, OnnxletError } from "./error.js";
-import { host, type Thread } from "./host.js";
 import { Wire } from "./wire.js";
 
 /** As INITIAL_MEMORY and MAXIMUM_MEMORY in wasm/CMakeLists.txt, in pages of 64 KB. */

@@ -1,5 +1,5 @@
 // The public types of tensors, which accept code written for onnxruntime-common's.
-import type { DataTypeMap as Arrays, TypeName } from "./element-types.js";
+import type { DataTypeMap as Arrays, TypeName } from "../core/element-types.js";
 
 /** `Symbol.dispose`, if the program's `lib` has it. */
 export type DisposeKey = SymbolConstructor extends { dispose: infer Key extends symbol }

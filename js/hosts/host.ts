@@ -1,7 +1,8 @@
 // What differs between Node, pages and worklets. Each entry point installs its own.
-import type { Source } from "./load/source.js";
-import type { SurplusRule } from "./surplus-feeds.js";
-import type { Seat } from "./workers/thread.js";
+
+import type { SurplusRule } from "../api/surplus-feeds.js";
+import type { Source } from "../load/source.js";
+import type { Seat } from "../workers/thread.js";
 
 /** The wasm files are named onnxlet-BUILD.wasm. */
 export type Build = `${"simd" | "relaxed"}${"" | "-threads"}`;

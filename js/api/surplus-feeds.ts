@@ -1,8 +1,8 @@
 // Feeds that are no input of the model. onnxruntime-web refuses them. onnxruntime-node ignores
 // them, and its callers count on that: they give token_type_ids to every text model.
-import { warnOnce } from "./env.js";
-import { invalidInput, listed, quoted } from "./error.js";
-import { initializersOf } from "./load/initializers.js";
+import { warnOnce } from "../core/env.js";
+import { invalidInput, listed, quoted } from "../core/error.js";
+import { initializersOf } from "../load/initializers.js";
 
 /** Throws unless a run may go on without the feeds of these names. */
 export type SurplusRule = (names: string[], inputs: ReadonlyMap<string, unknown>) => void;

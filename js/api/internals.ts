@@ -1,7 +1,8 @@
 // For this project's tests and tools, under Symbol.for("onnxlet.internals") of `env`. Not public.
-import { ELEMENT_TYPES } from "./element-types.js";
-import { currentEngine } from "./engine.js";
-import { runtimeOf } from "./runtime.js";
+
+import { currentEngine } from "../bridge/engine.js";
+import { runtimeOf } from "../bridge/instance.js";
+import { ELEMENT_TYPES } from "../core/element-types.js";
 
 const currentRuntime = async () => runtimeOf(await currentEngine());
 

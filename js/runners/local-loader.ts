@@ -1,11 +1,12 @@
 // Loads a model into the runtime of this thread. src/runtime/loader.h is the other end.
-import type { Backend, Loader, LoadSettings, Read } from "./backend.js";
-import { readPorts } from "./descriptions.js";
-import type { Engine } from "./engine.js";
-import { Handle } from "./handle.js";
-import type { Source } from "./load/source.js";
-import { LocalBackend } from "./local-backend.js";
-import { type Runtime, runtimeOf } from "./runtime.js";
+
+import { readPorts } from "../bridge/descriptions.js";
+import type { Engine } from "../bridge/engine.js";
+import { Handle } from "../bridge/handle.js";
+import { type Runtime, runtimeOf } from "../bridge/instance.js";
+import type { Source } from "../load/source.js";
+import { LocalBackend } from "./local-runner.js";
+import type { Backend, Loader, LoadSettings, Read } from "./runner.js";
 
 class LocalLoader implements Loader {
   readonly storedBytes: number;

@@ -1,7 +1,10 @@
 // Values on the wire. wasm/values.h is the other end.
 
-import { disposedError } from "./backend.js";
-import { copyOfView } from "./bytes.js";
+import type { Feed } from "../api/feeds.js";
+import type { Resident } from "../api/tensor.js";
+import { elementType } from "../api/tensor-data.js";
+import { checkLength, type TensorFeed, tensorFeed } from "../api/tensor-feed.js";
+import { copyOfView } from "../core/bytes.js";
 import {
   type Data,
   dataLength,
@@ -9,13 +12,10 @@ import {
   sizeOf,
   type TypeName,
   typeByCode,
-} from "./element-types.js";
-import type { Feed } from "./feeds.js";
+} from "../core/element-types.js";
+import { disposedError } from "../runners/runner.js";
 import { Handle } from "./handle.js";
-import type { Runtime } from "./runtime.js";
-import type { Resident } from "./tensor.js";
-import { elementType } from "./tensor-data.js";
-import { checkLength, type TensorFeed, tensorFeed } from "./tensor-feed.js";
+import type { Runtime } from "./instance.js";
 import type { Wire } from "./wire.js";
 
 type PlainTensor = { type: TypeName; data: Data; dims: number[] };

@@ -16,8 +16,7 @@ const KERNELS = "tests/kernels";
 /** The tests whose results come from the kernels, and so may differ between the SIMD builds. */
 const NUMERIC = [
   "tests/backend",
-  "tests/exporter-cases.test.js",
-  "tests/operator-cases.test.js",
+  "tests/cases",
   "tests/ops",
   "tests/passes",
   "tests/reference",

@@ -1,8 +1,8 @@
 // The check that the model tests and the benchmark rely on must be able to fail.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { checkOutputs } from "../tools/models/agreement.js";
-import { seeded } from "./support/random.js";
+import { checkOutputs } from "../../tools/models/agreement.js";
+import { seeded } from "../support/random.js";
 
 const floats = (values, dims = [1, values.length]) => ({ type: "float32", dims, data: values });
 const check = (model, actual, expected) => () =>

@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { generated } from "./support/generated.js";
-import { f32, graph, model, node } from "./support/index.js";
-import { library } from "./support/library.js";
-import { smallestNodes } from "./support/smallest-nodes.js";
+import { generated } from "../support/generated.js";
+import { f32, graph, model, node } from "../support/index.js";
+import { library } from "../support/library.js";
+import { smallestNodes } from "../support/smallest-nodes.js";
 
 const LATEST = { "": 28, "ai.onnx.ml": 5 };
 // The importer turns a Constant into an initializer, and ImageDecoder is refused.

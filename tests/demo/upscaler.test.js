@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import { root } from "../tools/setup/shell.js";
-import { seeded } from "./support/index.js";
-import { library } from "./support/library.js";
+import { root } from "../../tools/setup/shell.js";
+import { seeded } from "../support/index.js";
+import { library } from "../support/library.js";
 
 // Built into the root package, where "onnxlet" resolves without web_demo's own dependencies.
 const outfile = join(root, "build", `upscale-${process.env.ONNXLET_SIMD ?? "auto"}.js`);

@@ -1,8 +1,8 @@
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { InferenceSession, inspect } from "onnxlet";
-import { model, node, rejectsWith } from "../support/index.js";
-import { arithmetic, weighted } from "./models.js";
+import { model, node, rejectsWith } from "../../support/index.js";
+import { arithmetic, weighted } from "../models.js";
 
 const latin1 = (text) => Buffer.from(text, "latin1");
 const PAGE = "<!DOCTYPE html><html><body>Not found</body></html>";

@@ -17,9 +17,9 @@ import {
   rejectsWith,
   runOnce,
   tensor,
-} from "../support/index.js";
-import { arithmetic, weighted } from "./models.js";
-import { folderWith, serverWith } from "./surroundings.js";
+} from "../../support/index.js";
+import { arithmetic, weighted } from "../models.js";
+import { folderWith, serverWith } from "../surroundings.js";
 
 const { bytes, feeds, y } = weighted(20_000);
 const create = (...args) => InferenceSession.create(...args);

@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import { runInNewContext } from "node:vm";
 import * as onnxlet from "onnxlet";
-import { root } from "../../tools/setup/shell.js";
-import { assertTensor, f32, rejectsWith, runOnce } from "../support/index.js";
-import { arithmetic } from "./models.js";
-import { folderWith, inFreshProcess, runNode, serverWith } from "./surroundings.js";
+import { root } from "../../../tools/setup/shell.js";
+import { assertTensor, f32, rejectsWith, runOnce } from "../../support/index.js";
+import { arithmetic } from "../models.js";
+import { folderWith, inFreshProcess, runNode, serverWith } from "../surroundings.js";
 
 const require = createRequire(import.meta.url);
 const built = (name) => readFileSync(join(root, "dist", name));

@@ -16,7 +16,7 @@ import {
   runModel,
   runOp,
   tensor,
-} from "./support/index.js";
+} from "../support/index.js";
 
 const signal = (values) => f32([[values]]);
 const counting = (...dims) => filled("float32", dims);

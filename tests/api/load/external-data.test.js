@@ -12,9 +12,9 @@ import {
   node,
   rejectsWith,
   runOnce,
-} from "../support/index.js";
-import { weighted } from "./models.js";
-import { folderWith, serverWith } from "./surroundings.js";
+} from "../../support/index.js";
+import { weighted } from "../models.js";
+import { folderWith, serverWith } from "../surroundings.js";
 
 const SIZE = 2000;
 const { data, feeds, y } = weighted(SIZE);

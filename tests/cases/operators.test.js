@@ -14,7 +14,7 @@ import {
   runOp,
   seeded,
   tensor,
-} from "./support/index.js";
+} from "../support/index.js";
 
 const signal = (values) => f32([[values]]);
 const row = (values) => f32([[[values]]]);

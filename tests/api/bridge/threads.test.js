@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { env, InferenceSession } from "onnxlet";
-import { assertTensor, f32, filled, i64, rejectsWith } from "../support/index.js";
-import { arithmetic, filling, parallel } from "./models.js";
-import { folderWith, inFreshProcess } from "./surroundings.js";
+import { assertTensor, f32, filled, i64, rejectsWith } from "../../support/index.js";
+import { arithmetic, filling, parallel } from "../models.js";
+import { folderWith, inFreshProcess } from "../surroundings.js";
 
 function createOn(numThreads, bytes) {
   env.wasm.numThreads = numThreads;

@@ -2,8 +2,8 @@ add_library(bindings OBJECT allocator.cpp bindings.cpp descriptions.cpp values.c
 target_link_libraries(bindings PUBLIC core)
 target_compile_options(bindings PRIVATE -Wall -Wextra -Wno-sign-compare)
 
-# js/bridge/instance.ts brings the module and its memory, so that one glue script serves every build and
-# every host. -lexports.js keeps the names of imports and exports the same in all of them.
+# js/bridge/instance.ts brings the module and its memory, so that one glue script serves every
+# build and every host. -lexports.js keeps the names of imports and exports the same in all of them.
 # The memory is shared, without Emscripten's pthreads: only one thread ever calls the C library's
 # stateful parts, which the linker cannot know. tools/package/wasm.js derives the unshared builds.
 set(link_options

@@ -1,25 +1,25 @@
 // For this project's tests and tools, under Symbol.for("onnxlet.internals") of `env`. Not public.
 
 import { currentEngine } from "../bridge/engine.js";
-import { runtimeOf } from "../bridge/instance.js";
+import { instanceFor } from "../bridge/instance.js";
 import { ELEMENT_TYPES } from "../core/element-types.js";
 
-const currentRuntime = async () => runtimeOf(await currentEngine());
+const currentInstance = async () => instanceFor(await currentEngine());
 
 export const internals = {
   /** What the allocator has handed out, in the instance that a new session would use. */
   async bytesInUse(): Promise<number> {
-    return (await currentRuntime()).wire.bytesInUse;
+    return (await currentInstance()).wire.bytesInUse;
   },
 
   /** The size of that instance's memory. */
   async memoryBytes(): Promise<number> {
-    return (await currentRuntime()).wire.heap.length;
+    return (await currentInstance()).wire.heap.length;
   },
 
   /** The rows of ops/table.h. A `last` of 255 is open, and `traits` has the bits of Traits. */
   async operatorTable() {
-    const wire = (await currentRuntime()).wire.begin().call("operatorTable");
+    const wire = (await currentInstance()).wire.begin().call("operatorTable");
     const typesIn = (set: number) =>
       ELEMENT_TYPES.filter(({ code }) => (set >>> code) & 1).map(({ name }) => name);
     return wire.list(() => ({

@@ -1,4 +1,5 @@
-// What a session does: it checks the arguments of a run, and names its results.
+// The state behind a session. It checks the arguments of a run, hands the job to a Runner, and
+// names the results.
 
 import type { Port } from "../bridge/descriptions.js";
 import type { Value } from "../bridge/values.js";
@@ -7,7 +8,7 @@ import type { NumericData } from "../core/element-types.js";
 import { warnOnce } from "../core/env.js";
 import { invalidInput, listed, OnnxletError, quoted, shown } from "../core/error.js";
 import type { Loaded } from "../load/load.js";
-import { type Backend, Fetch, type Job, type Results, releasedError } from "../runners/runner.js";
+import { Fetch, type Job, type Results, type Runner, releasedError } from "../runners/runner.js";
 import { type Feed, orderFeeds } from "./feeds.js";
 import { checkRunOptions } from "./run-options.js";
 import type { Feeds, Fetches, NodeProfile, Outputs, Profile, RunOptions } from "./session-types.js";
@@ -74,7 +75,7 @@ function residentsIn(feed: Feed): Resident[] {
   return feed && "resident" in feed ? [feed.resident] : [];
 }
 
-export class Runner {
+export class SessionCore {
   readonly inputs: readonly Port[];
   readonly outputs: readonly Port[];
   readonly #inputs: Map<string, number>;
@@ -83,19 +84,19 @@ export class Runner {
   readonly #fetchAll: readonly Fetch[];
   /** A copy of it is quick to fill, and takes "__proto__" as a name like any other. */
   readonly #blankOutputs: object;
-  #backend: Backend | undefined;
+  #runner: Runner | undefined;
 
-  constructor({ backend, surplusRule }: Loaded) {
-    const { inputs, outputs } = backend;
+  constructor({ runner, surplusRule }: Loaded) {
+    const { inputs, outputs } = runner;
     const twin = twinName(inputs) ?? twinName(outputs.filter(hasForeignName));
     if (twin !== undefined) {
-      backend.release();
+      runner.release();
       const message = `two of the model's names read as ${quoted(twin)}; rename them, in UTF-8`;
       throw new OnnxletError("INVALID_MODEL", message);
     }
     this.inputs = inputs;
     this.outputs = outputs;
-    this.#backend = backend;
+    this.#runner = runner;
     this.#inputs = new Map(inputs.map(({ name }, index) => [name, index]));
     this.#outputs = new Map(outputs.map(({ name }, index) => [name, index]));
     this.#surplusRule = surplusRule;
@@ -105,28 +106,28 @@ export class Runner {
 
   /** It makes no promise unless it has to wait, since each shows in a run of a small model. */
   run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs | Promise<Outputs> {
-    const [backend, job, { signal }, wanted] = this.#prepare(feeds, second, third);
-    const results = backend.run(job, signal);
+    const [runner, job, { signal }, wanted] = this.#prepare(feeds, second, third);
+    const results = runner.run(job, signal);
     if ("values" in results) return this.#byName(results, wanted);
     return results.then((results) => this.#byName(results, wanted));
   }
 
   runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
-    const [backend, job, , wanted] = this.#prepare(feeds, second, third);
-    return this.#byName(backend.runSync(job), wanted);
+    const [runner, job, , wanted] = this.#prepare(feeds, second, third);
+    return this.#byName(runner.runSync(job), wanted);
   }
 
   async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
-    const [backend, job, { signal }, wanted] = this.#prepare(feeds, options);
-    const results = await backend.run({ ...job, isProfiled: true }, signal);
+    const [runner, job, { signal }, wanted] = this.#prepare(feeds, options);
+    const results = await runner.run({ ...job, isProfiled: true }, signal);
     const { nodes } = results;
     const outputs = this.#byName(results, wanted);
     return { outputs, nodes, chromeTrace: () => chromeTrace(nodes) };
   }
 
   release(): void {
-    this.#backend?.release();
-    this.#backend = undefined;
+    this.#runner?.release();
+    this.#runner = undefined;
     // The rule may hold a part of the model.
     this.#surplusRule = refuseSurplus;
   }
@@ -151,9 +152,9 @@ export class Runner {
     return wanted;
   }
 
-  #prepare(given: Feeds, second?: object, third?: RunOptions): [Backend, Job, RunOptions, Wanted] {
-    const backend = this.#backend;
-    if (!backend) throw releasedError();
+  #prepare(given: Feeds, second?: object, third?: RunOptions): [Runner, Job, RunOptions, Wanted] {
+    const runner = this.#runner;
+    if (!runner) throw releasedError();
     const wanted = second ? this.#wanted(second) : undefined;
     const stated = wanted || second === undefined || second === null ? third : second;
     const options = stated === undefined || stated === null ? {} : checkRunOptions(stated);
@@ -163,7 +164,7 @@ export class Runner {
     if (wanted)
       for (const name of options.resident ?? []) wanted.set(name, wanted.get(name) ?? null);
     if (options.consume) this.#markConsumed(feeds, options.consume);
-    return [backend, { feeds, fetches, isProfiled: false }, options, wanted];
+    return [runner, { feeds, fetches, isProfiled: false }, options, wanted];
   }
 
   #fetches(names: unknown[] | undefined, { resident = [] }: RunOptions): Fetch[] {

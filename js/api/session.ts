@@ -5,7 +5,7 @@ import { asyncDispose, dispose } from "../core/dispose.js";
 import { invalidInput } from "../core/error.js";
 import { inspect, load } from "../load/load.js";
 import { createArguments } from "../load/options.js";
-import { Runner } from "./session-core.js";
+import { SessionCore } from "./session-core.js";
 import type {
   Feeds,
   Fetches,
@@ -20,11 +20,11 @@ import type {
 } from "./session-types.js";
 
 /** Holds a function, which a Proxy that wraps what it reaches, such as Vue's, hands on as it is. */
-const RUNNER = Symbol("runner");
+const CORE = Symbol("core");
 
-function runnerOf(holder: Face | undefined): Runner {
-  const runner = holder?.[RUNNER]?.();
-  if (runner) return runner;
+function coreOf(holder: Face | undefined): SessionCore {
+  const core = holder?.[CORE]?.();
+  if (core) return core;
   throw invalidInput("a session's method was called without its session; write session.run(feeds)");
 }
 
@@ -34,19 +34,20 @@ class Face {
   declare readonly outputNames: readonly string[];
   declare readonly inputMetadata: readonly ValueMetadata[];
   declare readonly outputMetadata: readonly ValueMetadata[];
-  declare readonly [RUNNER]: () => Runner;
+  declare readonly [CORE]: () => SessionCore;
 
-  constructor(runner: Runner) {
-    if (!(runner instanceof Runner)) throw invalidInput("use await InferenceSession.create(model)");
-    this.inputNames = runner.inputs.map(({ name }) => name);
-    this.outputNames = runner.outputs.map(({ name }) => name);
-    this.inputMetadata = runner.inputs.map(metadataOf);
-    this.outputMetadata = runner.outputs.map(metadataOf);
-    this[RUNNER] = () => runner;
+  constructor(core: SessionCore) {
+    if (!(core instanceof SessionCore))
+      throw invalidInput("use await InferenceSession.create(model)");
+    this.inputNames = core.inputs.map(({ name }) => name);
+    this.outputNames = core.outputs.map(({ name }) => name);
+    this.inputMetadata = core.inputs.map(metadataOf);
+    this.outputMetadata = core.outputs.map(metadataOf);
+    this[CORE] = () => core;
   }
 
   async run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Promise<Outputs> {
-    return runnerOf(this).run(feeds, second, third);
+    return coreOf(this).run(feeds, second, third);
   }
 
   startProfiling(): void {}
@@ -57,7 +58,7 @@ class Face {
 /** It is private in onnxruntime, and yet transformers.js 2 and 3 free a model through it alone. */
 class Handler extends Face {
   async dispose(): Promise<void> {
-    runnerOf(this).release();
+    coreOf(this).release();
   }
 }
 
@@ -65,35 +66,35 @@ export class InferenceSession extends Face implements Session {
   readonly handler: Handler;
 
   static async create(model: ModelSource, ...rest: unknown[]): Promise<Session> {
-    return new InferenceSession(new Runner(await load(...createArguments(model, rest))));
+    return new InferenceSession(new SessionCore(await load(...createArguments(model, rest))));
   }
 
   static inspect(model: ModelSource, options?: InspectOptions): Promise<ModelInfo> {
     return inspect(model, options);
   }
 
-  private constructor(runner: Runner) {
-    super(runner);
-    this.handler = new Handler(runner);
+  private constructor(core: SessionCore) {
+    super(core);
+    this.handler = new Handler(core);
   }
 
   runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
-    return runnerOf(this).runSync(feeds, second, third);
+    return coreOf(this).runSync(feeds, second, third);
   }
 
   async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
-    return runnerOf(this).profile(feeds, options);
+    return coreOf(this).profile(feeds, options);
   }
 
   async release(): Promise<void> {
-    runnerOf(this).release();
+    coreOf(this).release();
   }
 
   [dispose](): void {
-    runnerOf(this).release();
+    coreOf(this).release();
   }
 
   async [asyncDispose](): Promise<void> {
-    runnerOf(this).release();
+    coreOf(this).release();
   }
 }

@@ -1,14 +1,14 @@
 import type { Drops } from "onnxlet:glue";
-import type { Runtime } from "./instance.js";
+import type { WasmInstance } from "./instance.js";
 
 interface Claim {
-  runtime: Runtime;
+  instance: WasmInstance;
   drop: keyof Drops;
   address: number;
 }
 
-function free({ runtime, drop, address }: Claim): void {
-  runtime.wire.drop(drop, address);
+function free({ instance, drop, address }: Claim): void {
+  instance.wire.drop(drop, address);
 }
 
 const forgotten = new FinalizationRegistry(free);
@@ -18,8 +18,8 @@ export class Handle {
   /** Undefined once it is dropped. */
   claim: Claim | undefined;
 
-  constructor(runtime: Runtime, drop: keyof Drops, address: number) {
-    this.claim = { runtime, drop, address };
+  constructor(instance: WasmInstance, drop: keyof Drops, address: number) {
+    this.claim = { instance, drop, address };
     forgotten.register(this, this.claim, this);
   }
 

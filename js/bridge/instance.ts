@@ -12,10 +12,10 @@ const MAXIMUM_PAGES = 65536;
 const LEAST_MAXIMUM_PAGES = 4096;
 const THREAD_WAIT_MS = 10_000;
 
-// A thread holds the memory and not the Runtime, so it does not keep itself alive.
+// A thread holds the memory and not the instance, so it does not keep itself alive.
 const orphans = new FinalizationRegistry<Thread>((thread) => thread.terminate());
 
-export class Runtime {
+export class WasmInstance {
   readonly wire: Wire;
   readonly #engine: Engine;
   readonly #memory: WebAssembly.Memory;
@@ -74,7 +74,7 @@ function createMemory(shared: boolean, maximum = MAXIMUM_PAGES): WebAssembly.Mem
   }
 }
 
-async function instantiate(engine: Engine): Promise<Runtime> {
+async function instantiate(engine: Engine): Promise<WasmInstance> {
   const wasmMemory = createMemory(needsSharedMemory(engine.module));
   try {
     const glue = await new Promise<Glue>((resolve, reject) => {
@@ -84,7 +84,7 @@ async function instantiate(engine: Engine): Promise<Runtime> {
           WebAssembly.instantiate(engine.module, imports).then(receive).catch(reject),
       }).then(resolve, reject);
     });
-    return new Runtime(engine, wasmMemory, glue);
+    return new WasmInstance(engine, wasmMemory, glue);
   } catch (cause) {
     throw startError(cause);
   }
@@ -92,13 +92,13 @@ async function instantiate(engine: Engine): Promise<Runtime> {
 
 // Only its users hold an instance, so the collector frees its memory after the last of them.
 // Until then a new session takes it up again.
-const instances = new WeakMap<Engine, WeakRef<Runtime> | Promise<Runtime>>();
+const instances = new WeakMap<Engine, WeakRef<WasmInstance> | Promise<WasmInstance>>();
 
-export async function runtimeOf(engine: Engine): Promise<Runtime> {
+export async function instanceFor(engine: Engine): Promise<WasmInstance> {
   const known = instances.get(engine);
   if (known instanceof Promise) return known;
-  const runtime = known?.deref();
-  if (runtime && !runtime.wire.hasTrapped) return runtime;
+  const instance = known?.deref();
+  if (instance && !instance.wire.hasTrapped) return instance;
   const starting = instantiate(engine);
   instances.set(engine, starting);
   try {

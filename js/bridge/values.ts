@@ -15,7 +15,7 @@ import {
 } from "../core/element-types.js";
 import { disposedError } from "../runners/runner.js";
 import { Handle } from "./handle.js";
-import type { Runtime } from "./instance.js";
+import type { WasmInstance } from "./instance.js";
 import type { Wire } from "./wire.js";
 
 type PlainTensor = { type: TypeName; data: Data; dims: number[] };
@@ -37,34 +37,34 @@ class ResidentValue extends Handle implements Resident {
   readonly size: number;
   readonly #shape: string;
 
-  constructor(runtime: Runtime, address: number, type: TypeName, dims: readonly number[]) {
-    super(runtime, "dropValue", address);
+  constructor(instance: WasmInstance, address: number, type: TypeName, dims: readonly number[]) {
+    super(instance, "dropValue", address);
     this.type = type;
     this.size = sizeOf(dims);
     this.#shape = dims.join();
   }
 
-  /** Its address, if `runtime` holds it under these dims, which a caller may have changed. */
-  addressFor(runtime: Runtime, dims: readonly number[]): number | undefined {
-    if (this.claim?.runtime === runtime && dims.join() === this.#shape) return this.claim.address;
+  /** Its address, if `instance` holds it under these dims, which a caller may have changed. */
+  addressFor(instance: WasmInstance, dims: readonly number[]): number | undefined {
+    if (this.claim?.instance === instance && dims.join() === this.#shape) return this.claim.address;
   }
 
   copy(): Data {
     if (!this.claim) throw disposedError();
-    const { runtime, address } = this.claim;
-    runtime.wire.begin().putNumber(address).call("copyValue");
-    return (readValue(runtime) as PlainTensor).data;
+    const { instance, address } = this.claim;
+    instance.wire.begin().putNumber(address).call("copyValue");
+    return (readValue(instance) as PlainTensor).data;
   }
 }
 
-/** Copies out the resident tensors that `runtime` cannot take as they are. Call it before `begin`. */
-export function settle(feed: Feed, runtime?: Runtime): Feed {
-  if (Array.isArray(feed)) return feed.map((item) => settle(item, runtime));
+/** Copies out resident tensors that `instance` cannot take as they are. Call it before `begin`. */
+export function settle(feed: Feed, instance?: WasmInstance): Feed {
+  if (Array.isArray(feed)) return feed.map((item) => settle(item, instance));
   // Checked again, since the getter of a later feed may have detached this one's buffer.
   if (feed && "data" in feed) checkLength(feed);
   if (!feed || !("resident" in feed)) return feed;
   const { type, dims, resident } = feed;
-  if (runtime && (resident as ResidentValue).addressFor(runtime, dims)) return feed;
+  if (instance && (resident as ResidentValue).addressFor(instance, dims)) return feed;
   return tensorFeed({ type, dims, data: resident.copy() });
 }
 
@@ -103,13 +103,13 @@ function readTensor(wire: Wire): PlainTensor {
   return { type: type.name, data: readData(wire, type, sizeOf(dims)), dims };
 }
 
-export function readValue(runtime: Runtime): Value {
-  const { wire } = runtime;
+export function readValue(instance: WasmInstance): Value {
+  const { wire } = instance;
   switch (wire.number()) {
     case Tag.Tensor:
       return readTensor(wire);
     case Tag.Sequence:
-      return wire.list(() => readValue(runtime));
+      return wire.list(() => readValue(instance));
     case Tag.Map: {
       const keys: ArrayLike<unknown> = readTensor(wire).data;
       const values = readTensor(wire).data;
@@ -118,7 +118,7 @@ export function readValue(runtime: Runtime): Value {
     case Tag.Resident: {
       const type = typeByCode(wire.number()) as ElementType;
       const dims = wire.shape();
-      return { resident: new ResidentValue(runtime, wire.number(), type.name, dims), dims };
+      return { resident: new ResidentValue(instance, wire.number(), type.name, dims), dims };
     }
     default:
       return null;

@@ -9,13 +9,13 @@ import type {
 import { refuseSurplus, type SurplusRule } from "../api/surplus-feeds.js";
 import { type Port, readModel } from "../bridge/descriptions.js";
 import { currentEngine, type Engine } from "../bridge/engine.js";
-import { runtimeOf } from "../bridge/instance.js";
+import { instanceFor } from "../bridge/instance.js";
 import { isOn, warnOnce } from "../core/env.js";
 import { listed, OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
 import { startLocalLoad } from "../runners/local-loader.js";
 import { startProxyLoad, wantsProxy } from "../runners/proxy.js";
-import type { Backend, Loader, LoadSettings } from "../runners/runner.js";
+import type { Loader, LoadSettings, Runner } from "../runners/runner.js";
 import { ModelFiles } from "./external-data.js";
 import { type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
@@ -27,7 +27,7 @@ import { refuseModel } from "./wrong-file.js";
 const PIECE_BYTES = 1 << 22;
 
 export interface Loaded {
-  backend: Backend;
+  runner: Runner;
   surplusRule: SurplusRule;
 }
 
@@ -109,9 +109,9 @@ export async function load(model: ModelSource, options: SessionOptions): Promise
     const files = new ModelFiles(file, options.externalData || [], watch);
     try {
       await readWeights(loader, files, watch);
-      const backend = await loader.finish();
-      warnOfUnusedSizes(settings, backend.inputs);
-      return { backend, surplusRule };
+      const runner = await loader.finish();
+      warnOfUnusedSizes(settings, runner.inputs);
+      return { runner, surplusRule };
     } catch (error) {
       if (!(error instanceof OnnxletError) || error.code !== "OUT_OF_MEMORY") throw error;
       const weights = `${Math.ceil(loader.storedBytes / 2 ** 20)} MB of weights`;
@@ -128,7 +128,7 @@ export async function inspect(model: ModelSource, options?: InspectOptions): Pro
   const watch = new Watch(checkWatchOptions(options ?? {}));
   return withModel(model, watch, (file, engine) =>
     parse(file, watch, async (bytes) => {
-      const { wire } = await runtimeOf(await engine);
+      const { wire } = await instanceFor(await engine);
       return readModel(wire.begin().putBytes(bytes).call("inspect"));
     }),
   );

@@ -2,17 +2,17 @@
 
 import { type Port, readProfile } from "../bridge/descriptions.js";
 import { Handle } from "../bridge/handle.js";
-import type { Runtime } from "../bridge/instance.js";
+import type { WasmInstance } from "../bridge/instance.js";
 import { putFeed, readValue, settle } from "../bridge/values.js";
 import { host } from "../hosts/host.js";
-import { type Backend, Fetch, type Job, type Results, releasedError } from "./runner.js";
+import { Fetch, type Job, type Results, type Runner, releasedError } from "./runner.js";
 
 /** How long a run with a signal keeps the thread at a time. */
 const SLICE_MS = 10;
 
-function readResults(runtime: Runtime, { fetches }: Job): Results {
-  const values = fetches.map((fetch) => (fetch === Fetch.Skip ? null : readValue(runtime)));
-  return { values, nodes: readProfile(runtime.wire) };
+function readResults(instance: WasmInstance, { fetches }: Job): Results {
+  const values = fetches.map((fetch) => (fetch === Fetch.Skip ? null : readValue(instance)));
+  return { values, nodes: readProfile(instance.wire) };
 }
 
 export function disposeConsumed({ feeds }: Job): void {
@@ -21,7 +21,7 @@ export function disposeConsumed({ feeds }: Job): void {
   }
 }
 
-export class LocalBackend implements Backend {
+export class LocalRunner implements Runner {
   readonly inputs: Port[];
   readonly outputs: Port[];
   readonly #session: Handle;
@@ -50,21 +50,21 @@ export class LocalBackend implements Backend {
     this.#session.drop();
   }
 
-  #send({ feeds, fetches, isProfiled }: Job, call: "runToEnd" | "startJob"): Runtime {
+  #send({ feeds, fetches, isProfiled }: Job, call: "runToEnd" | "startJob"): WasmInstance {
     if (!this.#session.claim) throw releasedError();
-    const { runtime, address } = this.#session.claim;
-    const settled = feeds.map((feed) => settle(feed, runtime));
-    const wire = runtime.wire.begin().putNumber(address);
+    const { instance, address } = this.#session.claim;
+    const settled = feeds.map((feed) => settle(feed, instance));
+    const wire = instance.wire.begin().putNumber(address);
     for (const feed of settled) putFeed(wire, feed, address);
     for (const fetch of fetches) wire.putNumber(fetch);
     wire.putNumber(isProfiled).call(call);
-    return runtime;
+    return instance;
   }
 
   #start(job: Job): Handle {
     try {
-      const runtime = this.#send(job, "startJob");
-      return new Handle(runtime, "dropJob", runtime.wire.number());
+      const instance = this.#send(job, "startJob");
+      return new Handle(instance, "dropJob", instance.wire.number());
     } finally {
       disposeConsumed(job);
     }
@@ -75,9 +75,9 @@ export class LocalBackend implements Backend {
     this.#pausedJobs.add(paused);
     try {
       while (paused.claim) {
-        const { runtime, address } = paused.claim;
-        runtime.wire.begin().putNumber(address).putNumber(SLICE_MS).call("advanceJob");
-        if (runtime.wire.flag()) return readResults(runtime, job);
+        const { instance, address } = paused.claim;
+        instance.wire.begin().putNumber(address).putNumber(SLICE_MS).call("advanceJob");
+        if (instance.wire.flag()) return readResults(instance, job);
         await host.pause();
         signal.throwIfAborted();
       }

@@ -14,12 +14,12 @@ import type { Reply, Request, Service } from "../workers/proxy.js";
 import { startLocalLoad } from "./local-loader.js";
 import { disposeConsumed } from "./local-runner.js";
 import {
-  type Backend,
   Fetch,
   type Job,
   type Loader,
   type LoadSettings,
   type Results,
+  type Runner,
   releasedError,
 } from "./runner.js";
 
@@ -95,14 +95,14 @@ const forgotten = new FinalizationRegistry<[Connection, number]>(([connection, i
   connection.drop(id),
 );
 
-class ProxyBackend implements Backend {
+class ProxyRunner implements Runner {
   readonly inputs: Port[];
   readonly outputs: Port[];
   readonly #connection: Connection;
   readonly #id: number;
   #isReleased = false;
 
-  constructor(connection: Connection, id: number, ports: Pick<Backend, "inputs" | "outputs">) {
+  constructor(connection: Connection, id: number, ports: Pick<Runner, "inputs" | "outputs">) {
     this.inputs = ports.inputs;
     this.outputs = ports.outputs;
     this.#connection = connection;
@@ -150,7 +150,7 @@ function proxyLoader(connection: Connection, id: number, storedBytes: number): L
     async finish() {
       const session = ++lastId;
       const ports = await connection.call("finish", id, session);
-      return new ProxyBackend(connection, connection.hold(session), ports);
+      return new ProxyRunner(connection, connection.hold(session), ports);
     },
     drop: () => connection.drop(id),
   };

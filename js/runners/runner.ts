@@ -1,4 +1,5 @@
-// What a model is loaded into and runs on: the runtime of this thread, or that of a worker.
+// The two steps that may happen on this thread or in a worker: a Loader takes a model's bytes, and
+// gives a Runner, which runs that model.
 
 import type { Feed } from "../api/feeds.js";
 import type { NodeProfile } from "../api/session-types.js";
@@ -28,7 +29,7 @@ export interface Results {
   nodes: NodeProfile[];
 }
 
-export interface Backend {
+export interface Runner {
   readonly inputs: Port[];
   readonly outputs: Port[];
   /** Takes what it needs of the feeds before it returns. */
@@ -60,7 +61,7 @@ export interface Loader {
   advance(fileBytes: number): Read | undefined | Promise<Read | undefined>;
   /** Gives it the part of the last read that starts `at` bytes into the tensor. */
   fill(at: number, length: number, source: Source, offset: number): void | Promise<void>;
-  finish(): Promise<Backend>;
+  finish(): Promise<Runner>;
   /** To be called once, whether it has finished or not. */
   drop(): void;
 }

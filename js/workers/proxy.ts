@@ -8,13 +8,13 @@ import { host } from "../hosts/host.js";
 import { webHost } from "../hosts/web.js";
 import { memorySource } from "../load/source.js";
 import { startLocalLoad } from "../runners/local-loader.js";
-import type { Backend, Job, Loader, LoadSettings } from "../runners/runner.js";
+import type { Job, Loader, LoadSettings, Runner } from "../runners/runner.js";
 
 Object.assign(host, webHost);
 
 let engine: Engine;
 const loaders: Record<number, Loader> = {};
-const backends: Record<number, Backend> = {};
+const runners: Record<number, Runner> = {};
 const runs: Record<number, AbortController> = {};
 
 const service = {
@@ -34,17 +34,17 @@ const service = {
     loaders[id].fill(at, bytes.length, memorySource([bytes]), 0),
 
   async finish(id: number, session: number) {
-    backends[session] = await loaders[id].finish();
-    const { inputs, outputs } = backends[session];
+    runners[session] = await loaders[id].finish();
+    const { inputs, outputs } = runners[session];
     return { inputs, outputs };
   },
 
   /** `run` names a run that may be cancelled. */
   async run(id: number, job: Job, run?: number) {
-    if (run === undefined) return backends[id].runSync(job);
+    if (run === undefined) return runners[id].runSync(job);
     runs[run] = new AbortController();
     try {
-      return await backends[id].run(job, runs[run].signal);
+      return await runners[id].run(job, runs[run].signal);
     } finally {
       delete runs[run];
     }
@@ -54,9 +54,9 @@ const service = {
 
   drop(id: number) {
     loaders[id]?.drop();
-    backends[id]?.release();
+    runners[id]?.release();
     delete loaders[id];
-    delete backends[id];
+    delete runners[id];
   },
 };
 

@@ -17,7 +17,7 @@ export const internals = {
     return (await currentInstance()).wire.heap.length;
   },
 
-  /** The rows of ops/table.h. A `last` of 255 is open, and `traits` has the bits of Traits. */
+  /** The rows of ops/table.h. A `last` of kOpen has no end, and `traits` has the bits of Traits. */
   async operatorTable() {
     const wire = (await currentInstance()).wire.begin().call("operatorTable");
     const typesIn = (set: number) =>

@@ -1,6 +1,7 @@
 // The state behind a session. It checks the arguments of a run, hands the job to a Runner, and
 // names the results.
 
+import { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import type { Value } from "../bridge/values.js";
 import { bytesOf } from "../core/bytes.js";
@@ -8,7 +9,7 @@ import type { NumericData } from "../core/element-types.js";
 import { warnOnce } from "../core/env.js";
 import { invalidInput, listed, OnnxletError, quoted, shown } from "../core/error.js";
 import type { Loaded } from "../load/load.js";
-import { Fetch, type Job, type Results, type Runner, releasedError } from "../runners/runner.js";
+import { type Job, type Results, type Runner, releasedError } from "../runners/runner.js";
 import { type Feed, orderFeeds } from "./feeds.js";
 import { checkRunOptions } from "./run-options.js";
 import type { Feeds, Fetches, NodeProfile, Outputs, Profile, RunOptions } from "./session-types.js";

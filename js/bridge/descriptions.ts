@@ -2,13 +2,12 @@
 
 import type { ModelInfo, NodeProfile, PortInfo, ValueMetadata } from "../api/session-types.js";
 import { type TypeName, typeByCode } from "../core/element-types.js";
+import { TYPE_KINDS } from "./constants.js";
 import type { Wire } from "./wire.js";
-
-const KINDS = ["unknown", "tensor", "sequence", "map", "optional"] as const;
 
 /** The type that a model declares for a value. */
 export interface ValueType {
-  kind: (typeof KINDS)[number];
+  kind: (typeof TYPE_KINDS)[number];
   /** Of a tensor, or of a map's keys. */
   element?: TypeName;
   shape?: (number | string)[];
@@ -23,7 +22,7 @@ export interface Port {
 }
 
 function readType(wire: Wire): ValueType {
-  const kind = KINDS[wire.number()];
+  const kind = TYPE_KINDS[wire.number()];
   const element = typeByCode(wire.number())?.name;
   const readDimension = () => ({ size: wire.number(), symbol: wire.text() });
   const dimensions = wire.flag() ? wire.list(readDimension) : undefined;

@@ -3,12 +3,10 @@ import createGlue, { type Glue } from "onnxlet:glue";
 import { warnOnce } from "../core/env.js";
 import { messageOf, OnnxletError } from "../core/error.js";
 import { host, type Thread } from "../hosts/host.js";
+import { INITIAL_PAGES, MAXIMUM_PAGES } from "./constants.js";
 import { type Engine, needsSharedMemory, startError } from "./engine.js";
 import { Wire } from "./wire.js";
 
-/** As INITIAL_MEMORY and MAXIMUM_MEMORY in wasm/CMakeLists.txt, in pages of 64 KB. */
-const INITIAL_PAGES = 64;
-const MAXIMUM_PAGES = 65536;
 const LEAST_MAXIMUM_PAGES = 4096;
 const THREAD_WAIT_MS = 10_000;
 

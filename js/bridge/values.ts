@@ -14,6 +14,7 @@ import {
   typeByCode,
 } from "../core/element-types.js";
 import { disposedError } from "../runners/runner.js";
+import { Tag } from "./constants.js";
 import { Handle } from "./handle.js";
 import type { WasmInstance } from "./instance.js";
 import type { Wire } from "./wire.js";
@@ -22,15 +23,6 @@ type PlainTensor = { type: TypeName; data: Data; dims: number[] };
 /** It has no class of the API's, so a worker can send it, and needs none of their code. */
 export type Value =
   null | PlainTensor | { resident: Resident; dims: number[] } | Value[] | Map<unknown, unknown>;
-
-enum Tag {
-  None,
-  Tensor,
-  Sequence,
-  Map,
-  Resident,
-  Consumed,
-}
 
 class ResidentValue extends Handle implements Resident {
   readonly type: TypeName;

@@ -3,17 +3,10 @@
 
 import type { Calls, Drops, Glue } from "onnxlet:glue";
 import { length as utf8Length, write as writeUtf8 } from "@protobufjs/utf8";
-import { type ErrorCode, OnnxletError } from "../core/error.js";
+import { OnnxletError } from "../core/error.js";
 import { utf8 } from "../core/text.js";
+import { ERROR_CODES } from "./constants.js";
 
-/** In the order of onnxlet::Code. */
-const CODES: ErrorCode[] = [
-  "INVALID_MODEL",
-  "UNSUPPORTED",
-  "INVALID_INPUT",
-  "LIMIT",
-  "OUT_OF_MEMORY",
-];
 const INBOX_BYTES = 1 << 17;
 /** More bytes than this go straight into a block of their own, at the price of another call. */
 const INLINE_BYTES = 1 << 13;
@@ -160,7 +153,7 @@ export class Wire {
       this.#words = new Float64Array(buffer);
     }
     this.#next = reply / 8;
-    const code = CODES[this.number() - 1];
+    const code = ERROR_CODES[this.number() - 1];
     if (!code) return;
     const message = this.#decode(this.number(), this.number());
     const advice =

@@ -1,11 +1,12 @@
 // Runs a loaded model on this thread.
 
+import { Fetch } from "../bridge/constants.js";
 import { type Port, readProfile } from "../bridge/descriptions.js";
 import { Handle } from "../bridge/handle.js";
 import type { WasmInstance } from "../bridge/instance.js";
 import { putFeed, readValue, settle } from "../bridge/values.js";
 import { host } from "../hosts/host.js";
-import { Fetch, type Job, type Results, type Runner, releasedError } from "./runner.js";
+import { type Job, type Results, type Runner, releasedError } from "./runner.js";
 
 /** How long a run with a signal keeps the thread at a time. */
 const SLICE_MS = 10;

@@ -1,6 +1,7 @@
 // env.wasm.proxy: loads and runs models in workers/proxy.ts. Files are still read on this thread.
 
 import type { Feed } from "../api/feeds.js";
+import { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import type { Engine } from "../bridge/engine.js";
 import { settle } from "../bridge/values.js";
@@ -14,7 +15,6 @@ import type { Reply, Request, Service } from "../workers/proxy.js";
 import { startLocalLoad } from "./local-loader.js";
 import { disposeConsumed } from "./local-runner.js";
 import {
-  Fetch,
   type Job,
   type Loader,
   type LoadSettings,

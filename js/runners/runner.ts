@@ -3,17 +3,11 @@
 
 import type { Feed } from "../api/feeds.js";
 import type { NodeProfile } from "../api/session-types.js";
+import type { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import type { Value } from "../bridge/values.js";
 import { OnnxletError } from "../core/error.js";
 import type { Source } from "../load/source.js";
-
-/** As in wasm/bindings.cpp. */
-export enum Fetch {
-  Skip,
-  Copy,
-  Resident,
-}
 
 export interface Job {
   /** One for each input. */

@@ -1,8 +1,9 @@
 // The text of docs/operators.md.
+import { cppConstant, cppEnum } from "../support/cpp-source.js";
 import { expectedFailures } from "./expected-failures.js";
 
-const OPEN = 255;
-const DOUBLE_AS_FLOAT = 4;
+const OPEN = cppConstant("kOpen");
+const DOUBLE_AS_FLOAT = cppEnum("Traits").kDoubleAsFloat;
 const DOMAINS = ["", "ai.onnx.ml", "ai.onnx.preview", "ai.onnx.preview.training", "com.microsoft"];
 const TYPE_GROUPS = {
   floats: ["float16", "bfloat16", "float32", "float64"],

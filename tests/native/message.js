@@ -1,7 +1,8 @@
 // The messages of message.h.
+import { cppEnum } from "../support/cpp-source.js";
 import { elementTypes, sizeOf } from "../support/element-types.js";
 
-const [NONE, TENSOR, SEQUENCE, MAP] = [0, 1, 2, 3];
+const { None: NONE, Tensor: TENSOR, Sequence: SEQUENCE, Map: MAP } = cppEnum("Value::Kind");
 
 export const number = (value) => Buffer.from(BigInt64Array.of(BigInt(value)).buffer);
 

@@ -7,10 +7,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { installPackages } from "../../../tools/setup/packages.js";
 import { root } from "../../../tools/setup/shell.js";
+import { cppConstant } from "../../support/cpp-source.js";
 import { generated, readCases } from "../../support/generated.js";
 import { library } from "../../support/library.js";
 
-const OPEN = 255;
+const OPEN = cppConstant("kOpen");
 const script = "tests/full/registry/kernels.py";
 const operators = readCases(generated("registry", script, { environment: "onnxruntime" }));
 const rows = await library.env[Symbol.for("onnxlet.internals")].operatorTable();

@@ -16,6 +16,9 @@ const TYPE_GROUPS = {
 };
 const ALL_TYPES = [...Object.values(TYPE_GROUPS).flat(), "bool", "string"];
 
+const isTooNew = ({ message }) => /IR version|released onnx opset/.test(message);
+const percent = (count, total) => `${((100 * count) / total).toFixed(1)}%`;
+
 function table(header, rows) {
   const lines = [header, header.map(() => "---"), ...rows];
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
@@ -75,15 +78,34 @@ function domainSections({ rows, cases, failures, peer }) {
   });
 }
 
+/**
+ * Both libraries' scores on the cases that the peer does not refuse for their version. Every figure
+ * depends on the peer, so they all stand in the last column, which `coverage.js --check` skips.
+ */
+function commonScores({ cases, failures, peer }) {
+  const tooNew = new Set(peer.failures.filter(isTooNew).map(({ name }) => name));
+  const total = cases.length - tooNew.size;
+  const passed = (failed) => {
+    const count = total - failed.filter(({ name }) => !tooNew.has(name)).length;
+    return `${count} of ${total} (${percent(count, total)})`;
+  };
+  return table(
+    ["Library", "Passed"],
+    [
+      ["onnxlet", passed(failures)],
+      ["onnxruntime-web", passed(peer.failures)],
+    ],
+  );
+}
+
 export function coveragePage(results) {
   const { cases, failures, peer } = results;
   const both = (describe) => [failures, peer.failures].map(describe);
   const isMismatch = ({ code }) => code === "MISMATCH";
-  const isTooNew = ({ message }) => /IR version|released onnx opset/.test(message);
   const counts = (isCounted) => both((failed) => failed.filter(isCounted).length);
   const passed = (failed) => {
     const count = cases.length - failed.length;
-    return `${count} (${((100 * count) / cases.length).toFixed(1)}%)`;
+    return `${count} (${percent(count, cases.length)})`;
   };
   const summary = table(
     [`Of ${cases.length} cases`, "onnxlet", `onnxruntime-web ${peer.version}`],
@@ -99,25 +121,33 @@ export function coveragePage(results) {
   );
   return `# Operators
 
-\`npm run coverage\` writes this page from the operator table, and from the node, simple and PyTorch
-cases of onnx's backend suite. Both libraries run them through their public JavaScript API.
+This page lists the operators that onnxlet runs, and its results on the backend suite, which is the set
+of test cases that comes with the ONNX standard. \`npm run coverage\` writes the page. It runs the suite's
+node, simple and PyTorch cases on onnxlet and on onnxruntime-web, through their public JavaScript APIs.
 
 ${summary}
+
+onnxruntime-web refuses a model whose opset or IR version is newer than it knows, whatever operators
+the model has. To compare like with like, these scores leave such cases out for both libraries:
+
+${commonScores(results)}
 
 The cases that onnxlet does not pass:
 
 ${expectedFailures.map(({ reason, names }) => `- ${reason} (${names.length} cases)`).join("\n")}
 
-A model may import a newer opset than onnxlet knows. It runs as at the newest known one, unless a
-node has an operator, an attribute or a type that is new: the error then names that.
+A model may import a newer opset than onnxlet knows, and then runs as if it had the newest known one.
+If one of its nodes has an operator, an attribute or a type that is new, the model is refused with an
+error that names it.
 
 In the tables below:
 
 - **Types** are those of the first input. The groups are ${groups.join("; ")}.
 - **†** marks an operator that computes float64 in float32.
-- **The last two columns** give the cases passed. A case counts once, for the rarest operator in it,
-  and an expanded form counts for the operator that it spells out. Where the suite has no case,
-  the [sweeps](../tests/README.md#sweeps) are the test.
+- **The last two columns** give the cases passed. A case with several operators counts once, for the
+  one that is rarest in the suite. An "expanded" case, which spells an operator out with simpler ones,
+  counts for the operator that it spells out. Operators that have no case in the suite are tested by
+  the [sweeps](../tests/README.md#sweeps).
 
 ${domainSections(results).join("\n\n")}
 `;

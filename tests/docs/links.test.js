@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { root } from "../tools/setup/shell.js";
+import { root } from "../../tools/setup/shell.js";
 
 /** Folders of packages and of build output, whose pages are not the project's. */
 const FOREIGN = /^(\..*|node_modules|build|dist)$/;

@@ -27,7 +27,10 @@ const folder = cmakeBuild("emscripten", {
     ONNXLET_QUICK: options.quick,
     ...(options["kernel-tests"] && { ONNXLET_GTEST_SOURCE: googletestSource() }),
   },
-  targets: options.target ?? [...builds, ...(options["kernel-tests"] ? ["kernel-tests"] : [])],
+  targets: options.target ?? [
+    ...builds,
+    ...(options["kernel-tests"] ? ["kernel-tests", "example-test"] : []),
+  ],
 });
 
 if (!options.target) {

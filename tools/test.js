@@ -122,6 +122,7 @@ if (isWithin(KERNELS, places)) {
   ];
   runPart("kernels on SIMD128", process.execPath, kernelTests("simd"));
   runPart("kernels on relaxed SIMD", relaxedNode, kernelTests("relaxed"));
+  runPart("CONTRIBUTING's example", process.execPath, ["build/emscripten/example-test.cjs"]);
 }
 runOnBuild("tests on SIMD128", process.execPath, "fixed", quick);
 runOnBuild("numeric tests on relaxed SIMD", relaxedNode, "relaxed", numeric);

@@ -120,7 +120,7 @@ void rehearse(std::span<const std::byte> model, std::span<const Value> outlines,
     // An attribute's tensor may lie in a file.
     return;
   }
-  imported.graph->for_each_graph(take_computed_sizes_literally);
+  imported.graph->for_each_graph([](Graph& level) { take_computed_sizes_literally(level); });
   Rehearsal(workspace).walk(*imported.graph, outlines);
 }
 

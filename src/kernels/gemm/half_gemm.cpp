@@ -2,6 +2,7 @@
 
 #include "kernels/gemm/blocking.h"
 #include "kernels/gemm/microkernel.h"
+#include "kernels/gemm/strips.h"
 
 namespace onnxlet {
 namespace {
@@ -114,33 +115,28 @@ HalfMatrix::HalfMatrix(const StridedMatrix& b, int spare_exponent_bits)
 void HalfMatrix::multiply(size_t rows, Rows<const float> a, Rows<float> c, const Epilogue& epilogue,
                           Workspace& workspace) const {
   const size_t count = depth_ * kWidth;
-  const size_t strips = divide_up(columns_, kWidth);
-  const Buffer scratch = workspace.borrow(uint64_t{count} * sizeof(float) * workspace.threads());
   const auto widen_strip = spare_exponent_bits_ == 0 ? widen<0> : widen<3>;
   const auto row_by_strip = spare_exponent_bits_ == 0 ? multiply_row<0> : multiply_row<3>;
-  const auto task = [&](size_t begin, size_t end, size_t thread) {
-    float* panels = scratch.data<float>() + thread * count;
-    for (size_t i = begin; i < end; ++i) {
-      const size_t row = i / strips * kTaskRows;
-      const size_t column = i % strips * kWidth;
-      const size_t width = std::min(kWidth, columns_ - column);
-      const uint16_t* codes = strips_.data<uint16_t>() + column * depth_;
-      const Rows<float> part{c.data + row * c.stride + column, c.stride};
-      const Epilogue here = epilogue_at(epilogue, row, column);
-      if (rows == 1 && width == kWidth && depth_ <= kLongestSum) {
-        // The residual may lie in C, so the sums cannot go there first.
-        row_by_strip(a.data, codes, depth_, panels);
-        apply_epilogue(here, 1, kWidth, {panels, kWidth});
-        std::memcpy(part.data, panels, kWidth * sizeof(float));
-        continue;
-      }
-      widen_strip(codes, count, panels);
-      gemm(std::min(kTaskRows, rows - row), {a.data + row * a.stride, a.stride},
-           Panels{panels, depth_, width, is_narrow(width)}, part, here);
+  const auto by_strip = [&](const StripProduct& part) {
+    const uint16_t* codes = strips_.data<uint16_t>() + part.column * depth_;
+    if (rows == 1 && part.columns == kWidth && depth_ <= kLongestSum) {
+      // The residual may lie in C, so the sums cannot go there first.
+      row_by_strip(part.a.data, codes, depth_, part.scratch);
+      apply_epilogue(part.epilogue, 1, kWidth, {part.scratch, kWidth});
+      std::memcpy(part.c.data, part.scratch, kWidth * sizeof(float));
+      return;
     }
+    widen_strip(codes, count, part.scratch);
+    gemm(part.rows, part.a, Panels{part.scratch, depth_, part.columns, is_narrow(part.columns)},
+         part.c, part.epilogue);
   };
   const auto grain = static_cast<size_t>(kLeastTaskWork / count / (rows + 4));
-  workspace.parallel_ranges(divide_up(rows, kTaskRows) * strips, grain, task);
+  multiply_strips({.columns = columns_,
+                   .width = kWidth,
+                   .most_rows = kTaskRows,
+                   .grain = grain,
+                   .scratch_floats = count},
+                  rows, a, c, epilogue, by_strip, workspace);
 }
 
 }  // namespace onnxlet

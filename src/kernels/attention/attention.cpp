@@ -51,7 +51,7 @@ struct RowTask {
 
 [[gnu::noinline]] void attend_rows(const Attention& a, const RowTask& task) {
   const auto [batch, query, first_head, heads, scores, panels] = task;
-  const KeyRange keys = a.visible_keys(batch, query);
+  const KeyRange keys = visible_keys(a, batch, query);
   const size_t shared = first_head / a.group;
   for (size_t first = keys.begin; first < keys.end; first += kKeysPerBlock) {
     const StridedMatrix block{a.key.at<float>(batch, shared, first), a.depth,
@@ -117,13 +117,13 @@ void attend_by_row(const Attention& a, Workspace& workspace) {
 
 }  // namespace
 
-[[gnu::noinline]] KeyRange Attention::visible_keys(size_t batch, size_t query_index) const {
-  const int64_t length = extents ? extents[batch].length : static_cast<int64_t>(keys);
+[[gnu::noinline]] KeyRange visible_keys(const Attention& a, size_t batch, size_t query_index) {
+  const int64_t length = a.extents ? a.extents[batch].length : static_cast<int64_t>(a.keys);
   const int64_t position =
-      static_cast<int64_t>(query_index) + (extents ? extents[batch].offset : 0);
-  const int64_t begin = std::clamp<int64_t>(position - left, 0, length);
+      static_cast<int64_t>(query_index) + (a.extents ? a.extents[batch].offset : 0);
+  const int64_t begin = std::clamp<int64_t>(position - a.left, 0, length);
   const int64_t end =
-      right == kUnbounded ? length : std::clamp(position + right + 1, begin, length);
+      a.right == Attention::kUnbounded ? length : std::clamp(position + a.right + 1, begin, length);
   return {static_cast<size_t>(begin), static_cast<size_t>(end)};
 }
 

@@ -146,7 +146,7 @@ void mask_strip(const ScoreMask& mask, const Strip& strip, KeyRange keys, Lanes*
 void hide_keys(const Attention& a, const Strip& strip, size_t first, size_t count, Lanes* scores) {
 #pragma GCC unroll 1
   for (size_t lane = 0; lane < kStrip; ++lane) {
-    const KeyRange visible = a.visible_keys(strip.batch, strip.query(lane));
+    const KeyRange visible = visible_keys(a, strip.batch, strip.query(lane));
     float* column = reinterpret_cast<float*>(scores) + lane;
     const size_t begin = std::clamp(visible.begin, first, first + count) - first;
     const size_t end = std::clamp(visible.end, first, first + count) - first;
@@ -209,8 +209,8 @@ class Sweep {
   }
 
   KeyRange keys_of(const Strip& strip) const {
-    return {a_.visible_keys(strip.batch, strip.first).begin,
-            a_.visible_keys(strip.batch, strip.last).end};
+    return {visible_keys(a_, strip.batch, strip.first).begin,
+            visible_keys(a_, strip.batch, strip.last).end};
   }
 
   void start(const Strip& strip) const {

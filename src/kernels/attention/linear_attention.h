@@ -1,7 +1,8 @@
 // The recurrence of linear attention, on a state [depth, value_depth] for each head.
 #pragma once
 
-#include "kernels/attention/attention.h"
+#include "core/attention.h"
+#include "core/workspace.h"
 
 namespace onnxlet {
 

@@ -1,7 +1,8 @@
-// The standard's Attention.
+// The standard's Attention on the CPU.
 #include <algorithm>
-#include <cmath>
 
+#include "ops/attention/attention_description.h"
+#include "ops/attention/delivery.h"
 #include "ops/attention/key_value_cache.h"
 #include "ops/attention/plain_attention.h"
 #include "ops/op.h"
@@ -9,61 +10,9 @@
 namespace onnxlet {
 namespace {
 
-class StandardAttention final : public Op {
+class StandardAttention final : public AttentionDescription {
  public:
-  explicit StandardAttention(NodeReader& node)
-      : query_heads_(read_head_count(node, "q_num_heads", true)),
-        key_heads_(read_head_count(node, "kv_num_heads", true)),
-        scale_(read_scale(node)),
-        pads_any_mask_(node.opset() >= 24),
-        has_cache_(node.has_input(kPastKey) || node.has_output(1) || node.has_output(2)),
-        wants_scores_(node.has_output(3)) {
-    const int64_t mode = node.integer("qk_matmul_output_mode", 0);
-    require(mode >= 0 && mode <= 3, "qk_matmul_output_mode may not be {}", mode);
-    stage_ = static_cast<ScoreStage>(mode);
-    // The softmax is never computed in less than float32.
-    const DType precision = node.type("softmax_precision", DType::Float32);
-    require(is_in(precision, kFloats), "softmax_precision may not be {}", precision);
-    attention_.softcap = node.real("softcap", 0);
-    attention_.guard = Attention::Guard::MaskedRows;
-    attention_.masks[0].fill = -INFINITY;
-    if (node.opset() >= 25) {
-      attention_.left = read_window(node, "left_window_size");
-      attention_.right = read_window(node, "right_window_size");
-    }
-    if (node.flag("is_causal")) attention_.right = 0;
-    require(node.has_input(kPastKey) == node.has_input(kPastValue),
-            "past_key and past_value must be given together");
-    require(!node.has_input(kPastKey) || !node.has_input(kLengths),
-            "nonpad_kv_seqlen may not be given with a past");
-  }
-
-  void reshape(ReshapeCall& call) override {
-    const size_t rank = call.shape(kQuery).size();
-    call.require_rank(kKey, rank);
-    call.require_rank(kValue, rank);
-    call.require_same_type(kQuery, kKey, kValue);
-    call.require_type(kValue, kFloats);
-    query_ = HeadLayout(call.shape(kQuery), query_heads_);
-    key_ = HeadLayout(call.shape(kKey), key_heads_);
-    value_ = HeadLayout(call.shape(kValue), key_heads_);
-    Attention& a = attention_;
-    set_sizes(a, query_, key_, value_, scale_);
-    past_ = past_length(call, kPastKey, key_);
-    require(past_length(call, kPastValue, value_) == past_,
-            "past_key and past_value differ in length");
-    a.keys += past_;
-    check_mask(call);
-    Shape dims = query_.dims();
-    if (call.has(kLengths)) {
-      call.require_type(kLengths, types(DType::Int64));
-      call.require_shape(kLengths, {dims[0]});
-    }
-    dims[3] = static_cast<int64_t>(a.value_depth);
-    call.declare(0, call.type(kQuery), rank == 3 ? packed_result_shape(a) : dims);
-    dims[3] = static_cast<int64_t>(a.keys);
-    if (wants_scores_) call.declare(3, call.type(kQuery), dims);
-  }
+  using AttentionDescription::AttentionDescription;
 
   void run(RunCall& call) override {
     const bool has_doubles =
@@ -92,28 +41,6 @@ class StandardAttention final : public Op {
   const char* kernel() const override { return method_of(attention_); }
 
  private:
-  enum Input : uint8_t { kQuery, kKey, kValue, kMask, kPastKey, kPastValue, kLengths };
-
-  static int32_t read_window(NodeReader& node, const char* name) {
-    const int64_t size = node.integer(name, -1);
-    require(size >= -1, "{} may not be {}", name, size);
-    return size < 0 || size > Attention::kUnbounded ? Attention::kUnbounded
-                                                    : static_cast<int32_t>(size);
-  }
-
-  // Keys past the end of a short mask are hidden. At opset 23 a single column broadcasts instead.
-  void check_mask(ReshapeCall& call) {
-    unmasked_keys_ = attention_.keys;
-    if (!call.has(kMask)) return;
-    call.require_type(kMask, kNumbers | kBool);
-    const Shape& mask = call.shape(kMask);
-    attention_.masks[0].elements = mask_strides(attention_, mask);
-    if (mask.empty() || (mask.back() == 1 && !pads_any_mask_)) return;
-    require(mask.back() <= static_cast<int64_t>(attention_.keys) || mask.back() == 1,
-            "attn_mask has shape {}, but there are {} keys", mask, attention_.keys);
-    unmasked_keys_ = std::min<size_t>(mask.back(), attention_.keys);
-  }
-
   Heads gather(RunCall& call, Input input, const HeadLayout& layout, DType type,
                Tensor& holder) const {
     const Tensor fresh = call.converted(call.input(input), type);
@@ -140,21 +67,6 @@ class StandardAttention final : public Op {
     }
     return buffer;
   }
-
-  int64_t query_heads_;
-  int64_t key_heads_;
-  std::optional<float> scale_;
-  bool pads_any_mask_;
-  bool has_cache_;
-  bool wants_scores_;
-  ScoreStage stage_;
-
-  Attention attention_;
-  HeadLayout query_;
-  HeadLayout key_;
-  HeadLayout value_;
-  size_t past_ = 0;
-  size_t unmasked_keys_ = 0;
 };
 
 constexpr OpRow kRows[] = {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "kernels/elementwise/activation.h"
-#include "ops/attention/heads.h"
 #include "ops/op.h"
+#include "ops/refusals.h"
 
 namespace onnxlet {
 namespace {

@@ -1,5 +1,6 @@
 // The preview's FlexAttention. Its subgraphs see the whole score matrix, so that is held.
 #include "kernels/reduction/softmax.h"
+#include "ops/attention/head_attributes.h"
 #include "ops/attention/heads.h"
 #include "ops/attention/plain_attention.h"
 #include "ops/linear/contraction.h"

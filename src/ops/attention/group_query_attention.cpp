@@ -1,10 +1,10 @@
-// com.microsoft.GroupQueryAttention: the attention of a decoder, with its rotary embedding and its
-// cache. The cache may be of another floating-point type than the queries, or quantized. With
-// sliding_window_cache it has a fixed number of rows, and its first hold the latest tokens.
+// com.microsoft.GroupQueryAttention on the CPU.
 #include <algorithm>
 
 #include "kernels/movement/strided_copy.h"
 #include "kernels/reduction/normalize.h"
+#include "ops/attention/delivery.h"
+#include "ops/attention/group_query_attention_description.h"
 #include "ops/attention/key_value_cache.h"
 #include "ops/attention/plain_attention.h"
 #include "ops/attention/quantized_cache.h"
@@ -14,71 +14,9 @@
 namespace onnxlet {
 namespace {
 
-class GroupQueryAttention final : public Op {
+class GroupQueryAttention final : public GroupQueryAttentionDescription {
  public:
-  explicit GroupQueryAttention(NodeReader& node)
-      : query_heads_(read_head_count(node, "num_heads")),
-        key_heads_(read_head_count(node, "kv_num_heads")),
-        scale_(read_nonzero_scale(node)),
-        rotates_(node.flag("do_rotary")),
-        is_smooth_(node.integer("smooth_softmax", 0) == 1),
-        slides_(node.flag("sliding_window_cache")),
-        rotation_(kCos, node.flag("rotary_interleaved")),
-        quantized_{{node, "k_quant_type", kKeyScale}, {node, "v_quant_type", kValueScale}} {
-    attention_.softcap = node.real("softcap", 0);
-    attention_.guard = Attention::Guard::MaskedRows;
-    const bool is_causal = node.flag("causal", true);
-    if (is_causal) attention_.right = 0;
-    // The window includes the query's own position.
-    const int64_t window = node.integer("local_window_size", -1);
-    require(window == -1 || (window > 0 && is_causal), "local_window_size may not be {}", window);
-    if (window > 0) attention_.left = static_cast<int32_t>(std::min(window, kMaxElements) - 1);
-    require(node.has_input(kKey) == node.has_input(kValue) &&
-                node.has_input(kPastKey) == node.has_input(kPastValue),
-            "keys and values must be given together");
-    require(!slides_ || (window > 0 && node.has_input(kPastKey)),
-            "sliding_window_cache needs local_window_size and a past");
-    require(node.has_input(kQueryNorm) == node.has_input(kKeyNorm),
-            "q_norm_weight and k_norm_weight must be given together");
-    const float epsilon = node.real("qk_norm_epsilon", 1e-6F);
-    epsilons_[0] = node.real("q_norm_epsilon", epsilon);
-    epsilons_[1] = node.real("k_norm_epsilon", epsilon);
-    const int64_t scores = node.integer("qk_output", 0);
-    wants_scores_ = node.has_output(3);
-    require(!wants_scores_ || scores == 1 || scores == 2, "qk_output may not be {}", scores);
-    if (wants_scores_ && slides_) refuse_option(node, "qk_output");
-    if (scores == 2) stage_ = ScoreStage::Weights;
-    attention_.hidden_score = 0;
-    refuse_input(node, kQueryLengths, "query_seqlens");
-  }
-
-  void reshape(ReshapeCall& call) override {
-    call.require_rank(kQuery, 3);
-    call.require_same_type(kQuery, kKey, kPastKey);
-    if (call.has(kKey)) {
-      call.require_rank(kKey, 3);
-      call.require_rank(kValue, 3);
-      query_ = HeadLayout(call.shape(kQuery), query_heads_);
-      key_ = HeadLayout(call.shape(kKey), key_heads_);
-      value_ = HeadLayout(call.shape(kValue), key_heads_);
-    } else {
-      const HeadLayout all(call.shape(kQuery), query_heads_ + 2 * key_heads_);
-      query_ = all.part(0, query_heads_);
-      key_ = all.part(query_heads_, key_heads_);
-      value_ = all.part(query_heads_ + key_heads_, key_heads_);
-    }
-    set_sizes(attention_, query_, key_, value_, scale_);
-    // A layer that shares another's cache brings no keys of its own.
-    require(key_.length == query_.length || key_.length == 0, "there are {} queries, but {} keys",
-            query_.length, key_.length);
-    past_ = checked_past(call, 0, key_);
-    require(checked_past(call, 1, value_) == past_, "past_key and past_value differ in length");
-    require(!slides_ || static_cast<int64_t>(past_) > attention_.left,
-            "a sliding_window_cache of {} rows cannot hold a window of {}", past_,
-            attention_.left + 1);
-    check_options(call);
-    call.declare(0, call.type(kQuery), packed_result_shape(attention_));
-  }
+  using GroupQueryAttentionDescription::GroupQueryAttentionDescription;
 
   void run(RunCall& call) override {
     Attention a = attention_;
@@ -113,7 +51,7 @@ class GroupQueryAttention final : public Op {
     for (const Input input : {kKey, kValue}) {
       const size_t i = input - kKey;
       const QuantizedCache& quantized = quantized_[i];
-      if (quantized) quantized.quantize(call, operands[input], layouts[input]);
+      if (quantized) quantize_rows(call, quantized, operands[input], layouts[input]);
       const DType type = quantized ? quantized.type() : call.type(kQuery);
       CacheUpdate update{kPastKey + i, input, type, present, kept, slides_ ? dropped : nullptr};
       Heads& rows = input == kKey ? a.key : a.value;
@@ -123,7 +61,7 @@ class GroupQueryAttention final : public Op {
         rows = update_cache(call, update, operands[input], layouts[input], caches[i]);
       }
       if (!quantized) continue;
-      caches[i] = quantized.dequantize(call, rows, a.keys);
+      caches[i] = dequantize_rows(call, quantized, rows, a.keys);
       rows = HeadLayout(caches[i].shape(), 0).in(caches[i]);
     }
     Tensor* scores = nullptr;
@@ -151,59 +89,6 @@ class GroupQueryAttention final : public Op {
 
  private:
   static constexpr DType kFloat = DType::Float32;
-  enum Input : uint8_t {
-    kQuery,
-    kKey,
-    kValue,
-    kPastKey,
-    kPastValue,
-    kLastIndices,
-    kTotal,
-    kCos,
-    kSin,
-    kPositions,
-    kBias,
-    kSinks,
-    kKeyScale,
-    kValueScale,
-    kQueryNorm,
-    kKeyNorm,
-    kQueryLengths,
-  };
-
-  // The length of the keys' past, or of the values'.
-  size_t checked_past(ReshapeCall& call, size_t which, const HeadLayout& fresh) {
-    QuantizedCache& quantized = quantized_[which];
-    return past_length(call, kPastKey + which, quantized ? quantized.reshape(call, fresh) : fresh,
-                       quantized ? types(quantized.type()) : kFloats);
-  }
-
-  void check_options(ReshapeCall& call) {
-    const Shape dims = query_.dims();
-    call.require_type(kLastIndices, types(DType::Int32));
-    require(call.shape(kLastIndices).count() == query_.batches,
-            "seqlens_k has shape {}, but the batch has {} entries", call.shape(kLastIndices),
-            dims[0]);
-    call.require_type(kTotal, types(DType::Int32));
-    if (rotates_) {
-      call.require_rank(kCos, 2);
-      rotation_.reshape(call, 2, 2 * call.shape(kCos)[1], query_.depth);
-    }
-    if (call.has(kPositions)) {
-      call.require_type(kPositions, types(DType::Int64));
-      call.require_shape(kPositions, {dims[0], dims[2]});
-    }
-    if (call.has(kBias)) {
-      call.require_type(kBias, kFloats);
-      call.require_rank(kBias, 4);
-      attention_.masks[0].elements = mask_strides(attention_, call.shape(kBias));
-    }
-    for (const Input input : {kSinks, kQueryNorm, kKeyNorm}) {
-      if (!call.has(input)) continue;
-      call.require_type(input, kFloats);
-      call.require_shape(input, {dims[input == kSinks ? 1 : 3]});
-    }
-  }
 
   // A first prompt is padded on the right. Later, each entry's new rows end its own sequence.
   void find_extents(RunCall& call, int64_t total, KeyExtent* extents, int32_t* kept) const {
@@ -298,28 +183,10 @@ class GroupQueryAttention final : public Op {
     };
     Tensor rotated = call.temporary(kFloat, layout.dims());
     const HeadLayout dense(rotated.shape(), 0);
-    rotation_.apply(call, layout, tensor, dense.in(rotated), position);
+    rotate_heads(call, rotation_, layout, tensor, dense.in(rotated), position);
     tensor = std::move(rotated);
     layout = dense;
   }
-
-  int64_t query_heads_;
-  int64_t key_heads_;
-  std::optional<float> scale_;
-  bool rotates_;
-  bool is_smooth_;
-  bool slides_;
-  Rotation rotation_;
-  QuantizedCache quantized_[2];  // the keys' and the values'
-  float epsilons_[2];            // of the queries' norm and the keys'
-  bool wants_scores_;
-  ScoreStage stage_ = ScoreStage::Masked;
-
-  Attention attention_;
-  HeadLayout query_;
-  HeadLayout key_;
-  HeadLayout value_;
-  size_t past_ = 0;
 };
 
 constexpr OpRow kRows[] = {

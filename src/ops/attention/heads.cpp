@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "kernels/elementwise/convert.h"
 
 namespace onnxlet {
 
@@ -41,19 +40,14 @@ Shape HeadLayout::dims() const {
   return dims;
 }
 
-int64_t read_head_count(NodeReader& node, const char* name, bool is_optional) {
-  const int64_t count = is_optional ? node.integer(name, 0) : node.integer(name);
-  require(count >= (is_optional ? 0 : 1) && count <= kMaxElements / 4, "{} may not be {}", name,
-          count);
-  return count;
-}
-
-std::optional<float> read_scale(NodeReader& node) {
-  return node.has("scale") ? std::optional(node.real("scale")) : std::nullopt;
-}
-
-std::optional<float> read_nonzero_scale(NodeReader& node) {
-  return node.real("scale", 0) != 0 ? read_scale(node) : std::nullopt;
+size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh, TypeSet allowed) {
+  if (!call.has(index)) return 0;
+  call.require_type(index, allowed);
+  call.require_rank(index, 4);
+  Shape wanted = fresh.dims();
+  wanted[2] = call.shape(index)[2];
+  call.require_shape(index, wanted);
+  return wanted[2];
 }
 
 void set_sizes(Attention& attention, const HeadLayout& query, const HeadLayout& key,
@@ -87,26 +81,6 @@ Heads mask_strides(const Attention& attention, const Shape& mask) {
   const Shape strides = broadcast_strides(mask, scores);
   return {nullptr, static_cast<size_t>(strides[0]), static_cast<size_t>(strides[1]),
           static_cast<size_t>(strides[2]), scores.back() == 1 ? 0U : 1U};
-}
-
-Tensor result_for(RunCall& call, size_t index, DType type) {
-  const Tensor& output = call.output(index);
-  return output.type() == type ? output : call.temporary(type, output.shape());
-}
-
-void deliver(RunCall& call, size_t index, const Tensor& result) {
-  Tensor& output = call.output(index);
-  if (output.type() == result.type()) return;
-  convert(result.type(), result.raw(), output.type(), output.raw(), output.size());
-}
-
-void refuse_input(NodeReader& node, size_t index, const char* name) {
-  if (node.has_input(index)) fail(Code::Unsupported, "the input {} is not supported", name);
-}
-
-void refuse_option(NodeReader& node, const char* name, int64_t usual) {
-  const int64_t value = node.integer(name, usual);
-  if (value != usual) fail(Code::Unsupported, "{}={} is not supported", name, value);
 }
 
 }  // namespace onnxlet

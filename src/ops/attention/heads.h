@@ -1,11 +1,10 @@
-// What the attention operators share: tensors seen as [batch, heads, length, depth].
+// The geometry of attention: tensors seen as [batch, heads, length, depth].
 #pragma once
 
 #include <optional>
 
-#include "kernels/attention/attention.h"
+#include "core/attention.h"
 #include "ops/call.h"
-#include "ops/node_reader.h"
 
 namespace onnxlet {
 
@@ -29,12 +28,9 @@ struct HeadLayout {
   Heads strides;
 };
 
-// An attribute that counts heads. It is 0 if it is optional and absent.
-int64_t read_head_count(NodeReader& node, const char* name, bool is_optional = false);
-
-// The attribute `scale`. In the second form, 0 counts as absent.
-std::optional<float> read_scale(NodeReader& node);
-std::optional<float> read_nonzero_scale(NodeReader& node);
+// The length of a past [batch, heads, length, depth], checked against the layout of the new rows.
+size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh,
+                   TypeSet allowed = kFloats);
 
 // Checks that the three belong together, and sets the sizes in `attention`. The scale is
 // 1 / sqrt(depth) unless one is given.
@@ -46,13 +42,5 @@ Shape packed_result_shape(const Attention& attention);
 
 // The strides that read a mask as [batch, heads, queries, its own columns].
 Heads mask_strides(const Attention& attention, const Shape& mask);
-
-// What an operator that computes in `type` writes a declared output to, and how it ends.
-Tensor result_for(RunCall& call, size_t index, DType type);
-void deliver(RunCall& call, size_t index, const Tensor& result);
-
-// Throws UNSUPPORTED if the node has the input, or the integer attribute at other than its default.
-void refuse_input(NodeReader& node, size_t index, const char* name);
-void refuse_option(NodeReader& node, const char* name, int64_t usual = 0);
 
 }  // namespace onnxlet

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/error.h"
 #include "kernels/elementwise/convert.h"
 #include "kernels/movement/strided_copy.h"
 
@@ -58,16 +57,6 @@ void write_rows(const CacheUpdate& update, const Tensor* old, const Tensor& fres
 }
 
 }  // namespace
-
-size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh, TypeSet allowed) {
-  if (!call.has(index)) return 0;
-  call.require_type(index, allowed);
-  call.require_rank(index, 4);
-  Shape wanted = fresh.dims();
-  wanted[2] = call.shape(index)[2];
-  call.require_shape(index, wanted);
-  return wanted[2];
-}
 
 Heads update_cache(RunCall& call, const CacheUpdate& update, const Tensor& fresh,
                    const HeadLayout& layout, Tensor& holder) {

@@ -23,10 +23,6 @@ struct CacheUpdate {
   bool overwrites = false;
 };
 
-// The length of a past [batch, heads, length, depth], checked against the layout of the new rows.
-size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh,
-                   TypeSet allowed = kFloats);
-
 // Sets the present: the rows kept, the new ones, then zeros. Returns where they all lie, as
 // elements of the new rows' type. `holder` keeps that memory.
 Heads update_cache(RunCall& call, const CacheUpdate& update, const Tensor& fresh,

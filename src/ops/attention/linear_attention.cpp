@@ -5,8 +5,11 @@
 #include <utility>
 
 #include "kernels/elementwise/convert.h"
+#include "ops/attention/delivery.h"
+#include "ops/attention/head_attributes.h"
 #include "ops/attention/heads.h"
 #include "ops/op.h"
+#include "ops/refusals.h"
 
 namespace onnxlet {
 namespace {

@@ -27,7 +27,7 @@ class Scorer {
   // Takes the scores as far as `stage`, with room for one more. Returns false for a row that is to
   // give zeros.
   bool score(ScoreStage stage, double* scores) const {
-    const KeyRange visible = a_.visible_keys(batch_, query_);
+    const KeyRange visible = visible_keys(a_, batch_, query_);
     const double hidden = stage == ScoreStage::Masked ? a_.hidden_score : -INFINITY;
     for (size_t key = 0; key < a_.keys; ++key) {
       const bool is_hidden =
@@ -45,7 +45,7 @@ class Scorer {
   // weights does not tell if a score was NaN or infinite.
   bool is_masked_out() const {
     if (!guards_added_mask(a_)) return false;
-    const KeyRange visible = a_.visible_keys(batch_, query_);
+    const KeyRange visible = visible_keys(a_, batch_, query_);
     for (size_t key = visible.begin; key < visible.end; ++key) {
       if (element_of(a_.masks[0], key) != -INFINITY) return false;
     }
@@ -57,7 +57,7 @@ class Scorer {
     double* result = a_.result.at<double>(batch_, head_, query_);
     std::fill_n(result, a_.value_depth, 0.0);
     if (!score(ScoreStage::Weights, weights)) return;
-    const KeyRange visible = a_.visible_keys(batch_, query_);
+    const KeyRange visible = visible_keys(a_, batch_, query_);
     for (size_t key = visible.begin; key < visible.end; ++key) {
       const double* value = a_.value.at<double>(batch_, head_ / a_.group, key);
       for (size_t i = 0; i < a_.value_depth; ++i) result[i] += weights[key] * value[i];

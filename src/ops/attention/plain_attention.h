@@ -6,9 +6,6 @@
 
 namespace onnxlet {
 
-// Numbered as the standard's qk_matmul_output_mode.
-enum class ScoreStage : uint8_t { Scaled, Capped, Masked, Weights };
-
 // All operands are of `type`, float32 or float64. `scores`, unless it is null, is a tensor
 // [batch, heads, queries, keys] of any floating-point type. The kernel does the work where it can.
 void attend(const Attention& attention, DType type, Tensor* scores, ScoreStage stage,

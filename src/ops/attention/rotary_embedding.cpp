@@ -2,6 +2,8 @@
 // and in what they do without a position for each token. MRotaryEmbedding has three for each.
 #include <algorithm>
 
+#include "ops/attention/delivery.h"
+#include "ops/attention/head_attributes.h"
 #include "ops/attention/rotation.h"
 #include "ops/op.h"
 
@@ -27,8 +29,8 @@ class RotaryEmbedding final : public Op {
         ids_input_(is_standard_ ? 3 : 1),
         heads_(read_head_count(node, "num_heads", true)),
         rotated_(node.integer("rotary_embedding_dim", 0)),
-        rotation_(cos_input_, node.flag("interleaved"),
-                  is_multimodal_ ? read_sections(node) : RotarySections()) {
+        rotation_{cos_input_, node.flag("interleaved"),
+                  is_multimodal_ ? read_sections(node) : RotarySections()} {
     if (is_standard_) return;
     // The first only lifts a check in onnxruntime, whose RotaryEmbedding never applies the second.
     node.ignore("is_packed_batching");
@@ -71,8 +73,8 @@ class RotaryEmbedding final : public Op {
       if (is_standard_ && id < 0 && id >= -rows) return id + rows;
       return checked_add(id, counts_up_ ? token : 0);
     };
-    rotation_.apply(call, layout_, call.converted(call.input(0), DType::Float32),
-                    layout_.in(result), position);
+    rotate_heads(call, rotation_, layout_, call.converted(call.input(0), DType::Float32),
+                 layout_.in(result), position);
     deliver(call, 0, result);
   }
 

@@ -5,7 +5,7 @@
 
 #include "kernels/gemm/half_gemm.h"
 #include "kernels/nbit/nbit_gemm.h"
-#include "ops/linear/mixture.h"
+#include "ops/linear/moe_description.h"
 
 namespace onnxlet {
 

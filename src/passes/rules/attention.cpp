@@ -1,7 +1,7 @@
-// Attention, spelled out as two MatMuls around a Softmax. ops/attention/fused_attention.cpp has the
-// operator.
+// Attention, spelled out as two MatMuls around a Softmax.
 #include <cmath>
 
+#include "ops/attention/fused_attention_description.h"
 #include "passes/rules/rules.h"
 
 namespace onnxlet {
@@ -93,6 +93,12 @@ bool is_float_matrix(const Edge* edge) {
   return is_float(edge) && rank_of(edge) >= 2 && !is_constant(edge);
 }
 
+// Gives the node a copy of `data` that may be changed, since no copy of the node shares it.
+FusedAttentionData& own_data(Node& node, const FusedAttentionData& data) {
+  node.data = std::make_shared<FusedAttentionData>(data);
+  return node.data_as<FusedAttentionData>();
+}
+
 }  // namespace
 
 bool recognise_attention(Rewriter& rewriter, Node& node) {
@@ -134,29 +140,32 @@ bool recognise_attention(Rewriter& rewriter, Node& node) {
     masks[i] = is_negated ? rewriter.emit("Not", {mask}) : mask;
   }
   Node& attention = rewriter.add(kAttention, {query, key, value, masks[0], masks[1]});
-  attention.set_real("$scale", static_cast<float>(scores->scale))
-      .set_real("$softcap", static_cast<float>(scores->softcap))
-      .set_real("$fill", scores->fill.value_or(0))
-      .set_integer("$nan_as_zero", guarded != nullptr)
-      .set_integer("$grouped", is_grouped);
+  FusedAttentionData& data = own_data(attention, {});
+  data.scale = static_cast<float>(scores->scale);
+  data.softcap = static_cast<float>(scores->softcap);
+  data.fill = scores->fill.value_or(0);
+  data.has_nan_as_zero = guarded != nullptr;
+  data.is_grouped = is_grouped;
   return rewriter.replace(node, attention.output());
 }
 
 bool absorb_attention_transposes(Rewriter& rewriter, Node& node) {
   if (node.is(kAttention)) {
-    constexpr const char* kOrders[] = {"$q_order", "$k_order", "$v_order"};
-    for (size_t i = 0; i < std::size(kOrders); ++i) {
+    FusedAttentionData& data = own_data(node, node.data_as<FusedAttentionData>());
+    for (size_t i = 0; i < std::size(data.input_orders); ++i) {
       const std::optional<Shape> order = permutation_of(node.input(i));
       if (!order) continue;
-      node.set_integers(kOrders[i], *order);
+      data.input_orders[i] = *order;
       rewriter.set_input(node, i, node.input(i)->producer->input(0));
     }
     return true;
   }
   const std::optional<Shape> order = permutation_of(node.output());
   Node* attention = order ? made_only_by(node.input(0), kAttention) : nullptr;
-  if (!attention || attention->find("$y_order")) return false;
-  attention->set_integers("$y_order", *order);
+  if (!attention) return false;
+  const auto& data = attention->data_as<FusedAttentionData>();
+  if (!data.result_order.empty()) return false;
+  own_data(*attention, data).result_order = *order;
   return rewriter.absorb(*attention, node);
 }
 

@@ -37,7 +37,13 @@ struct ExpertLayer {
   size_t depth = 0;
 };
 
-struct Mixture {
+class MoEDescription : public Op {
+ public:
+  MoEDescription(NodeReader& node, bool is_quantized);
+
+  void reshape(ReshapeCall& call) override;
+
+ protected:
   static constexpr size_t kTokens = 0;
   static constexpr size_t kScores = 1;
   // If given, these weigh the chosen experts, in place of the softmax of the scores.
@@ -46,20 +52,19 @@ struct Mixture {
   // How the first product's columns hold the gates and the numbers that they multiply.
   enum class Gating : uint8_t { None, Interleaved, Halves };
 
-  Mixture(NodeReader& node, bool is_quantized);
-
-  // Checks the inputs, sets the sizes and declares the output.
-  void reshape(ReshapeCall& call);
-
-  size_t chosen;    // experts for each token
-  bool normalizes;  // so that the shares of a token's experts sum to 1
+  size_t chosen_;    // experts for each token
+  bool normalizes_;  // so that the shares of a token's experts sum to 1
   // Gated, it is activation(min(gate, limit)) * (clamp(other, -limit, limit) + offset).
-  Activation activation;
-  Gating gating = Gating::None;
-  float limit = 0;
-  float offset = 0;
-  ExpertLayer layers[2];
-  size_t tokens = 0;
+  Activation activation_;
+  Gating gating_ = Gating::None;
+  float limit_ = 0;
+  float offset_ = 0;
+  ExpertLayer layers_[2];
+  size_t tokens_ = 0;
+
+ private:
+  void read_activation(NodeReader& node);
+  void read_quantization(NodeReader& node);
 };
 
 }  // namespace onnxlet

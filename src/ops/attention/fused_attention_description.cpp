@@ -1,0 +1,80 @@
+#include "ops/attention/fused_attention_description.h"
+
+#include <utility>
+
+namespace onnxlet {
+
+FusedAttentionDescription::FusedAttentionDescription(NodeReader& node) {
+  const auto& data = node.node().data_as<FusedAttentionData>();
+  is_grouped_ = data.is_grouped;
+  result_order_ = data.result_order;
+  for (size_t i = 0; i < kMask; ++i) orders_[i] = data.input_orders[i];
+  attention_.scale = data.scale;
+  attention_.softcap = data.softcap;
+  attention_.masks[0].fill = attention_.masks[1].fill = data.fill;
+  if (data.has_nan_as_zero) attention_.guard = Attention::Guard::NanRows;
+}
+
+void FusedAttentionDescription::reshape(ReshapeCall& call) {
+  call.require_same_type(kQuery, kKey, kMask);
+  for (size_t i = 0; i < kResult; ++i) {
+    dims_[i] = {};
+    if (!call.has(i)) continue;
+    call.require_type(i, types(DType::Float32, DType::Bool));
+    dims_[i] = call.shape(i);
+    if (i >= kMask) {
+      attention_.masks[i - kMask].is_boolean = call.type(i) == DType::Bool;
+      continue;
+    }
+    require(dims_[i].size() >= 2, "input {} has shape {}, but must be a matrix", i, dims_[i]);
+    dims_[i] = permuted(dims_[i], orders_[i]);
+  }
+  Shape result = dims_[kResult] = plan();
+  call.declare(0, DType::Float32, permuted(result, result_order_));
+  orders_[kResult] = result_order_;
+  for (size_t i = 0; i < result_order_.size(); ++i) {
+    orders_[kResult][resolve_axis(result_order_[i], result.size())] = static_cast<int64_t>(i);
+  }
+  while (result.size() < 4) result.insert(0, 1);
+  outer_ = result.slice(0, result.size() - 4);
+  attention_.batches = result[outer_.size()];
+  attention_.heads = result[outer_.size() + 1];
+}
+
+Shape FusedAttentionDescription::permuted(const Shape& shape, const Shape& order) {
+  if (order.empty()) return shape;
+  require(order.size() == shape.size(), "perm is {}, but the rank is {}", order, shape.size());
+  return shape.permuted(resolve_axes(order, order.size()));
+}
+
+// Sets the sizes of the matrices, and returns the shape of the result.
+Shape FusedAttentionDescription::plan() {
+  Attention& a = attention_;
+  Shape query = dims_[kQuery];
+  Shape key = dims_[kKey];
+  Shape value = dims_[kValue];
+  if (is_grouped_) ungroup(query, key, value);
+  a.depth = query.back();
+  a.value_depth = value.back();
+  require(key[key.size() - 2] == query.back(), "cannot multiply {} by {}", query, key);
+  query.back() = key[key.size() - 2] = 1;
+  Shape scores = broadcast(broadcast(query, key), broadcast(dims_[kMask], dims_[kMask + 1]));
+  a.queries = scores[scores.size() - 2];
+  a.keys = scores.back();
+  require(value[value.size() - 2] == scores.back(), "cannot multiply {} by {}", scores, value);
+  scores.back() = value[value.size() - 2] = 1;
+  return broadcast(scores, value);
+}
+
+// Gives keys and values as many heads as there are of queries.
+void FusedAttentionDescription::ungroup(const Shape& query, Shape& key, Shape& value) {
+  const auto heads_axis = [](const Shape& shape) { return resolve_axis(-3, shape.size()); };
+  const int64_t all = query[heads_axis(query)];
+  const int64_t shared = std::exchange(key[heads_axis(key)], all);
+  const int64_t of_values = std::exchange(value[heads_axis(value)], all);
+  require(shared > 0 && all % shared == 0 && of_values == shared,
+          "{} query heads cannot share {} key heads and {} value heads", all, shared, of_values);
+  attention_.group = all / shared;
+}
+
+}  // namespace onnxlet

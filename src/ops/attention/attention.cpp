@@ -70,8 +70,8 @@ class StandardAttention final : public AttentionDescription {
 };
 
 constexpr OpRow kRows[] = {
-    {"Attention", {23, 23}, {3, 6, 4}, kFloats, make<StandardAttention>},
-    {"Attention", {24}, {3, 7, 4}, kFloats, make<StandardAttention>},
+    {"Attention", {23, 23}, {3, 6, 4}, kFloats, make<StandardAttention>, kWidens},
+    {"Attention", {24}, {3, 7, 4}, kFloats, make<StandardAttention>, kWidens},
 };
 
 }  // namespace

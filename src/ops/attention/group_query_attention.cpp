@@ -194,7 +194,8 @@ constexpr OpRow kRows[] = {
      {1},
      {1, 17, 4},
      kHalves | types(DType::Float32),
-     make<GroupQueryAttention>},
+     make<GroupQueryAttention>,
+     kUnboundedTime},
 };
 
 }  // namespace

@@ -71,6 +71,10 @@ void GroupQueryAttentionDescription::reshape(ReshapeCall& call) {
   call.declare(0, call.type(kQuery), packed_result_shape(attention_));
 }
 
+void GroupQueryAttentionDescription::infer(InferCall& call) const {
+  declare_projection(call, kUnknownDim);
+}
+
 // The length of the keys' past, or of the values'.
 size_t GroupQueryAttentionDescription::checked_past(ReshapeCall& call, size_t which,
                                                     const HeadLayout& fresh) {

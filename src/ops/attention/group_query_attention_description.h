@@ -16,6 +16,7 @@ class GroupQueryAttentionDescription : public Op {
   explicit GroupQueryAttentionDescription(NodeReader& node);
 
   void reshape(ReshapeCall& call) override;
+  void infer(InferCall& call) const override;
 
  protected:
   enum Input : uint8_t {

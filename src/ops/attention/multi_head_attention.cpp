@@ -205,7 +205,12 @@ std::vector<Edge*> lower_quantized_attention(NodeReader& node, Graph& graph) {
 }
 
 constexpr OpRow kRows[] = {
-    {"com.microsoft.MultiHeadAttention", {1}, {1, 10, 4}, kTypes, make<MultiHeadAttention>},
+    {"com.microsoft.MultiHeadAttention",
+     {1},
+     {1, 10, 4},
+     kTypes,
+     make<MultiHeadAttention>,
+     kWidens},
     {"com.microsoft.DecoderMaskedMultiHeadAttention",
      {1},
      {1, 11, 4},
@@ -213,7 +218,12 @@ constexpr OpRow kRows[] = {
      lower_decoder_attention},
     {"com.microsoft.Attention", {1}, {2, 7, 2}, kTypes, lower_attention},
     {"com.microsoft.QAttention", {1}, {5, 9, 2}, kBytes, lower_quantized_attention},
-    {"onnxlet.ProjectedAttention", {1}, {1, 4, 2}, kTypes, make<ProjectedAttention>, kHalfAsFloat},
+    {"onnxlet.ProjectedAttention",
+     {1},
+     {1, 4, 2},
+     kTypes,
+     make<ProjectedAttention>,
+     kHalfAsFloat | kWidens},
 };
 
 }  // namespace

@@ -93,15 +93,22 @@ class RotaryEmbedding final : public Op {
 };
 
 constexpr TypeSet kTypes = kHalves | types(DType::Float32);
+constexpr Traits kTraits = kKeepsShape | kWidens;
 
 constexpr OpRow kRows[] = {
-    {"RotaryEmbedding", {23}, {3, 4}, kTypes, make<RotaryEmbedding, Form::Standard>},
-    {"com.microsoft.RotaryEmbedding", {1}, {4, 4}, kTypes, make<RotaryEmbedding, Form::Microsoft>},
+    {"RotaryEmbedding", {23}, {3, 4}, kTypes, make<RotaryEmbedding, Form::Standard>, kTraits},
+    {"com.microsoft.RotaryEmbedding",
+     {1},
+     {4, 4},
+     kTypes,
+     make<RotaryEmbedding, Form::Microsoft>,
+     kTraits},
     {"com.microsoft.MRotaryEmbedding",
      {1},
      {4, 4},
      kTypes,
-     make<RotaryEmbedding, Form::Multimodal>},
+     make<RotaryEmbedding, Form::Multimodal>,
+     kTraits},
 };
 
 }  // namespace

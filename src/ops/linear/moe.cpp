@@ -2,6 +2,7 @@
 // weights of an expert that no token chose are not read.
 #include <algorithm>
 
+#include "kernels/elementwise/activation.h"
 #include "kernels/reduction/ranking.h"
 #include "kernels/reduction/softmax.h"
 #include "ops/linear/expert_weights.h"
@@ -100,10 +101,11 @@ class MoE final : public MoEDescription {
 };
 
 constexpr TypeSet kTypes = kHalves | types(DType::Float32);
+constexpr Traits kTraits = kHalfAsFloat | kKeepsShape | kWidens;
 
 constexpr OpRow kRows[] = {
-    {"com.microsoft.MoE", {1}, {3, 8}, kTypes, make<MoE, false>, kHalfAsFloat},
-    {"com.microsoft.QMoE", {1}, {3, 21}, kTypes, make<MoE, true>, kHalfAsFloat},
+    {"com.microsoft.MoE", {1}, {3, 8}, kTypes, make<MoE, false>, kTraits},
+    {"com.microsoft.QMoE", {1}, {3, 21}, kTypes, make<MoE, true>, kTraits},
 };
 
 }  // namespace

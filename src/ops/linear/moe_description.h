@@ -3,7 +3,7 @@
 // products with an activation between them.
 #pragma once
 
-#include "kernels/elementwise/activation.h"
+#include "core/functions.h"
 #include "ops/op.h"
 
 namespace onnxlet {

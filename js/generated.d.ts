@@ -16,6 +16,8 @@ declare module "onnxlet:glue" {
     startJob: Call;
     advanceJob: Call;
     copyValue: Call;
+    takeCommands: Call;
+    shaderTable: Call;
     operatorTable: Call;
   }
 
@@ -40,6 +42,12 @@ declare module "onnxlet:glue" {
       receive: (instance: WebAssembly.Instance) => void,
     ): void;
   }): Promise<Glue>;
+}
+
+declare module "onnxlet:shaders" {
+  /** The files of src/gpu/shaders, by their names without the extension. */
+  const shaders: Record<string, string>;
+  export default shaders;
 }
 
 declare module "onnxlet:embedded" {

@@ -47,9 +47,9 @@ export declare namespace Tensor {
   type ElementType = ElementTypeMap[Type];
   type CpuPinnedDataTypes = Exclude<Type, "string">;
   type DataLocation = tensors.DataLocation;
-  /** These are for code that has a path for GPU tensors, which is never taken. */
+  type GpuBufferType = tensors.GpuBuffer;
+  /** These two are for code that has a path for WebGL or WebNN, which is never taken. */
   type TextureType = unknown;
-  type GpuBufferType = unknown;
   type MLTensorType = unknown;
   type TextureDataTypes = "float32";
   type GpuBufferDataTypes = CpuPinnedDataTypes;

@@ -6,7 +6,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { writeTypes } from "./package/types.js";
-import { LEVELS, writeWasmFiles } from "./package/wasm.js";
+import { LINKS, writeWasmFiles } from "./package/wasm.js";
 import { cmakeBuild } from "./setup/cmake.js";
 import { installPackages } from "./setup/packages.js";
 import { root } from "./setup/shell.js";
@@ -19,7 +19,7 @@ const { values: options } = parseArgs({
     target: { type: "string", multiple: true },
   },
 });
-const builds = LEVELS.map((level) => `onnxlet-${level}`);
+const builds = LINKS.map((name) => `onnxlet-${name}`);
 
 installPackages();
 const folder = cmakeBuild("emscripten", {

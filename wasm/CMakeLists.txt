@@ -30,10 +30,16 @@ else()
   list(APPEND link_options -Oz)
 endif()
 
-foreach(level IN LISTS ONNXLET_LEVELS)
-  add_executable(onnxlet-${level})
-  target_link_libraries(onnxlet-${level} PRIVATE bindings runtime-${level})
-  target_link_options(onnxlet-${level} PRIVATE ${link_options})
-  set_target_properties(onnxlet-${level} PROPERTIES SUFFIX .cjs
+function(onnxlet_wasm name level accelerator)
+  add_executable(onnxlet-${name} ${accelerator})
+  target_link_libraries(onnxlet-${name} PRIVATE bindings runtime-${level} ${ARGN})
+  target_link_options(onnxlet-${name} PRIVATE ${link_options})
+  set_target_properties(onnxlet-${name} PROPERTIES SUFFIX .cjs
                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/unused-types.js)
+endfunction()
+
+foreach(level IN LISTS ONNXLET_LEVELS)
+  onnxlet_wasm(${level} ${level} without_gpu.cpp)
 endforeach()
+# A page that runs on the CPU does not pay for the GPU's code.
+onnxlet_wasm(webgpu simd with_gpu.cpp gpu)

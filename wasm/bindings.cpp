@@ -6,6 +6,7 @@
 #include <array>
 #include <tuple>
 
+#include "accelerator.h"
 #include "core/allowance.h"
 #include "core/error.h"
 #include "descriptions.h"
@@ -51,12 +52,10 @@ struct Bridge {
   std::array<double, 3> failure{};
 };
 
-enum class Fetch : uint8_t { Skip, Copy, Resident };
-
 struct Job {
   Job(Session& session, std::vector<Value> feeds, std::vector<Fetch> fetches, bool is_profiled)
       : fetches(std::move(fetches)),
-        run(session, std::move(feeds), is_profiled ? &profile : nullptr) {}
+        run(session, std::move(feeds), is_profiled ? &profile : nullptr, this->fetches) {}
 
   std::vector<Fetch> fetches;
   Profile profile;
@@ -73,6 +72,7 @@ void start_load(Bridge& bridge) {
     dimension.symbol = request.text();
     dimension.size = request.integer();
   }
+  if (request.flag()) options.accelerator = read_accelerator(request);
   BufferPool pool;
   const Buffer model = request.buffer(pool);
   auto loader = std::make_unique<Loader>(std::span(model.data(), model.capacity()),
@@ -164,6 +164,10 @@ void seat_threads(Bridge& bridge) {
 
 void copy_value(Bridge& bridge) { write_value(bridge.reply, *bridge.object<Value>()); }
 
+void take_commands(Bridge& bridge) { write_commands(bridge.reply); }
+
+void shader_table(Bridge& bridge) { write_shader_table(bridge.reply); }
+
 void operator_table(Bridge& bridge) { write_operator_table(bridge.reply); }
 
 // Returns the address of a reply that starts with 0, or of a failure.
@@ -246,6 +250,8 @@ EMSCRIPTEN_BINDINGS(onnxlet) {
   function("startJob", &serve<start_job>);
   function("advanceJob", &serve<advance_job>);
   function("copyValue", &serve<copy_value>);
+  function("takeCommands", &serve<take_commands>);
+  function("shaderTable", &serve<shader_table>);
   function("operatorTable", &serve<operator_table>);
 
   function("dropLoader", &drop<Loader>);

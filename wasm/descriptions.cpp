@@ -77,6 +77,8 @@ void write_profile(Reply& reply, const Profile& profile) {
     reply.number(record.duration);
     write_shapes(reply, record.input_shapes);
     write_shapes(reply, record.output_shapes);
+    reply.number(record.is_on_gpu);
+    reply.text(record.reason);
   }
 }
 

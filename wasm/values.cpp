@@ -3,8 +3,8 @@
 namespace onnxlet {
 namespace {
 
-// Value::Kind, and then the two ways to name a resident value.
-enum class Tag : uint8_t { None, Tensor, Sequence, Map, Resident, Consumed };
+// Value::Kind, then the two ways to name a resident value, and a tensor in a caller's GPU buffer.
+enum class Tag : uint8_t { None, Tensor, Sequence, Map, Resident, Consumed, OnGpu };
 
 Tensor read_tensor(Request& request, BufferPool& pool) {
   const auto type = static_cast<DType>(request.integer());
@@ -38,6 +38,13 @@ void write_tensor(Reply& reply, const Tensor& tensor) {
   for (const std::string_view text : tensor.elements<std::string_view>()) reply.text(text);
 }
 
+Value read_on_gpu(Request& request) {
+  const auto type = static_cast<DType>(request.integer());
+  Value value(Tensor(type, request.shape(), Buffer()));
+  value.set_remote(std::make_shared<Remote>(Remote{static_cast<uint32_t>(request.integer())}));
+  return value;
+}
+
 Value& read_resident(Request& request) {
   return *reinterpret_cast<Value*>(request.size());  // NOLINT(performance-no-int-to-ptr)
 }
@@ -59,6 +66,7 @@ Value read_value(Request& request, BufferPool& pool) {
     }
     case Tag::Resident: return read_resident(request);
     case Tag::Consumed: return std::exchange(read_resident(request), {});
+    case Tag::OnGpu: return read_on_gpu(request);
   }
   return {};
 }
@@ -83,6 +91,7 @@ void write_resident(Reply& reply, const Value& value) {
   reply.number(static_cast<int>(Tag::Resident));
   write_header(reply, value.header());
   reply.address(&value);
+  reply.number(value.remote() ? value.remote()->id : 0);
 }
 
 }  // namespace onnxlet

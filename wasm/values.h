@@ -9,7 +9,8 @@ namespace onnxlet {
 Value read_value(Request& request, BufferPool& pool);
 void write_value(Reply& reply, const Value& value);
 
-// A tensor's type and shape, and the address of the value, which stays in the runtime.
+// A tensor's type and shape, the address of the value, which stays in the runtime, and its GPU
+// buffer's number, or 0.
 void write_resident(Reply& reply, const Value& value);
 
 }  // namespace onnxlet

@@ -3,8 +3,9 @@
 import type { Port, ValueType } from "../bridge/descriptions.js";
 import { dataLength, type TypeName } from "../core/element-types.js";
 import { classOf, invalidInput, listed, messageOf, OnnxletError, quoted } from "../core/error.js";
+import { checkGpuBuffer } from "./gpu-tensor.js";
 import type { SurplusRule } from "./surplus-feeds.js";
-import { type Resident, residentOf, type Tensor } from "./tensor.js";
+import { gpuElementsOf, type Resident, residentOf, type Tensor } from "./tensor.js";
 import { checkDims, elementType } from "./tensor-data.js";
 import { copyOf, type TensorFeed, tensorFeed } from "./tensor-feed.js";
 import type { TensorLike } from "./tensor-types.js";
@@ -15,9 +16,17 @@ export interface ResidentFeed extends Omit<TensorFeed, "data"> {
   isConsumed: boolean;
 }
 
+export interface GpuFeed extends Omit<TensorFeed, "data"> {
+  buffer: GPUBuffer;
+  /** If it is an output of ours. */
+  value: Resident | undefined;
+  tensor: Tensor;
+  isConsumed: boolean;
+}
+
 /** It has no getter or proxy of the caller's, which could run while a request is being written. */
 export type Feed =
-  null | Feed[] | TensorFeed | { keys: TensorFeed; values: TensorFeed } | ResidentFeed;
+  null | Feed[] | TensorFeed | { keys: TensorFeed; values: TensorFeed } | ResidentFeed | GpuFeed;
 
 const MAX_NESTING = 32;
 
@@ -25,6 +34,13 @@ function residentFeed(tensor: Tensor, resident: Resident): ResidentFeed {
   const [type, dims] = [elementType(resident.type), copyOf(tensor.dims)];
   checkDims(type, dims, dataLength(type, resident.size));
   return { type: type.name, dims, resident, tensor, isConsumed: false };
+}
+
+function gpuFeed(tensor: Tensor): GpuFeed {
+  const [type, dims, buffer] = [elementType(tensor.type), copyOf(tensor.dims), tensor.gpuBuffer];
+  checkGpuBuffer(type, dims, buffer);
+  const value = gpuElementsOf(tensor)?.resident;
+  return { type: type.name, dims, buffer, value, tensor, isConsumed: false };
 }
 
 function column(items: unknown[], declared: TypeName | undefined, numbers: TypeName): TensorFeed {
@@ -35,6 +51,10 @@ function column(items: unknown[], declared: TypeName | undefined, numbers: TypeN
 function toFeed(value: unknown, declared: ValueType | undefined, depth: number): Feed {
   if (value === null) return null;
   if (typeof value === "object" && "dims" in value && "type" in value) {
+    if ((value as Tensor).location === "gpu-buffer") {
+      if (depth > 0) throw invalidInput("a sequence cannot hold a tensor that is on the GPU");
+      return gpuFeed(value as Tensor);
+    }
     const resident = residentOf(value);
     return resident ? residentFeed(value as Tensor, resident) : tensorFeed(value as TensorLike);
   }

@@ -4,7 +4,9 @@ import { currentEngine } from "../bridge/engine.js";
 import { instanceFor } from "../bridge/instance.js";
 import { ELEMENT_TYPES } from "../core/element-types.js";
 
-const currentInstance = async () => instanceFor(await currentEngine());
+const currentInstance = async (isForGpu?: boolean) => instanceFor(await currentEngine(isForGpu));
+const typesIn = (set: number) =>
+  ELEMENT_TYPES.filter(({ code }) => (set >>> code) & 1).map(({ name }) => name);
 
 export const internals = {
   /** What the allocator has handed out, in the instance that a new session would use. */
@@ -20,8 +22,6 @@ export const internals = {
   /** The rows of ops/table.h. A `last` of kOpen has no end, and `traits` has the bits of Traits. */
   async operatorTable() {
     const wire = (await currentInstance()).wire.begin().call("operatorTable");
-    const typesIn = (set: number) =>
-      ELEMENT_TYPES.filter(({ code }) => (set >>> code) & 1).map(({ name }) => name);
     return wire.list(() => ({
       op: wire.text(),
       first: wire.number(),
@@ -29,5 +29,11 @@ export const internals = {
       types: typesIn(wire.number()),
       traits: wire.number(),
     }));
+  },
+
+  /** The rows of gpu/table.h. */
+  async shaderTable() {
+    const wire = (await currentInstance(true)).wire.begin().call("shaderTable");
+    return wire.list(() => ({ op: wire.text(), types: typesIn(wire.number()) }));
   },
 };

@@ -11,10 +11,19 @@ import { invalidInput, listed, OnnxletError, quoted, shown } from "../core/error
 import type { Loaded } from "../load/load.js";
 import { type Job, type Results, type Runner, releasedError } from "../runners/runner.js";
 import { type Feed, orderFeeds } from "./feeds.js";
+import { checkGpuBuffer } from "./gpu-tensor.js";
 import { checkRunOptions } from "./run-options.js";
-import type { Feeds, Fetches, NodeProfile, Outputs, Profile, RunOptions } from "./session-types.js";
+import type {
+  Feeds,
+  Fetches,
+  NodeProfile,
+  Outputs,
+  Profile,
+  Provider,
+  RunOptions,
+} from "./session-types.js";
 import { refuseSurplus, type SurplusRule } from "./surplus-feeds.js";
-import { type Resident, type Tensor, toOutput } from "./tensor.js";
+import { gpuElementsOf, type Resident, type Tensor, toOutput } from "./tensor.js";
 import { checkDims, elementType, toData } from "./tensor-data.js";
 
 function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
@@ -54,14 +63,31 @@ const hasForeignName = ({ name }: Port) => /[^ -~]/.test(name);
 /** The outputs that a caller asks for, in their order, and the tensors set aside for them. */
 type Wanted = Map<string, Tensor | null> | undefined;
 
-function deliver(name: string, output: Tensor, target: Tensor): Tensor {
-  const type = elementType(target.type);
-  const to = toData(type, target.data);
-  checkDims(type, target.dims, to.length);
+function checkFit(name: string, output: Tensor, target: Tensor): void {
   const [found, given] = [output, target].map((each) => `${each?.type} [${each?.dims}]`);
   if (found !== given) {
     throw invalidInput(`output ${quoted(name)} is ${found}, and its tensor in fetches ${given}`);
   }
+}
+
+const isOnGpu = (tensor: Tensor | null | undefined) => tensor?.location === "gpu-buffer";
+
+async function deliverOnGpu(name: string, output: Tensor, target: Tensor): Promise<Tensor> {
+  try {
+    checkFit(name, output, target);
+    checkGpuBuffer(elementType(target.type), target.dims, target.gpuBuffer);
+    await gpuElementsOf(output)?.copyTo?.(target.gpuBuffer);
+    return target;
+  } finally {
+    output.dispose?.();
+  }
+}
+
+function deliver(name: string, output: Tensor, target: Tensor): Tensor {
+  const type = elementType(target.type);
+  const to = toData(type, target.data);
+  checkDims(type, target.dims, to.length);
+  checkFit(name, output, target);
   const from = output.data;
   if (!Array.isArray(target.data)) {
     if (to.length > 0) bytesOf(to as NumericData).set(bytesOf(from as NumericData));
@@ -73,10 +99,12 @@ function deliver(name: string, output: Tensor, target: Tensor): Tensor {
 
 function residentsIn(feed: Feed): Resident[] {
   if (Array.isArray(feed)) return feed.flatMap(residentsIn);
-  return feed && "resident" in feed ? [feed.resident] : [];
+  const resident = feed && ("resident" in feed ? feed.resident : "value" in feed && feed.value);
+  return resident ? [resident] : [];
 }
 
 export class SessionCore {
+  readonly provider: Provider;
   readonly inputs: readonly Port[];
   readonly outputs: readonly Port[];
   readonly #inputs: Map<string, number>;
@@ -87,7 +115,7 @@ export class SessionCore {
   readonly #blankOutputs: object;
   #runner: Runner | undefined;
 
-  constructor({ runner, surplusRule }: Loaded) {
+  constructor({ runner, surplusRule, staysOnGpu }: Loaded) {
     const { inputs, outputs } = runner;
     const twin = twinName(inputs) ?? twinName(outputs.filter(hasForeignName));
     if (twin !== undefined) {
@@ -95,13 +123,14 @@ export class SessionCore {
       const message = `two of the model's names read as ${quoted(twin)}; rename them, in UTF-8`;
       throw new OnnxletError("INVALID_MODEL", message);
     }
+    this.provider = runner.provider;
     this.inputs = inputs;
     this.outputs = outputs;
     this.#runner = runner;
     this.#inputs = new Map(inputs.map(({ name }, index) => [name, index]));
     this.#outputs = new Map(outputs.map(({ name }, index) => [name, index]));
     this.#surplusRule = surplusRule;
-    this.#fetchAll = outputs.map(() => Fetch.Copy);
+    this.#fetchAll = outputs.map(({ name }) => (staysOnGpu(name) ? Fetch.Resident : Fetch.Copy));
     this.#blankOutputs = Object.fromEntries(outputs.map(({ name }) => [name, null]));
   }
 
@@ -115,14 +144,14 @@ export class SessionCore {
 
   runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
     const [runner, job, , wanted] = this.#prepare(feeds, second, third);
-    return this.#byName(runner.runSync(job), wanted);
+    return this.#byName(runner.runSync(job), wanted) as Outputs;
   }
 
   async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
     const [runner, job, { signal }, wanted] = this.#prepare(feeds, options);
     const results = await runner.run({ ...job, isProfiled: true }, signal);
     const { nodes } = results;
-    const outputs = this.#byName(results, wanted);
+    const outputs = await this.#byName(results, wanted);
     return { outputs, nodes, chromeTrace: () => chromeTrace(nodes) };
   }
 
@@ -160,19 +189,29 @@ export class SessionCore {
     const stated = wanted || second === undefined || second === null ? third : second;
     const options = stated === undefined || stated === null ? {} : checkRunOptions(stated);
     const feeds = orderFeeds(given, this.inputs, this.#inputs, this.#surplusRule);
-    const names = wanted && [...wanted.keys()];
-    const fetches = names || options.resident ? this.#fetches(names, options) : this.#fetchAll;
+    const fetches = wanted || options.resident ? this.#fetches(wanted, options) : this.#fetchAll;
     if (wanted)
       for (const name of options.resident ?? []) wanted.set(name, wanted.get(name) ?? null);
     if (options.consume) this.#markConsumed(feeds, options.consume);
     return [runner, { feeds, fetches, isProfiled: false }, options, wanted];
   }
 
-  #fetches(names: unknown[] | undefined, { resident = [] }: RunOptions): Fetch[] {
-    if (names?.length === 0) throw invalidInput("fetches is empty; leave it out for all outputs");
-    const fetches = this.#fetchAll.map((): Fetch => (names ? Fetch.Skip : Fetch.Copy));
-    for (const at of positionsOf(names ?? [], this.#outputs, "fetches")) fetches[at] = Fetch.Copy;
+  #fetches(wanted: Wanted, { resident = [] }: RunOptions): Fetch[] {
+    if (wanted?.size === 0) throw invalidInput("fetches is empty; leave it out for all outputs");
+    const fetches = this.#fetchAll.map((usual) => (wanted ? Fetch.Skip : usual));
+    for (const at of positionsOf([...(wanted?.keys() ?? [])], this.#outputs, "fetches")) {
+      fetches[at] = this.#fetchAll[at];
+    }
     for (const at of positionsOf(resident, this.#outputs, "resident")) fetches[at] = Fetch.Resident;
+    for (const [name, target] of wanted ?? []) {
+      if (!target) continue;
+      if (isOnGpu(target) && !this.#runner?.lendsBuffers) {
+        throw invalidInput(
+          `the tensor for output ${quoted(name)} is on the GPU, and the session is not`,
+        );
+      }
+      fetches[this.#outputs.get(name) as number] = isOnGpu(target) ? Fetch.Resident : Fetch.Copy;
+    }
     return fetches;
   }
 
@@ -181,28 +220,33 @@ export class SessionCore {
     for (const resident of residentsIn(feeds)) uses.set(resident, (uses.get(resident) ?? 0) + 1);
     for (const position of positionsOf(names, this.#inputs, "consume")) {
       const feed = feeds[position];
-      if (!feed || !("resident" in feed)) continue;
+      const [resident] = residentsIn(feed);
+      if (!feed || !resident || !("tensor" in feed)) continue;
       // Feeds are taken in order, so a later one would find it gone.
-      if (uses.get(feed.resident) !== 1) {
+      if (uses.get(resident) !== 1) {
         throw invalidInput(`${quoted(this.inputs[position].name)} is consumed, and fed twice`);
       }
       feed.isConsumed = true;
     }
   }
 
-  #byName({ values }: Results, wanted: Wanted): Outputs {
+  #byName({ values }: Results, wanted: Wanted): Outputs | Promise<Outputs> {
     if (wanted) return this.#selected(values, wanted);
     const outputs: Record<string, unknown> = { ...this.#blankOutputs };
     for (const [name, position] of this.#outputs) outputs[name] = toOutput(values[position]);
     return outputs as Outputs;
   }
 
-  #selected(values: Value[], wanted: NonNullable<Wanted>): Outputs {
-    const entries = [];
+  #selected(values: Value[], wanted: NonNullable<Wanted>): Outputs | Promise<Outputs> {
+    const entries: [string, Tensor][] = [];
+    const copies: Promise<unknown>[] = [];
     for (const [name, target] of wanted) {
       const value = toOutput(values[this.#outputs.get(name) as number]) as Tensor;
-      entries.push([name, target ? deliver(name, value, target) : value]);
+      if (target && isOnGpu(target)) copies.push(deliverOnGpu(name, value, target));
+      else if (target) deliver(name, value, target);
+      entries.push([name, target ?? value]);
     }
-    return Object.fromEntries(entries);
+    const outputs = Object.fromEntries(entries) as unknown as Outputs;
+    return copies.length > 0 ? Promise.all(copies).then(() => outputs) : outputs;
   }
 }

@@ -43,15 +43,16 @@ interface IgnoredSessionOptions {
   logId?: string;
   logSeverityLevel?: 0 | 1 | 2 | 3 | 4;
   logVerbosityLevel?: number;
-  preferredOutputLocation?: DataLocation | { readonly [output: string]: DataLocation };
   enableGraphCapture?: boolean;
   epContextDataRead?: unknown;
   extra?: Record<string, unknown>;
 }
 
 export interface SessionOptions extends InspectOptions, IgnoredSessionOptions {
-  /** If given, it must have "wasm" or "cpu", or else "webgl" or "webnn", which run on the CPU too. */
+  /** "wasm" (or "cpu") by default. "webgpu" before it uses the GPU where that pays; alone, always. */
   executionProviders?: readonly (string | ExecutionProviderOption | ProviderNamed<string>)[];
+  /** In a WebGPU session, "gpu-buffer" leaves all outputs, or those named, on the GPU. */
+  preferredOutputLocation?: DataLocation | { readonly [output: string]: DataLocation };
   /** Files of weights that are not beside the model. */
   externalData?: readonly ExternalDataFileType[];
   /** Sizes for the symbolic dimensions of inputs. */
@@ -100,6 +101,8 @@ export type Fetches = readonly string[] | { readonly [output: string]: TensorLik
 /** Typed as tensors, as in onnxruntime. Cast an output that is a sequence, a map or null. */
 export type Outputs = { [output: string]: TypedTensor<TypeName> };
 
+export type Provider = "wasm" | "webgpu";
+
 export interface NodeProfile {
   name: string;
   op: string;
@@ -110,6 +113,11 @@ export interface NodeProfile {
   /** Null for what is left out or is no tensor. */
   inputShapes: (number[] | null)[];
   outputShapes: (number[] | null)[];
+  device: Provider;
+  /** Why it ran on the CPU, in a WebGPU session. Otherwise it is empty. */
+  reason: string;
+  /** The milliseconds that its shaders took, where the GPU has timestamps. */
+  gpuTime?: number;
 }
 
 export interface Profile {
@@ -144,12 +152,15 @@ type AsyncDisposeKey = SymbolConstructor extends { asyncDispose: infer Key exten
 type AsyncDisposing = { [Key in AsyncDisposeKey]: () => Promise<void> };
 
 export interface Session extends Disposing, AsyncDisposing {
+  /** What it got of `executionProviders`. */
+  readonly provider: Provider;
   readonly inputNames: readonly string[];
   readonly outputNames: readonly string[];
   readonly inputMetadata: readonly ValueMetadata[];
   readonly outputMetadata: readonly ValueMetadata[];
   run(feeds: Feeds, options?: RunOptions): Promise<Outputs>;
   run(feeds: Feeds, fetches: Fetches, options?: RunOptions): Promise<Outputs>;
+  /** Only a session on the CPU, and on this thread, has it. */
   runSync(feeds: Feeds, options?: RunOptions): Outputs;
   runSync(feeds: Feeds, fetches: Fetches, options?: RunOptions): Outputs;
   /** Runs, and times each node. */

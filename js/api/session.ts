@@ -14,6 +14,7 @@ import type {
   ModelSource,
   Outputs,
   Profile,
+  Provider,
   RunOptions,
   Session,
   ValueMetadata,
@@ -63,6 +64,7 @@ class Handler extends Face {
 }
 
 export class InferenceSession extends Face implements Session {
+  readonly provider: Provider;
   readonly handler: Handler;
 
   static async create(model: ModelSource, ...rest: unknown[]): Promise<Session> {
@@ -75,6 +77,7 @@ export class InferenceSession extends Face implements Session {
 
   private constructor(core: SessionCore) {
     super(core);
+    this.provider = core.provider;
     this.handler = new Handler(core);
   }
 

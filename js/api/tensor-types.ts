@@ -38,6 +38,20 @@ export type TensorToDataUrlOptions = TensorToImageDataOptions;
 
 export type DataLocation = "none" | "cpu" | "cpu-pinned" | "texture" | "gpu-buffer" | "ml-tensor";
 
+/** GPUBuffer, in a program that has WebGPU's types. */
+export type GpuBuffer = typeof globalThis extends { GPUBuffer: { prototype: infer Buffer } }
+  ? Buffer
+  : { size: number; usage: number };
+
+export interface GpuBufferOptions<T extends TypeName> {
+  dataType?: T;
+  dims: readonly number[];
+  /** What `getData` calls. */
+  download?: () => Promise<Arrays[T]>;
+  /** What `dispose` calls. */
+  dispose?: () => void;
+}
+
 /** All that an input needs, so onnxruntime's own tensors serve. */
 export interface TensorLike {
   readonly type: string;
@@ -51,16 +65,18 @@ export interface TypedTensor<T extends TypeName> extends Disposing {
   readonly data: Arrays[T];
   dims: readonly number[];
   readonly size: number;
-  /** "cpu"; "cpu-pinned" while an output is resident; "none" after `dispose`. */
+  /** "cpu"; "cpu-pinned" while an output is resident; "gpu-buffer"; "none" after `dispose`. */
   readonly location: DataLocation;
-  /** There are no GPU tensors: these three are for code that is typed against onnxruntime. */
+  /** Its GPUBuffer, which may be larger than its elements. Throws if it has none. */
+  readonly gpuBuffer: GpuBuffer;
+  /** These two throw. They are for code that is typed against onnxruntime. */
   readonly texture: never;
-  readonly gpuBuffer: never;
   readonly mlTensor: never;
+  /** Downloads a tensor that is on the GPU, and with `releaseData` frees it there. */
   getData(releaseData?: boolean): Promise<Arrays[T]>;
   /** The same data under another shape. */
   reshape(dims: readonly number[]): TypedTensor<T>;
-  /** Frees a resident output at once. Other tensors need no disposing. */
+  /** Frees a resident output, or one on the GPU, at once. Other tensors need no disposing. */
   dispose(): void;
   toImageData(options?: TensorToImageDataOptions): ImageData;
   toDataURL(options?: TensorToDataUrlOptions): string;
@@ -109,8 +125,11 @@ export interface TensorConstructor {
     buffer: Arrays[T],
     dims?: Dims,
   ): TypedTensor<T>;
-  /** These three throw: there are no GPU tensors. */
+  fromGpuBuffer<T extends TypeName = "float32">(
+    buffer: GpuBuffer,
+    options: GpuBufferOptions<T>,
+  ): TypedTensor<T>;
+  /** These two throw: there is no WebGL or WebNN. */
   fromTexture(texture: unknown, options: unknown): TypedTensor<"float32">;
-  fromGpuBuffer<T extends TypeName>(buffer: unknown, options: unknown): TypedTensor<T>;
   fromMLTensor<T extends TypeName>(tensor: unknown, options: unknown): TypedTensor<T>;
 }

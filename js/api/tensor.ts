@@ -4,9 +4,14 @@ import { type Data, type NumericData, sizeOf, type TypeName } from "../core/elem
 import { warnOnce } from "../core/env.js";
 import { invalidInput, OnnxletError } from "../core/error.js";
 import { disposedError } from "../runners/runner.js";
+import { bufferOf, checkGpuBuffer, download, type GpuElements, notOnHost } from "./gpu-tensor.js";
 import { fromImage, type Picture, toDataUrl, toImageData } from "./image.js";
 import { checkDims, elementType, inferType, inUsualArray, toData } from "./tensor-data.js";
-import type { TensorFromUrlOptions, TensorToImageDataOptions } from "./tensor-types.js";
+import type {
+  GpuBufferOptions,
+  TensorFromUrlOptions,
+  TensorToImageDataOptions,
+} from "./tensor-types.js";
 
 /** Elements that stay in the runtime. */
 export interface Resident {
@@ -21,24 +26,29 @@ const STORE = Symbol();
 /** Where a resident output's elements are. It lies outside the tensor, which may be frozen. */
 interface Store {
   resident?: Resident;
+  gpu?: GpuElements;
   data?: Data;
 }
 const storeOf = (tensor: object) => (tensor as { [STORE]?: () => Store })[STORE]?.();
 
-type Location = "cpu" | "cpu-pinned" | "none";
+type Location = "cpu" | "cpu-pinned" | "gpu-buffer" | "none";
 
-function noGpu(): never {
-  throw new OnnxletError(
-    "UNSUPPORTED",
-    "onnxlet runs on the CPU: a tensor is made from an array, and read through its data",
-  );
+type GpuParameters = GpuBufferOptions<TypeName> & {
+  location: string;
+  type: string;
+  gpuBuffer: GPUBuffer;
+};
+
+function noSuchPlace(): never {
+  const message = "onnxlet has no WebGL or WebNN: a tensor is in an array or in a GPU buffer";
+  throw new OnnxletError("UNSUPPORTED", message);
 }
 
 /** The arguments that onnxruntime's form `new Tensor({ location, type, data, dims })` stands for. */
 function positional(args: unknown[]): unknown[] {
   const { location, type, data, dims } = (args[0] ?? {}) as Record<string, unknown>;
   if (location === "cpu-pinned") return [type, data, dims];
-  return ["texture", "gpu-buffer", "ml-tensor"].includes(location as string) ? noGpu() : args;
+  return ["texture", "ml-tensor"].includes(location as string) ? noSuchPlace() : args;
 }
 
 /**
@@ -54,6 +64,14 @@ export class Tensor {
   declare dataLocation: Location;
 
   constructor(...given: unknown[]) {
+    const first = given[0] as GpuParameters | undefined;
+    if (first?.location === "gpu-buffer") {
+      const { gpuBuffer: buffer, dims, download, dispose } = first;
+      const type = elementType(first.type);
+      checkGpuBuffer(type, dims, buffer);
+      keepAway(this, type.name, dims, { gpu: { buffer, download, dispose } });
+      return;
+    }
     const args = typeof given[0] === "string" ? given : positional(given);
     const isNamed = typeof args[0] === "string";
     const type = isNamed ? elementType(args[0]) : inferType(args[0]);
@@ -73,35 +91,48 @@ export class Tensor {
   }
 
   static fromTexture(): never {
-    noGpu();
+    noSuchPlace();
   }
 
-  static fromGpuBuffer(): never {
-    noGpu();
+  static fromGpuBuffer(gpuBuffer: GPUBuffer, options: GpuBufferOptions<TypeName>): Tensor {
+    const type = options?.dataType ?? "float32";
+    return new Tensor({ ...options, location: "gpu-buffer", type, gpuBuffer });
   }
 
   static fromMLTensor(): never {
-    noGpu();
+    noSuchPlace();
   }
 
   get texture(): never {
-    return noGpu();
+    return noSuchPlace();
   }
 
-  get gpuBuffer(): never {
-    return noGpu();
+  get gpuBuffer(): GPUBuffer {
+    return bufferOf(gpuElementsOf(this), this.location);
   }
 
   get mlTensor(): never {
-    return noGpu();
+    return noSuchPlace();
   }
 
-  async getData(): Promise<Data> {
-    return this.data;
+  async getData(releaseData?: boolean): Promise<Data> {
+    const store = storeOf(this);
+    if (!store?.gpu || store.data) return this.data;
+    const data = inUsualArray(this.type, await download(store.gpu));
+    if (releaseData && store.gpu) return moveOut(this, data);
+    // It may have been disposed, or read, in the meantime.
+    if (!store.gpu) return data;
+    store.data ??= data;
+    locate(this, "cpu");
+    return store.data;
   }
 
   reshape(dims: readonly number[]): Tensor {
-    return new Tensor(this.type, this.data, dims);
+    const gpu = this.location === "gpu-buffer" && gpuElementsOf(this);
+    if (!gpu) return new Tensor(this.type, this.data, dims);
+    // The view holds this tensor, or else its buffer would be taken back when that is collected.
+    const download = async () => gpu.download?.() ?? this.getData();
+    return Tensor.fromGpuBuffer(gpu.buffer, { dataType: this.type, dims, download });
   }
 
   toImageData(options?: TensorToImageDataOptions): ImageData {
@@ -136,7 +167,7 @@ const CPU_DATA: PropertyDescriptor = {
   configurable: true,
   enumerable: true,
   get(this: Tensor) {
-    return this.location === "none" ? undefined : this.data;
+    return this.location === "none" || this.location === "gpu-buffer" ? undefined : this.data;
   },
   set(this: Tensor, data: Data) {
     if (!Reflect.set(this, "data", data)) throw invalidInput("the tensor is frozen or disposed");
@@ -148,10 +179,10 @@ const RESIDENT_DATA: PropertyDescriptor = {
   configurable: true,
   enumerable: true,
   get(this: Tensor) {
-    const { resident, data } = storeOf(this) ?? {};
+    const { resident, gpu, data } = storeOf(this) ?? {};
     if (resident) return moveOut(this, resident.copy());
     if (data) return data;
-    throw disposedError();
+    throw gpu ? notOnHost() : disposedError();
   },
   set(this: Tensor, data: Data) {
     moveOut(this, data);
@@ -180,6 +211,8 @@ function keep(tensor: Tensor, data: Data | undefined): boolean {
   if (!store) return false;
   store.resident?.drop();
   store.resident = undefined;
+  store.gpu?.dispose?.();
+  store.gpu = undefined;
   store.data = data;
   return true;
 }
@@ -192,18 +225,18 @@ function moveOut(tensor: Tensor, value: Data): Data {
   return value;
 }
 
-function residentTensor(dims: number[], resident: Resident): Tensor {
-  const tensor: Tensor = Object.create(Tensor.prototype);
-  const store: Store = { resident };
-  tensor.type = resident.type;
+/** Sets up a tensor whose elements are in the runtime, or on the GPU. */
+function keepAway(tensor: Tensor, type: TypeName, dims: readonly number[], store: Store): Tensor {
+  tensor.type = type;
   tensor.dims = dims;
-  tensor.size = resident.size;
+  tensor.size = sizeOf(dims);
   Object.defineProperty(tensor, STORE, { value: () => store, writable: true });
-  Object.defineProperty(tensor, "data", RESIDENT_DATA);
+  // Logging or spreading a tensor on the GPU may not throw.
+  Object.defineProperty(tensor, "data", { ...RESIDENT_DATA, enumerable: !store.gpu });
   Object.defineProperty(tensor, "cpuData", CPU_DATA);
   // These come last, so that a copy, which reads the data, tells where it then is.
-  tensor.location = "cpu-pinned";
-  tensor.dataLocation = "cpu-pinned";
+  tensor.location = store.gpu ? "gpu-buffer" : "cpu-pinned";
+  tensor.dataLocation = tensor.location;
   return tensor;
 }
 
@@ -211,10 +244,18 @@ function residentTensor(dims: number[], resident: Resident): Tensor {
 export function toOutput(value: Value): unknown {
   if (Array.isArray(value)) return value.map(toOutput);
   if (!value || !("dims" in value)) return value;
-  if ("resident" in value) return residentTensor(value.dims, value.resident);
+  const blank = Object.create(Tensor.prototype);
+  if ("gpu" in value) return keepAway(blank, value.type, value.dims, { gpu: value.gpu });
+  if ("resident" in value) {
+    return keepAway(blank, value.resident.type, value.dims, { resident: value.resident });
+  }
   // A worker does not see the page's polyfill of Float16Array.
   const data = inUsualArray(value.type, value.data);
-  return fill(Object.create(Tensor.prototype), value.type, data, value.dims);
+  return fill(blank, value.type, data, value.dims);
+}
+
+export function gpuElementsOf(tensor: object): GpuElements | undefined {
+  return storeOf(tensor)?.gpu;
 }
 
 export function residentOf(tensor: object): Resident | undefined {

@@ -22,6 +22,7 @@ export enum Tag {
   Map,
   Resident,
   Consumed,
+  OnGpu,
 }
 
 /** What becomes of an output after a run. */

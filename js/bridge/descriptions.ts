@@ -77,7 +77,7 @@ export function readModel(wire: Wire): ModelInfo {
 
 export function readProfile(wire: Wire): NodeProfile[] {
   const shapes = () => wire.list(() => (wire.flag() ? wire.shape() : null));
-  return wire.list(() => ({
+  return wire.list<NodeProfile>(() => ({
     name: wire.text(),
     op: wire.text(),
     kernel: wire.text(),
@@ -85,5 +85,7 @@ export function readProfile(wire: Wire): NodeProfile[] {
     duration: wire.number(),
     inputShapes: shapes(),
     outputShapes: shapes(),
+    device: wire.flag() ? "webgpu" : "wasm",
+    reason: wire.text(),
   }));
 }

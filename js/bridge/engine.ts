@@ -10,12 +10,16 @@ import {
   OnnxletError,
   shown,
 } from "../core/error.js";
+import type { GpuQueue } from "../gpu/queue.js";
 import { type Build, host } from "../hosts/host.js";
+import type { Wire } from "./wire.js";
 
 /** What an instance is made from. Equal settings give the same object. */
 export interface Engine {
   module: WebAssembly.Module;
   threads: number;
+  /** For an engine that has a GPU. */
+  openQueue?(wire: Wire): GpuQueue;
 }
 
 const MAX_THREADS = 64;
@@ -154,8 +158,8 @@ async function compiled(build: Build): Promise<WebAssembly.Module> {
 
 const engines = new WeakMap<WebAssembly.Module, Engine[]>();
 
-/** What `env.wasm` asks for, as far as the host allows. */
-export async function currentEngine(): Promise<Engine> {
+/** The module that the caller has given, if any. */
+function checkSettings(): WebAssembly.Module | undefined {
   warnOfUnknown(checkObject(env.wasm, "env.wasm's settings"), SETTINGS, "env.wasm's settings");
   const { module: given, url } = env.wasm;
   if (url && !["String", "URL"].includes(classOf(url))) {
@@ -166,9 +170,17 @@ export async function currentEngine(): Promise<Engine> {
       `env.wasm.module is ${classOf(given)}; give it WebAssembly.compile's result`,
     );
   }
+  return given;
+}
+
+/** What `env.wasm` asks for, as far as the host allows. */
+export async function currentEngine(isForGpu = false): Promise<Engine> {
+  const given = checkSettings();
   const simd = chooseSimd();
-  let threads = await chooseThreads();
-  const module = given || (await compiled(threads > 1 ? `${simd}-threads` : simd));
+  // That build has SIMD128 and one thread, for the nodes that stay on the CPU.
+  let threads = isForGpu ? 1 : await chooseThreads();
+  const build = isForGpu ? "webgpu" : threads > 1 ? (`${simd}-threads` as const) : simd;
+  const module = given || (await compiled(build));
   if (threads > 1 && !needsSharedMemory(module)) {
     threads = oneThread('the wasm file is not one of those that end in "-threads.wasm"');
   }

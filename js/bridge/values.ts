@@ -1,6 +1,7 @@
 // Values on the wire. wasm/values.h is the other end.
 
 import type { Feed } from "../api/feeds.js";
+import type { GpuElements } from "../api/gpu-tensor.js";
 import type { Resident } from "../api/tensor.js";
 import { elementType } from "../api/tensor-data.js";
 import { checkLength, type TensorFeed, tensorFeed } from "../api/tensor-feed.js";
@@ -13,6 +14,7 @@ import {
   type TypeName,
   typeByCode,
 } from "../core/element-types.js";
+import { invalidInput } from "../core/error.js";
 import { disposedError } from "../runners/runner.js";
 import { Tag } from "./constants.js";
 import { Handle } from "./handle.js";
@@ -22,7 +24,12 @@ import type { Wire } from "./wire.js";
 type PlainTensor = { type: TypeName; data: Data; dims: number[] };
 /** It has no class of the API's, so a worker can send it, and needs none of their code. */
 export type Value =
-  null | PlainTensor | { resident: Resident; dims: number[] } | Value[] | Map<unknown, unknown>;
+  | null
+  | PlainTensor
+  | { resident: Resident; dims: number[] }
+  | { gpu: GpuElements; type: TypeName; dims: number[] }
+  | Value[]
+  | Map<unknown, unknown>;
 
 class ResidentValue extends Handle implements Resident {
   readonly type: TypeName;
@@ -54,6 +61,9 @@ export function settle(feed: Feed, instance?: WasmInstance): Feed {
   if (Array.isArray(feed)) return feed.map((item) => settle(item, instance));
   // Checked again, since the getter of a later feed may have detached this one's buffer.
   if (feed && "data" in feed) checkLength(feed);
+  if (feed && "buffer" in feed && !instance?.queue) {
+    throw invalidInput("a feed is on the GPU, and the session is not; await its getData() first");
+  }
   if (!feed || !("resident" in feed)) return feed;
   const { type, dims, resident } = feed;
   if (instance && (resident as ResidentValue).addressFor(instance, dims)) return feed;
@@ -66,17 +76,25 @@ function putTensor(wire: Wire, { type, dims, data }: TensorFeed, session: number
   else for (const text of data) wire.putText(text);
 }
 
-export function putFeed(wire: Wire, feed: Feed, session: number): void {
+export function putFeed(instance: WasmInstance, feed: Feed, session: number): void {
+  const { wire, queue } = instance;
   if (feed === null) {
     wire.putNumber(Tag.None);
   } else if (Array.isArray(feed)) {
     wire.putNumber(Tag.Sequence).putNumber(feed.length);
-    for (const item of feed) putFeed(wire, item, session);
+    for (const item of feed) putFeed(instance, item, session);
   } else if ("data" in feed) {
     putTensor(wire.putNumber(Tag.Tensor), feed, session);
   } else if ("keys" in feed) {
     putTensor(wire.putNumber(Tag.Map), feed.keys, session);
     putTensor(wire, feed.values, session);
+  } else if ("buffer" in feed) {
+    const address = (feed.value as ResidentValue)?.addressFor(instance, feed.dims);
+    if (address) wire.putNumber(feed.isConsumed ? Tag.Consumed : Tag.Resident).putNumber(address);
+    else {
+      wire.putNumber(Tag.OnGpu).putNumber(elementType(feed.type).code).putShape(feed.dims);
+      wire.putNumber(queue?.buffers.numberOf(feed.buffer) ?? 0);
+    }
   } else {
     const { claim } = feed.resident as ResidentValue;
     if (!claim) throw disposedError();
@@ -110,7 +128,12 @@ export function readValue(instance: WasmInstance): Value {
     case Tag.Resident: {
       const type = typeByCode(wire.number()) as ElementType;
       const dims = wire.shape();
-      return { resident: new ResidentValue(instance, wire.number(), type.name, dims), dims };
+      const resident = new ResidentValue(instance, wire.number(), type.name, dims);
+      const id = wire.number();
+      if (!instance.queue || !id) return { resident, dims };
+      const bytes = dataLength(type, resident.size) * type.array.BYTES_PER_ELEMENT;
+      const gpu = instance.queue.lend(id, bytes, (data) => new type.array(data));
+      return { gpu: { ...gpu, resident, dispose: () => resident.drop() }, type: type.name, dims };
     }
     default:
       return null;

@@ -30,11 +30,18 @@ export declare namespace Env {
     trace?: boolean;
   }
 
-  /** Ignored: there is no GPU back end. */
+  /** Ignored: there is no WebGL back end. */
   // biome-ignore lint/suspicious/noExplicitAny: code for onnxruntime reads and writes these freely.
-  type GpuFlags = Record<string, any>;
-  type WebGLFlags = GpuFlags;
-  type WebGpuFlags = GpuFlags;
+  type WebGLFlags = Record<string, any>;
+
+  /**
+   * Each is read when a session is created. `adapter` is a GPUAdapter to use, and `device` a
+   * GPUDevice. Unless the caller gave a device, both are set once one is open.
+   */
+  interface WebGpuFlags extends WebGLFlags {
+    powerPreference?: "low-power" | "high-performance";
+    forceFallbackAdapter?: boolean;
+  }
 }
 
 export interface Env {

@@ -5,7 +5,9 @@ export type ErrorCode =
   | "INVALID_INPUT"
   | "LIMIT"
   | "OUT_OF_MEMORY"
-  | "RELEASED";
+  | "RELEASED"
+  | "DEVICE_LOST"
+  | "GPU_FAILED";
 
 /** Every failure of the library. Sessions go on working after one. */
 export class OnnxletError extends Error {

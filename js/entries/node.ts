@@ -11,7 +11,7 @@ function locateOnDisk(build: Build): string {
   return String(import.meta.url).replace(/[^/]*$/, `onnxlet-${build}.wasm`);
 }
 
-Object.assign(host, nodeHost, { locate: locateOnDisk });
+Object.assign(host, nodeHost, { locate: locateOnDisk, importGpu: () => import("../gpu/index.js") });
 
 const api = sharedApi("onnxlet");
 export const { InferenceSession, OnnxletError, Tensor, env, inspect } = api;

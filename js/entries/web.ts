@@ -2,7 +2,7 @@
 import { type Build, host } from "../hosts/host.js";
 import { outsideViteCache } from "../hosts/vite.js";
 import { locate as besideScript } from "../hosts/wasm-files.js";
-import { startWorker, webHost } from "../hosts/web.js";
+import { importAsIs, startWorker, webHost } from "../hosts/web.js";
 import * as api from "../index.js";
 
 const locate = (build: Build) => outsideViteCache(besideScript(build));
@@ -14,7 +14,10 @@ const startProxy = () =>
     async () => `import ${JSON.stringify(new URL("onnxlet-proxy.js", await locate("simd")))}`,
   );
 
-Object.assign(host, webHost, { locate, startProxy });
+const gpuScript = () => outsideViteCache(new URL("./onnxlet-webgpu.js", import.meta.url).href);
+const importGpu = async () => importAsIs(await gpuScript());
+
+Object.assign(host, webHost, { locate, startProxy, gpuScript, importGpu });
 
 export * from "../index.js";
 export default api;

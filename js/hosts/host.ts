@@ -5,7 +5,7 @@ import type { Source } from "../load/source.js";
 import type { Seat } from "../workers/thread.js";
 
 /** The wasm files are named onnxlet-BUILD.wasm. */
-export type Build = `${"simd" | "relaxed"}${"" | "-threads"}`;
+export type Build = `${"simd" | "relaxed"}${"" | "-threads"}` | "webgpu";
 
 export interface Thread {
   terminate(): unknown;
@@ -36,6 +36,10 @@ export interface Host {
     /** Resolves once the thread will run without this one's event loop. */
     start(seat: Seat): Promise<Thread>;
   };
+  /** Absent where the entry point has no WebGPU. */
+  importGpu?(): Promise<typeof import("../gpu/index.js")>;
+  /** Where that script is, for the proxy. */
+  gpuScript?(): Promise<string>;
   /** Starts workers/proxy.ts. Absent where the entry point cannot. */
   startProxy?(): Promise<Worker>;
   /** Lets timers and events run. */

@@ -6,6 +6,7 @@ const ADDRESSES: Record<Build, () => URL> = {
   relaxed: () => new URL("./onnxlet-relaxed.wasm", import.meta.url),
   "simd-threads": () => new URL("./onnxlet-simd-threads.wasm", import.meta.url),
   "relaxed-threads": () => new URL("./onnxlet-relaxed-threads.wasm", import.meta.url),
+  webgpu: () => new URL("./onnxlet-webgpu.wasm", import.meta.url),
 };
 
 /** Under Next.js the address is a path with no origin, which `new URL` refuses. */

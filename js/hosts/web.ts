@@ -4,6 +4,12 @@ import type { Host } from "./host.js";
 /** workers/web-thread.ts, bundled. */
 declare const WEB_THREAD_SCRIPT: string;
 
+/** `import()`, with the comments that have bundlers leave it alone. Minifying would drop those. */
+declare function UNBUNDLED_IMPORT(address: string): Promise<never>;
+
+/** A bundler that split a chunk off for an import could no longer build a classic worker. */
+export const importAsIs = (address: string) => UNBUNDLED_IMPORT(address);
+
 /** Resolves when the worker first speaks. */
 function started(worker: Worker, greeting?: unknown): Promise<Worker> {
   return new Promise((resolve, reject) => {

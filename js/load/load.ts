@@ -9,9 +9,11 @@ import type {
 import { refuseSurplus, type SurplusRule } from "../api/surplus-feeds.js";
 import { type Port, readModel } from "../bridge/descriptions.js";
 import { currentEngine, type Engine } from "../bridge/engine.js";
+import { requireGpu } from "../bridge/gpu-engine.js";
 import { instanceFor } from "../bridge/instance.js";
 import { isOn, warnOnce } from "../core/env.js";
 import { listed, OnnxletError } from "../core/error.js";
+import type { Choice } from "../gpu/device.js";
 import { host } from "../hosts/host.js";
 import { startLocalLoad } from "../runners/local-loader.js";
 import { startProxyLoad, wantsProxy } from "../runners/proxy.js";
@@ -19,6 +21,7 @@ import type { Loader, LoadSettings, Runner } from "../runners/runner.js";
 import { ModelFiles } from "./external-data.js";
 import { type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
+import { gpuChoice, outputsOnGpu } from "./providers.js";
 import { skim } from "./skim.js";
 import { Watch } from "./watch.js";
 import { refuseModel } from "./wrong-file.js";
@@ -29,6 +32,8 @@ const PIECE_BYTES = 1 << 22;
 export interface Loaded {
   runner: Runner;
   surplusRule: SurplusRule;
+  /** Whether an output is to stay in a GPU buffer. */
+  staysOnGpu(name: string): boolean;
 }
 
 /** Opens the model and compiles the wasm side by side, and closes the model after `use`. */
@@ -36,8 +41,9 @@ async function withModel<T>(
   model: ModelSource,
   watch: Watch,
   use: (file: OpenFile, engine: Promise<Engine>) => Promise<T>,
+  starting = currentEngine(),
 ): Promise<T> {
-  const engine = watch.until(currentEngine());
+  const engine = watch.until(starting);
   // Its failure is seen where it is awaited, unless the model fails first.
   engine.catch(() => {});
   const file = await open(model, "the model", watch);
@@ -96,32 +102,67 @@ async function readWeights(loader: Loader, files: ModelFiles, watch: Watch): Pro
   await watch.pace();
 }
 
+/** The GPU that the options ask for, unless there is none and they allow the CPU. */
+async function usableGpu(options: SessionOptions): Promise<Choice | undefined> {
+  const choice = await gpuChoice(options);
+  try {
+    if (choice) await requireGpu(choice);
+    return choice;
+  } catch (error) {
+    if (!choice?.mayFallBack) throw error;
+  }
+}
+
+async function loadWith(
+  file: OpenFile,
+  engine: Promise<Engine>,
+  gpu: Choice | undefined,
+  options: SessionOptions,
+  watch: Watch,
+): Promise<Loaded> {
+  // Neither a device nor its buffers can be sent to a worker.
+  const isBound = gpu && (gpu.device || gpu.adapter || gpu.needsBuffers);
+  const start = wantsProxy() && !isBound ? startProxyLoad : startLocalLoad;
+  const settings = { ...settingsOf(options), gpu };
+  let surplusRule = refuseSurplus;
+  const loader = await parse(file, watch, async (bytes) => {
+    if (host.surplusRule) surplusRule = host.surplusRule(bytes);
+    return start(await engine, bytes, settings, watch);
+  });
+  const files = new ModelFiles(file, options.externalData || [], watch);
+  try {
+    await readWeights(loader, files, watch);
+    const runner = await loader.finish();
+    warnOfUnusedSizes(settings, runner.inputs);
+    return {
+      runner,
+      surplusRule,
+      staysOnGpu: runner.lendsBuffers ? outputsOnGpu(options) : () => false,
+    };
+  } catch (error) {
+    if (!(error instanceof OnnxletError) || error.code !== "OUT_OF_MEMORY") throw error;
+    const weights = `${Math.ceil(loader.storedBytes / 2 ** 20)} MB of weights`;
+    const message = `${file.name}, with ${weights}, is too large: ${error.message}`;
+    throw new OnnxletError(error.code, message, { cause: error });
+  } finally {
+    loader.drop();
+    files.close();
+  }
+}
+
 export async function load(model: ModelSource, options: SessionOptions): Promise<Loaded> {
   const watch = new Watch(options);
-  const start = wantsProxy() ? startProxyLoad : startLocalLoad;
-  return withModel(model, watch, async (file, engine) => {
-    const settings = settingsOf(options);
-    let surplusRule = refuseSurplus;
-    const loader = await parse(file, watch, async (bytes) => {
-      if (host.surplusRule) surplusRule = host.surplusRule(bytes);
-      return start(await engine, bytes, settings, watch);
-    });
-    const files = new ModelFiles(file, options.externalData || [], watch);
+  const gpu = options.executionProviders ? await watch.until(usableGpu(options)) : undefined;
+  const use = async (file: OpenFile, engine: Promise<Engine>) => {
     try {
-      await readWeights(loader, files, watch);
-      const runner = await loader.finish();
-      warnOfUnusedSizes(settings, runner.inputs);
-      return { runner, surplusRule };
+      return await loadWith(file, engine, gpu, options, watch);
     } catch (error) {
-      if (!(error instanceof OnnxletError) || error.code !== "OUT_OF_MEMORY") throw error;
-      const weights = `${Math.ceil(loader.storedBytes / 2 ** 20)} MB of weights`;
-      const message = `${file.name}, with ${weights}, is too large: ${error.message}`;
-      throw new OnnxletError(error.code, message, { cause: error });
-    } finally {
-      loader.drop();
-      files.close();
+      // The runtime also refuses a model that the GPU would not speed up.
+      if (!gpu?.mayFallBack || watch.signal?.aborted) throw error;
+      return loadWith(file, watch.until(currentEngine()), undefined, options, watch);
     }
-  });
+  };
+  return withModel(model, watch, use, currentEngine(gpu !== undefined));
 }
 
 export async function inspect(model: ModelSource, options?: InspectOptions): Promise<ModelInfo> {

@@ -1,17 +1,8 @@
 // Checks the arguments of InferenceSession.create.
 
 import type { InspectOptions, ModelSource, SessionOptions } from "../api/session-types.js";
-import { warnOfUnknown, warnOnce } from "../core/env.js";
-import {
-  checkObject,
-  classOf,
-  invalidInput,
-  listed,
-  OnnxletError,
-  oneOf,
-  quoted,
-  shown,
-} from "../core/error.js";
+import { warnOfUnknown } from "../core/env.js";
+import { checkObject, classOf, invalidInput, oneOf, quoted, shown } from "../core/error.js";
 
 const LEVELS = ["disabled", "basic", "extended", "layout", "all"];
 const KNOWN: Record<keyof SessionOptions, 0> = {
@@ -50,22 +41,6 @@ export function checkWatchOptions<T extends InspectOptions>(options: T): T {
   return options;
 }
 
-function checkProviders(given: NonNullable<SessionOptions["executionProviders"]>): void {
-  const names = Array.from(given, (each) => {
-    const name = typeof each === "object" ? each?.name : each;
-    if (typeof name === "string") return name;
-    throw invalidInput(`executionProviders has ${shown(each)} where a name or { name } belongs`);
-  });
-  if (names.length === 0 || names.includes("wasm") || names.includes("cpu")) return;
-  const cause = `executionProviders has only ${listed(names)}, and onnxlet runs on the CPU`;
-  if (names.includes("webgl") || names.includes("webnn")) warnOnce(`${cause} in its place`);
-  else
-    throw new OnnxletError(
-      "UNSUPPORTED",
-      `${cause}; add "wasm" to the list, or leave the option out`,
-    );
-}
-
 function checkSizes(sizes: object): void {
   if (classOf(sizes) !== "Object") {
     throw invalidInput(`freeDimensionOverrides is ${shown(sizes)}; write it as in { batch: 1 }`);
@@ -88,7 +63,6 @@ function checkOptions(options: SessionOptions): SessionOptions {
     if (typeof entry === "string" || (typeof entry?.path === "string" && entry.data)) continue;
     throw invalidInput("each entry of externalData must be an address, or { path, data }");
   }
-  checkProviders(executionProviders || []);
   if (level !== undefined) oneOf(LEVELS, level, "graphOptimizationLevel");
   checkSizes(options.freeDimensionOverrides || {});
   return options;

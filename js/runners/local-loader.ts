@@ -2,6 +2,7 @@
 
 import { readPorts } from "../bridge/descriptions.js";
 import type { Engine } from "../bridge/engine.js";
+import { withGpu } from "../bridge/gpu-engine.js";
 import { Handle } from "../bridge/handle.js";
 import { instanceFor, type WasmInstance } from "../bridge/instance.js";
 import type { Source } from "../load/source.js";
@@ -20,6 +21,10 @@ class LocalLoader implements Loader {
     wire.putNumber(settings.optimize).putNumber(settings.int8Activations);
     wire.putNumber(settings.dimensions.length);
     for (const [name, size] of settings.dimensions) wire.putText(name).putNumber(size);
+    const { gpu } = settings;
+    wire.putNumber(gpu !== undefined);
+    if (gpu) wire.putNumber(gpu.mayFallBack && !gpu.needsBuffers);
+    for (const limit of instance.queue?.gpu.limits ?? []) wire.putNumber(limit);
     wire.putBytes(model).call("startLoad");
     this.storedBytes = wire.number();
     this.#address = wire.number();
@@ -27,7 +32,12 @@ class LocalLoader implements Loader {
     instance.startThreads();
   }
 
-  advance(fileBytes: number): Read | undefined {
+  advance(fileBytes: number): Read | undefined | Promise<Read | undefined> {
+    const { queue } = this.#instance;
+    return queue ? queue.turn(() => this.#advance(fileBytes)) : this.#advance(fileBytes);
+  }
+
+  #advance(fileBytes: number): Read | undefined {
     const wire = this.#instance.wire.begin().putNumber(this.#address).putNumber(fileBytes);
     if (!wire.call("advanceLoad").flag()) return undefined;
     this.#target = wire.number();
@@ -50,6 +60,7 @@ class LocalLoader implements Loader {
 
   drop(): void {
     this.#instance.wire.drop("dropLoader", this.#address);
+    this.#instance.queue?.tidy();
   }
 }
 
@@ -58,5 +69,7 @@ export async function startLocalLoad(
   model: Uint8Array,
   settings: LoadSettings,
 ): Promise<Loader> {
-  return new LocalLoader(await instanceFor(engine), model, settings);
+  const { gpu } = settings;
+  const whole = gpu ? await withGpu(engine, gpu) : engine;
+  return new LocalLoader(await instanceFor(whole), model, settings);
 }

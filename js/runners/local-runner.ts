@@ -1,15 +1,19 @@
 // Runs a loaded model on this thread.
 
+import type { Provider } from "../api/session-types.js";
 import { Fetch } from "../bridge/constants.js";
 import { type Port, readProfile } from "../bridge/descriptions.js";
 import { Handle } from "../bridge/handle.js";
 import type { WasmInstance } from "../bridge/instance.js";
 import { putFeed, readValue, settle } from "../bridge/values.js";
+import { OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
+import { Watch } from "../load/watch.js";
 import { type Job, type Results, type Runner, releasedError } from "./runner.js";
 
 /** How long a run with a signal keeps the thread at a time. */
 const SLICE_MS = 10;
+const NO_LIMIT_MS = 2 ** 40;
 
 function readResults(instance: WasmInstance, { fetches }: Job): Results {
   const values = fetches.map((fetch) => (fetch === Fetch.Skip ? null : readValue(instance)));
@@ -18,27 +22,36 @@ function readResults(instance: WasmInstance, { fetches }: Job): Results {
 
 export function disposeConsumed({ feeds }: Job): void {
   for (const feed of feeds) {
-    if (feed && "resident" in feed && feed.isConsumed) feed.tensor.dispose();
+    if (feed && "tensor" in feed && feed.isConsumed) feed.tensor.dispose();
   }
 }
 
 export class LocalRunner implements Runner {
+  readonly provider: Provider;
+  readonly lendsBuffers: boolean;
   readonly inputs: Port[];
   readonly outputs: Port[];
   readonly #session: Handle;
   readonly #pausedJobs = new Set<Handle>();
 
   constructor(inputs: Port[], outputs: Port[], session: Handle) {
+    this.lendsBuffers = Boolean(session.claim?.instance.queue);
+    this.provider = this.lendsBuffers ? "webgpu" : "wasm";
     this.inputs = inputs;
     this.outputs = outputs;
     this.#session = session;
   }
 
   run(job: Job, signal?: AbortSignal): Results | Promise<Results> {
-    return signal ? this.#runInSlices(job, signal) : this.runSync(job);
+    return signal || this.provider === "webgpu"
+      ? this.#runInSlices(job, signal)
+      : this.runSync(job);
   }
 
   runSync(job: Job): Results {
+    if (this.provider === "webgpu") {
+      throw new OnnxletError("UNSUPPORTED", "runSync cannot wait for the GPU; use run");
+    }
     try {
       return readResults(this.#send(job, "runToEnd"), job);
     } finally {
@@ -56,7 +69,7 @@ export class LocalRunner implements Runner {
     const { instance, address } = this.#session.claim;
     const settled = feeds.map((feed) => settle(feed, instance));
     const wire = instance.wire.begin().putNumber(address);
-    for (const feed of settled) putFeed(wire, feed, address);
+    for (const feed of settled) putFeed(instance, feed, address);
     for (const fetch of fetches) wire.putNumber(fetch);
     wire.putNumber(isProfiled).call(call);
     return instance;
@@ -71,18 +84,34 @@ export class LocalRunner implements Runner {
     }
   }
 
-  async #runInSlices(job: Job, signal: AbortSignal): Promise<Results> {
+  /** A run pauses after a slice of time if it has a signal, and whenever it waits for the GPU. */
+  async #runInSlices(job: Job, signal?: AbortSignal): Promise<Results> {
     const paused = this.#start(job);
     this.#pausedJobs.add(paused);
+    const queue = paused.claim?.instance.queue;
+    const times: number[] | undefined = job.isProfiled ? [] : undefined;
+    const advance = () => {
+      if (!paused.claim) throw releasedError();
+      const { instance, address } = paused.claim;
+      const wire = instance.wire.begin().putNumber(address);
+      wire.putNumber(signal ? SLICE_MS : NO_LIMIT_MS).call("advanceJob");
+      return wire.flag() ? readResults(instance, job) : undefined;
+    };
+    // Holding the job also keeps the callers' buffers among its feeds alive.
+    const errand = { isAlive: () => Boolean(job && paused.claim), times };
+    const watch = new Watch({ signal });
     try {
-      while (paused.claim) {
-        const { instance, address } = paused.claim;
-        instance.wire.begin().putNumber(address).putNumber(SLICE_MS).call("advanceJob");
-        if (instance.wire.flag()) return readResults(instance, job);
-        await host.pause();
-        signal.throwIfAborted();
+      for (;;) {
+        const results = queue ? await watch.until(queue.turn(advance, errand)) : advance();
+        if (results) {
+          times?.forEach((gpuTime, node) => {
+            results.nodes[node].gpuTime = gpuTime;
+          });
+          return results;
+        }
+        if (signal) await host.pause();
+        signal?.throwIfAborted();
       }
-      throw releasedError();
     } finally {
       this.#pausedJobs.delete(paused);
       paused.drop();

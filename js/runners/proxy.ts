@@ -1,6 +1,7 @@
 // env.wasm.proxy: loads and runs models in workers/proxy.ts. Files are still read on this thread.
 
 import type { Feed } from "../api/feeds.js";
+import type { Provider } from "../api/session-types.js";
 import { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import type { Engine } from "../bridge/engine.js";
@@ -72,7 +73,11 @@ class Connection {
     const worker = await host.startProxy();
     worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#waiting.get(data.call)?.(data);
     worker.onerror = ({ message }) => this.#close(loadFailed(`the worker has failed: ${message}`));
-    const args: Parameters<Service["configure"]> = [this.#engine, env.logLevel];
+    const args: Parameters<Service["configure"]> = [
+      this.#engine,
+      env.logLevel,
+      await host.gpuScript?.(),
+    ];
     worker.postMessage({ call: 0, method: "configure", args } satisfies Request);
     return worker;
   }
@@ -96,13 +101,19 @@ const forgotten = new FinalizationRegistry<[Connection, number]>(([connection, i
 );
 
 class ProxyRunner implements Runner {
+  readonly provider: Provider;
   readonly inputs: Port[];
   readonly outputs: Port[];
   readonly #connection: Connection;
   readonly #id: number;
   #isReleased = false;
 
-  constructor(connection: Connection, id: number, ports: Pick<Runner, "inputs" | "outputs">) {
+  constructor(
+    connection: Connection,
+    id: number,
+    ports: Pick<Runner, "provider" | "inputs" | "outputs">,
+  ) {
+    this.provider = ports.provider;
     this.inputs = ports.inputs;
     this.outputs = ports.outputs;
     this.#connection = connection;

@@ -2,11 +2,12 @@
 // gives a Runner, which runs that model.
 
 import type { Feed } from "../api/feeds.js";
-import type { NodeProfile } from "../api/session-types.js";
+import type { NodeProfile, Provider } from "../api/session-types.js";
 import type { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import type { Value } from "../bridge/values.js";
 import { OnnxletError } from "../core/error.js";
+import type { Choice } from "../gpu/device.js";
 import type { Source } from "../load/source.js";
 
 export interface Job {
@@ -24,6 +25,9 @@ export interface Results {
 }
 
 export interface Runner {
+  readonly provider: Provider;
+  /** Whether its outputs can stay in GPU buffers. Those cannot leave a worker. */
+  readonly lendsBuffers?: boolean;
   readonly inputs: Port[];
   readonly outputs: Port[];
   /** Takes what it needs of the feeds before it returns. */
@@ -38,6 +42,8 @@ export interface LoadSettings {
   optimize: boolean;
   int8Activations: boolean;
   dimensions: [name: string, size: number][];
+  /** Undefined for the CPU. */
+  gpu?: Choice;
 }
 
 /** The bytes of a tensor. `file` is empty for the model's own. */

@@ -5,7 +5,7 @@ import { buffersIn } from "../core/bytes.js";
 import { type Env, env } from "../core/env.js";
 import { OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
-import { webHost } from "../hosts/web.js";
+import { importAsIs, webHost } from "../hosts/web.js";
 import { memorySource } from "../load/source.js";
 import { startLocalLoad } from "../runners/local-loader.js";
 import type { Job, Loader, LoadSettings, Runner } from "../runners/runner.js";
@@ -18,7 +18,8 @@ const runners: Record<number, Runner> = {};
 const runs: Record<number, AbortController> = {};
 
 const service = {
-  configure(given: Engine, logLevel: Env["logLevel"]) {
+  configure(given: Engine, logLevel: Env["logLevel"], gpuScript: string | undefined) {
+    if (gpuScript) host.importGpu = () => importAsIs(gpuScript);
     engine = given;
     env.logLevel = logLevel;
   },
@@ -35,13 +36,13 @@ const service = {
 
   async finish(id: number, session: number) {
     runners[session] = await loaders[id].finish();
-    const { inputs, outputs } = runners[session];
-    return { inputs, outputs };
+    const { provider, inputs, outputs } = runners[session];
+    return { provider, inputs, outputs };
   },
 
   /** `run` names a run that may be cancelled. */
   async run(id: number, job: Job, run?: number) {
-    if (run === undefined) return runners[id].runSync(job);
+    if (run === undefined) return runners[id].run(job);
     runs[run] = new AbortController();
     try {
       return await runners[id].run(job, runs[run].signal);

@@ -21,4 +21,10 @@ Shape reduced_shape(const Shape& shape, AxisSet axes, bool keeps_dims) {
   return result;
 }
 
+Shape inverse(const Shape& permutation) {
+  Shape result = permutation;
+  for (size_t i = 0; i < permutation.size(); ++i) result[permutation[i]] = static_cast<int64_t>(i);
+  return result;
+}
+
 }  // namespace onnxlet

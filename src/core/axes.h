@@ -22,4 +22,7 @@ AxisSplit split_at(const Shape& shape, size_t first, size_t last);
 // With 1 along the axes, or without them.
 Shape reduced_shape(const Shape& shape, AxisSet axes, bool keeps_dims = true);
 
+// The order of axes that undoes this one.
+Shape inverse(const Shape& permutation);
+
 }  // namespace onnxlet

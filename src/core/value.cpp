@@ -36,6 +36,8 @@ Value Value::reserved(Tensor header, std::shared_ptr<Reserve> reserve) {
   return value;
 }
 
+void Value::set_remote(std::shared_ptr<Remote> remote) { remote_ = std::move(remote); }
+
 const Tensor& Value::tensor() const {
   if (kind_ != Kind::Tensor) mismatch(Kind::Tensor);
   if (reserve_) leave_reserve();
@@ -88,6 +90,7 @@ const Tensor& Value::map_values() const {
 void Value::reset() {
   kind_ = Kind::None;
   items_.reset();
+  if (remote_) remote_.reset();
   if (reserve_) reserve_.reset();
   // Moving out drops the buffer and skips writing a shape that nothing will read.
   const Tensor dropped = std::move(tensor_);

@@ -15,6 +15,11 @@ struct Reserve {
   size_t used = 0;  // the greatest length that a value has had
 };
 
+// A buffer on an accelerator, by the number that the host knows it by.
+struct Remote {
+  uint32_t id;
+};
+
 // A tensor, a sequence, a map, or nothing. An optional is its value, or nothing.
 // Asking for one kind when it is another throws.
 class Value {
@@ -54,6 +59,12 @@ class Value {
   bool is_resident() const { return is_resident_; }
   void mark_resident() { is_resident_ = true; }
 
+  // The elements on an accelerator, if they are there. Where they are only there, the tensor is a
+  // placeholder.
+  const std::shared_ptr<Remote>& remote() const { return remote_; }
+  void set_remote(std::shared_ptr<Remote> remote);
+  bool is_on_host() const { return !remote_ || tensor_.has_data(); }
+
   const std::vector<Value>& items() const;
   // Copies the list first if another value shares it.
   std::vector<Value>& mutable_items();
@@ -69,6 +80,7 @@ class Value {
   Kind kind_ = Kind::None;
   bool is_resident_ = false;
   std::shared_ptr<std::vector<Value>> items_;
+  std::shared_ptr<Remote> remote_;
   mutable std::shared_ptr<Reserve> reserve_;
   mutable Tensor tensor_;
 };

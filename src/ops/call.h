@@ -60,7 +60,7 @@ class ReshapeCall : public Call {
   void allow_in_place(size_t index);
 
  private:
-  friend class Instance;
+  friend class Reshaper;
   std::span<Declaration> outputs_;
   uint32_t inputs_read_ = 0;  // the top bit stands for all later inputs
   uint32_t in_place_ = 0;

@@ -1,54 +1,15 @@
 #include "ops/instance.h"
 
-#include <algorithm>
 #include <bit>
 
 #include "ops/stand_ins.h"
 #include "ops/table.h"
 
 namespace onnxlet {
-namespace {
-
-// Longer inputs that `reshape` reads are not remembered, and it is called at every run.
-constexpr size_t kMostRememberedElements = 2 * kMaxRank;
-
-bool has_bit(uint32_t bits, size_t index) { return (bits >> std::min<size_t>(index, 31) & 1) != 0; }
-
-// Gives `accept` the words that tell these inputs from others, while it returns true. Returns
-// false if it stopped early, or if there are no such words.
-template <class Accept>
-bool visit_signature(Call::Inputs inputs, uint32_t constants, uint32_t read, Accept accept) {
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!inputs[i] || has_bit(constants, i)) continue;
-    if (!inputs[i]->is_tensor()) return false;
-    const Tensor& tensor = has_bit(read, i) ? inputs[i]->tensor() : inputs[i]->header();
-    if (!accept(static_cast<int64_t>(tensor.rank() << 8 | static_cast<size_t>(tensor.type())))) {
-      return false;
-    }
-    for (const int64_t dim : tensor.shape()) {
-      if (!accept(dim)) return false;
-    }
-    if (!has_bit(read, i)) continue;
-    if (tensor.size() > kMostRememberedElements || is_in(tensor.type(), kString | kComplex)) {
-      return false;
-    }
-    for (size_t e = 0; e < tensor.size(); ++e) {
-      if (!accept(static_cast<int64_t>(load_bits(tensor.type(), tensor.raw(), e)))) return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
 
 Instance::Instance(NodeReader& node)
-    : row_(find_row(node.node())),
-      op_(row_->implementation.create(node)),
-      declared_(node.output_count()) {
+    : row_(find_row(node.node())), reshaper_(node), op_(row_->implementation.create(node)) {
   node.finish();
-  for (size_t i = 0; i < std::min<size_t>(node.input_count(), 31); ++i) {
-    if (node.constant(i)) constant_inputs_ |= 1U << i;
-  }
 }
 
 Instance::Instance(Instance&&) noexcept = default;
@@ -72,62 +33,46 @@ void Instance::execute(Call::Inputs inputs, uint32_t last_uses, std::span<Value*
 std::vector<Tensor> Instance::infer(Call::Inputs inputs) {
   check_inputs(inputs);
   const StandIns stand_ins(row_->traits, inputs, nullptr);
-  reshape(stand_ins.inputs());
   std::vector<Tensor> outputs;
-  for (const Declaration& output : declared_) {
+  for (const Declaration& output : reshape(stand_ins.inputs())) {
     outputs.push_back(output.placeholder);
     stand_ins.restore(outputs.back());
   }
   return outputs;
 }
 
+bool Instance::takes(Call::Inputs inputs) const {
+  if (inputs.empty() || !inputs[0]) return true;
+  if (!inputs[0]->is_tensor() && (row_->traits & kAnyValue) != 0) return true;
+  return is_in(inputs[0]->header().type(), row_->types);
+}
+
 void Instance::check_inputs(Call::Inputs inputs) const {
-  if (inputs.empty() || !inputs[0]) return;
-  if (!inputs[0]->is_tensor() && (row_->traits & kAnyValue) != 0) return;
-  const DType type = inputs[0]->header().type();
-  if (!is_in(type, row_->types)) reject("input 0 may not have type {}", type);
+  if (!takes(inputs)) reject("input 0 may not have type {}", inputs[0]->header().type());
 }
 
-bool Instance::is_as_last_time(Call::Inputs inputs) const {
-  const int64_t* next = signature_.data();
-  const int64_t* end = next + signature_.size();
-  return is_reshaped_ && visit_signature(inputs, constant_inputs_, inputs_read_, [&](int64_t word) {
-           return next != end && *next++ == word;
-         });
-}
-
-void Instance::reshape(Call::Inputs inputs) {
-  is_reshaped_ = false;
-  for (Declaration& output : declared_) output = {};
-  ReshapeCall call(inputs, declared_);
-  op_->reshape(call);
-  inputs_read_ = call.inputs_read_;
-  in_place_ = call.in_place_;
-  signature_.clear();
-  is_reshaped_ = visit_signature(inputs, constant_inputs_, inputs_read_, [&](int64_t word) {
-    signature_.push_back(word);
-    return true;
-  });
+std::span<const Declaration> Instance::reshape(Call::Inputs inputs) {
+  return reshaper_(inputs, [&](ReshapeCall& call) { op_->reshape(call); });
 }
 
 void Instance::run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* const> outputs,
                    Workspace& workspace) {
-  if (!is_as_last_time(inputs)) reshape(inputs);
+  const std::span<const Declaration> declared = reshape(inputs);
   RunCall call(inputs, last_uses, outputs, workspace);
   bool has_work = false;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const Tensor& wanted = declared_[i].placeholder;
-    if (declared_[i].storage == Declaration::Storage::Undeclared) {
+    const Tensor& wanted = declared[i].placeholder;
+    if (declared[i].storage == Declaration::Storage::Undeclared) {
       has_work = true;
       continue;
     }
     const Tensor* donor = nullptr;
-    if (declared_[i].storage == Declaration::Storage::View) {
+    if (declared[i].storage == Declaration::Storage::View) {
       donor = &call.input(0);
     } else if (wanted.size() > 0) {
       has_work = true;
     }
-    for (uint32_t bits = i == 0 ? in_place_ & last_uses : 0; bits != 0 && !donor;
+    for (uint32_t bits = i == 0 ? reshaper_.in_place() & last_uses : 0; bits != 0 && !donor;
          bits &= bits - 1) {
       const size_t index = std::countr_zero(bits);
       const Tensor& input = call.input(index);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ops/op.h"
+#include "ops/reshaper.h"
 
 namespace onnxlet {
 
@@ -27,22 +28,18 @@ class Instance {
   // tell has an undefined type.
   std::vector<Tensor> infer(Call::Inputs inputs);
 
+  // Whether the first input has a type that the operator's row allows.
+  bool takes(Call::Inputs inputs) const;
+
  private:
   void check_inputs(Call::Inputs inputs) const;
-  bool is_as_last_time(Call::Inputs inputs) const;
-  void reshape(Call::Inputs inputs);
+  std::span<const Declaration> reshape(Call::Inputs inputs);
   void run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* const> outputs,
            Workspace& workspace);
 
   const OpRow* row_;
+  Reshaper reshaper_;
   std::unique_ptr<Op> op_;
-  std::vector<Declaration> declared_;
-  // The inputs of the last reshape: types, shapes, and the elements that it read.
-  std::vector<int64_t> signature_;
-  uint32_t constant_inputs_ = 0;
-  uint32_t inputs_read_ = 0;
-  uint32_t in_place_ = 0;
-  bool is_reshaped_ = false;
 };
 
 }  // namespace onnxlet

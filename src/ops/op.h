@@ -24,6 +24,9 @@ class Flow {
   // was asked for. Leave in it the arguments of the next subgraph and return its index, or leave
   // the node's outputs and return kDone.
   virtual int next(std::vector<Value>& values, Workspace& workspace) = 0;
+
+  // Whether the next call only hands this one of `values` on, so that it may stay on a GPU.
+  virtual bool hands_on(size_t /*index*/) const { return false; }
 };
 
 // An operator has three steps. Its constructor takes a NodeReader, reads attributes and packs

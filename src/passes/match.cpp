@@ -136,12 +136,6 @@ Shape swapped(Shape shape, size_t axis) {
   return shape;
 }
 
-Shape inverse(const Shape& permutation) {
-  Shape result = permutation;
-  for (size_t i = 0; i < permutation.size(); ++i) result[permutation[i]] = static_cast<int64_t>(i);
-  return result;
-}
-
 WithConstant with_constant(Node* node) {
   if (!is_one_of(node, "Mul Add Div Sub")) return {};
   Edge* x = node->input(0);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "core/axes.h"
 #include "graph/dims.h"
 #include "graph/graph.h"
 #include "ops/table.h"
@@ -67,7 +68,6 @@ std::optional<Shape> permutation_of(const Edge* edge);
 Shape all_axes(size_t rank);
 // With `axis` and the next one exchanged.
 Shape swapped(Shape shape, size_t axis);
-Shape inverse(const Shape& permutation);
 
 // x * constant, x / constant, x + constant or x - constant, in float32.
 struct WithConstant {

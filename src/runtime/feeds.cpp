@@ -75,7 +75,7 @@ void accept_feed(const Port& input, Value& feed) {
   if (has_checked_shape(input)) {
     check_shape(input.name, feed.header().shape(), *input.declared.shape);
   } else if (input.declared.shape && feed.header().shape() == Shape{1}) {
-    feed = feed.tensor().reshaped({});
+    feed.tensor() = feed.tensor().reshaped({});
   }
 }
 

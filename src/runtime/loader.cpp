@@ -134,6 +134,7 @@ struct Loader::State {
       widen_without_optimizing(graph, folding);
     }
     graph.for_each_graph([](Graph& level) { level.tidy(); });
+    if (options.accelerator) options.accelerator->survey(graph);
     plan = make_plan(graph, pending);
     order_by_weight(pending);
   }
@@ -163,7 +164,7 @@ struct Loader::State {
       for (const Edge* edge : pending.back().node->inputs()) {
         if (edge && edge->constant && !load(*edge->constant)) return false;
       }
-      pending.back().create();
+      pending.back().create(options.accelerator.get(), workspace);
     }
     return true;
   }
@@ -214,7 +215,7 @@ std::unique_ptr<Session> Loader::take_session() {
   Graph& graph = *state_->model.graph;
   return std::make_unique<Session>(std::move(graph.inputs), std::move(graph.outputs),
                                    std::move(state_->plan), std::move(state_->source),
-                                   state_->threads);
+                                   std::move(state_->options.accelerator), state_->threads);
 }
 
 }  // namespace onnxlet

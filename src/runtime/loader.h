@@ -19,6 +19,7 @@ struct LoadOptions {
   bool int8_activations = false;
   // Sizes for the symbolic dimensions of inputs.
   std::vector<Dimension> dimension_overrides{};
+  std::unique_ptr<Accelerator> accelerator{};
 };
 
 // Bytes that the caller is to read from a file into `target`.

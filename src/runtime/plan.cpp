@@ -78,19 +78,22 @@ class Planner {
 
 }  // namespace
 
-void PendingStep::create() const {
-  NodeReader reader(*node, true);
+void PendingStep::create(Accelerator* accelerator, Workspace& workspace) const {
+  if (accelerator) step->placement = accelerator->place(*node, workspace);
+  const bool is_held = accelerator && step->placement->holds_constants();
+  NodeReader reader(*node, !is_held);
   try {
     step->instance.emplace(reader);
   } catch (const Error& error) {
-    fail(error.code, "{}: {}", node->label(), error.message);
+    fail(error.code, "{}: {}", step->label, error.message);
   }
   for (size_t i = 0; i < step->inputs.size(); ++i) {
     Edge* edge = node->input(i);
     if (!edge || !edge->constant) continue;
     const Tensor& tensor = edge->constant->tensor;
-    step->inputs[i].constant =
-        std::make_unique<Value>(reader.is_released(i) ? tensor.placeholder() : tensor);
+    step->inputs[i].constant = std::make_unique<Value>(
+        is_held ? step->placement->hold(i, *edge->constant)
+                : Value(reader.is_released(i) ? tensor.placeholder() : tensor));
     if (--edge->scratch == 0) edge->constant.reset();
   }
 }

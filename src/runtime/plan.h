@@ -8,6 +8,7 @@
 
 #include "graph/graph.h"
 #include "ops/instance.h"
+#include "runtime/accelerator.h"
 #include "runtime/model_terms.h"
 
 namespace onnxlet {
@@ -25,7 +26,8 @@ struct Step {
   };
 
   std::optional<Instance> instance;
-  std::vector<Input> inputs;  // as Node::inputs, with the captures
+  std::unique_ptr<Placement> placement;  // in a session that has an accelerator
+  std::vector<Input> inputs;             // as Node::inputs, with the captures
   size_t own_inputs = 0;
   uint32_t last_uses = 0;  // as Instance::execute takes them
   std::vector<Slot> outputs;
@@ -54,7 +56,7 @@ struct Plan {
 struct PendingStep {
   // Creates the operator. The node's constants are loaded, and the graph lets go of those that no
   // other step needs.
-  void create() const;
+  void create(Accelerator* accelerator, Workspace& workspace) const;
 
   Node* node;
   Step* step;

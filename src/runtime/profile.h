@@ -19,6 +19,8 @@ struct NodeRecord {
   // Empty for what is left out or is not a tensor.
   std::vector<std::optional<Shape>> input_shapes;
   std::vector<std::optional<Shape>> output_shapes;
+  bool is_on_gpu = false;
+  std::string reason{};  // why it ran on the CPU, in a session that has a GPU
 };
 
 using Profile = std::vector<NodeRecord>;

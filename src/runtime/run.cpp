@@ -36,8 +36,9 @@ std::vector<std::optional<Shape>> input_shapes(const Step& step, std::span<Value
 
 }  // namespace
 
-Run::Run(Session& session, std::vector<Value> feeds, Profile* profile)
-    : session_(session), profile_(profile), values_(std::move(feeds)) {
+Run::Run(Session& session, std::vector<Value> feeds, Profile* profile,
+         std::span<const Fetch> fetches)
+    : session_(session), profile_(profile), fetches_(fetches), values_(std::move(feeds)) {
   const std::vector<Port>& inputs = session.inputs();
   require(values_.size() == inputs.size(), "the model has {} inputs, but there are {} feeds",
           inputs.size(), values_.size());
@@ -46,6 +47,7 @@ Run::Run(Session& session, std::vector<Value> feeds, Profile* profile)
     outlines_.reserve(values_.size());
     for (const Value& feed : values_) outlines_.push_back(outline_of(feed));
   }
+  if (session.accelerator()) device_ = session.accelerator()->begin_run(session.workspace());
   enter(session.plan());
 }
 
@@ -59,15 +61,16 @@ Run::~Run() {
 bool Run::advance(double milliseconds) {
   const bool has_deadline = std::isfinite(milliseconds);
   const double deadline = has_deadline ? now_ms() + milliseconds : 0;
+  if (device_) device_->resume();
   try {
     while (!frames_.empty()) {
-      step();
+      if (!step() || (device_ && device_->is_full())) return false;
       if (has_deadline && now_ms() >= deadline) break;
     }
   } catch (...) {
     fail_in_step();
   }
-  return frames_.empty();
+  return frames_.empty() && (!device_ || device_->deliver(values_, fetches_));
 }
 
 void Run::finish() { advance(INFINITY); }
@@ -106,18 +109,16 @@ void Run::leave() {
   if (frames_.empty()) session_.workspace().pool().trim();
 }
 
-void Run::step() {
+bool Run::step() {
   Frame& frame = frames_.back();
   if (frame.next == frame.plan->steps.size()) {
     leave();
-  } else if (frame.step().subplans.empty()) {
-    execute(frame.step());
-  } else {
-    resume(frame.step());
+    return true;
   }
+  return frame.step().subplans.empty() ? execute(frame.step()) : resume(frame.step());
 }
 
-void Run::execute(Step& step) {
+bool Run::execute(Step& step) {
   Frame& frame = frames_.back();
   const size_t input_count = step.inputs.size();
   const size_t count = input_count + step.outputs.size();
@@ -128,24 +129,31 @@ void Run::execute(Step& step) {
   const std::span<Value*> inputs(operands_.data(), input_count);
   const std::span<Value*> outputs(operands_.data() + input_count, operand);
 
+  NodeRecord* record = nullptr;
   if (profile_) {
     profile_->push_back({step.name, step.op, "", 0, 0, input_shapes(step, inputs), {}});
-    profile_->back().start = now_ms();
+    record = &profile_->back();
+    record->start = now_ms();
   }
-  step.instance->execute(inputs, step.last_uses, outputs, session_.workspace());
-  if (profile_) {
-    NodeRecord& record = profile_->back();
-    record.duration = now_ms() - record.start;
-    record.kernel = step.instance->op().kernel();
+  if (!device_) {
+    step.instance->execute(inputs, step.last_uses, outputs, session_.workspace());
+  } else if (!device_->execute(step, inputs, outputs, record, record ? profile_->size() - 1 : 0)) {
+    if (record) profile_->pop_back();
+    return false;
+  }
+  if (record) {
+    record->duration = now_ms() - record->start;
+    if (!record->is_on_gpu) record->kernel = step.instance->op().kernel();
     for (const Value* output : outputs) {
-      record.output_shapes.push_back(shape_in_model(output, step.output_order));
+      record->output_shapes.push_back(shape_in_model(output, step.output_order));
     }
   }
   complete(step);
+  return true;
 }
 
 // Starts a step that has subgraphs, or goes on with it after one of them has ended.
-void Run::resume(Step& step) {
+bool Run::resume(Step& step) {
   Frame& frame = frames_.back();
   if (!frame.flow) {
     frame.flow = step.instance->op().begin();
@@ -155,10 +163,15 @@ void Run::resume(Step& step) {
       if (!value.is_none() && i < 32 && (step.last_uses >> i & 1) != 0) input->reset();
     }
   }
+  bool is_ready = true;
+  for (size_t i = 0; device_ && i < values_.size(); ++i) {
+    if (!frame.flow->hands_on(i) && !device_->read_back(values_[i])) is_ready = false;
+  }
+  if (!is_ready) return false;
   const int subgraph = frame.flow->next(values_, session_.workspace());
   if (subgraph != Flow::kDone) {
     enter(*step.subplans[subgraph]);
-    return;
+    return true;
   }
   require(values_.size() >= step.outputs.size(), "it gives {} values for {} outputs",
           values_.size(), step.outputs.size());
@@ -168,6 +181,7 @@ void Run::resume(Step& step) {
   values_.clear();
   frame.flow.reset();
   complete(step);
+  return true;
 }
 
 void Run::complete(const Step& step) {

@@ -19,10 +19,13 @@ class Run {
  public:
   // One feed for each input of the session; throws if one is not as the model declares it.
   // A feed that nothing else shares may be overwritten.
-  Run(Session& session, std::vector<Value> feeds, Profile* profile = nullptr);
+  // With an accelerator, `fetches` says where each output is to end up; it must outlive the run.
+  Run(Session& session, std::vector<Value> feeds, Profile* profile = nullptr,
+      std::span<const Fetch> fetches = {});
   ~Run();
 
   // Runs nodes until the end, or for about this long. Returns whether it has reached the end.
+  // With an accelerator, its commands are to be carried out before the next call.
   // After it throws, the run can only be dropped.
   bool advance(double milliseconds);
   void finish();
@@ -34,14 +37,17 @@ class Run {
  private:
   void enter(Plan& plan);
   void leave();
-  void step();
-  void execute(Step& step);
-  void resume(Step& step);
+  // These return false if the run must wait for the accelerator.
+  bool step();
+  bool execute(Step& step);
+  bool resume(Step& step);
   void complete(const Step& step);
   [[noreturn]] void fail_in_step();
 
   Session& session_;
   Profile* profile_;
+  std::span<const Fetch> fetches_;
+  std::unique_ptr<DeviceRun> device_;
   std::vector<Frame> frames_;
   std::vector<Value> values_;  // arguments and results, on their way into or out of a frame
   std::vector<Value*> operands_;

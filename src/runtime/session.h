@@ -7,6 +7,7 @@
 #include "core/value.h"
 #include "core/workspace.h"
 #include "graph/graph.h"
+#include "runtime/accelerator.h"
 
 namespace onnxlet {
 
@@ -15,7 +16,8 @@ struct Plan;
 class Session {
  public:
   Session(std::vector<Port> inputs, std::vector<Port> outputs, std::unique_ptr<Plan> plan,
-          std::vector<std::byte> model, ThreadPool& threads);
+          std::vector<std::byte> model, std::unique_ptr<Accelerator> accelerator,
+          ThreadPool& threads);
   ~Session();
 
   // Names and declared types; their edges are gone. Initializers are not among the inputs.
@@ -25,6 +27,8 @@ class Session {
   // Feeds are best allocated here, so that a steady run allocates nothing.
   Workspace& workspace() { return workspace_; }
   Plan& plan() { return *plan_; }
+  // Null in a session for the CPU alone.
+  Accelerator* accelerator() { return accelerator_.get(); }
   // The model without its large tensors, for runtime/rehearsal.h. Empty if it was not kept.
   std::span<const std::byte> model() const { return model_; }
 
@@ -32,6 +36,7 @@ class Session {
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   Workspace workspace_;
+  std::unique_ptr<Accelerator> accelerator_;
   std::unique_ptr<Plan> plan_;
   std::vector<std::byte> model_;
 };

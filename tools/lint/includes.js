@@ -3,6 +3,7 @@
 /** The folders that each folder of src/ may include directly or through another. */
 const BELOW = {
   core: [],
+  gpu: ["core", "graph", "kernels", "ops", "runtime"],
   graph: ["core"],
   kernels: ["core"],
   onnx: ["core", "graph"],
@@ -13,6 +14,7 @@ const BELOW = {
 
 /** The folders within those. A new one is a decision about the structure: name it here. */
 const GROUPS = {
+  gpu: "ops shaders",
   kernels: "attention conv elementwise gemm image int8 ml movement nbit reduction signal simd",
   ops: `attention control elementwise image linear ml movement normalization quantized recurrent
     reduction signal text training variants`,

@@ -1,6 +1,6 @@
 // Bundles js/ into the scripts of dist/.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { root } from "../setup/shell.js";
 
@@ -52,11 +52,37 @@ function writeEmbedded() {
 }
 
 /**
+ * Writes the shaders as a module, without their comments and indentation.
+ * @returns {string} Its path.
+ */
+function writeShaders() {
+  const folder = join(root, "src/gpu/shaders");
+  const shaders = readdirSync(folder).map((file) => {
+    const text = readFileSync(join(folder, file), "utf8");
+    return [basename(file, ".wgsl"), text.replace(/ *\/\/.*/g, "").replace(/\n\s+/g, "\n")];
+  });
+  const path = join(root, "build", "shaders.json");
+  writeFileSync(path, JSON.stringify(Object.fromEntries(shaders)));
+  return path;
+}
+
+/**
+ * Puts in the import that js/hosts/web.ts declares.
+ * @param {string} file
+ */
+function keepImportUnbundled(file) {
+  const hints = "/* @vite-ignore */ /* webpackIgnore: true */ /* turbopackIgnore: true */";
+  const text = readFileSync(dist(file), "utf8");
+  writeFileSync(dist(file), text.replaceAll("UNBUNDLED_IMPORT(", `import(${hints} `));
+}
+
+/**
  * @param {object} how
  * @param {string} how.glue The script that Emscripten wrote.
  * @param {boolean} how.quick
  */
 export async function bundleScripts({ glue, quick }) {
+  const shaders = writeShaders();
   const constants = {
     VERSION: JSON.stringify(version),
     WEB_THREAD_SCRIPT: await scriptLiteral("workers/web-thread.ts"),
@@ -77,7 +103,7 @@ export async function bundleScripts({ glue, quick }) {
       minify: !quick,
       inject: [source("hosts/globals.ts")],
       ...options,
-      alias: { "onnxlet:glue": glue, ...options.alias },
+      alias: { "onnxlet:glue": glue, "onnxlet:shaders": shaders, ...options.alias },
       define: { ...constants, ...options.define },
     });
   const holdsWasm = { alias: { "onnxlet:embedded": writeEmbedded() } };
@@ -93,6 +119,7 @@ export async function bundleScripts({ glue, quick }) {
     }),
     bundle("onnxlet-thread.js", "workers/web-thread.ts"),
     bundle("onnxlet-proxy.js", "workers/proxy.ts"),
+    bundle("onnxlet-webgpu.js", "gpu/index.ts", { inject: [] }),
     bundle("node.js", "entries/node.ts", NODE),
     bundle("node.cjs", "entries/node.ts", {
       ...COMMONJS,
@@ -105,4 +132,5 @@ export async function bundleScripts({ glue, quick }) {
     bundle("node-inline.js", "entries/node-inline.ts", { ...NODE, ...importsWasm }),
     bundle("node-inline.cjs", "entries/node-inline.ts", { ...COMMONJS, ...importsWasm }),
   ]);
+  for (const file of ["index.js", "onnxlet.min.js", "onnxlet-proxy.js"]) keepImportUnbundled(file);
 }

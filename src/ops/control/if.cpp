@@ -26,6 +26,8 @@ class If final : public Op {
       return holds ? op_.then_ : op_.else_;
     }
 
+    bool hands_on(size_t /*index*/) const override { return has_chosen_; }
+
    private:
     const If& op_;
     bool has_chosen_ = false;

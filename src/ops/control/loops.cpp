@@ -83,6 +83,11 @@ class Loop final : public Op {
       return kDone;
     }
 
+    bool hands_on(size_t index) const override {
+      const size_t first_carried = done_ == 0 ? 2 : 1;
+      return index >= first_carried && index < first_carried + op_.carried_;
+    }
+
    private:
     static int64_t control(const Value& value, DType type, const char* role) {
       const Tensor& tensor = value.tensor();

@@ -13,13 +13,13 @@ void StridedOp::declare(ReshapeCall& call, const Shape& shape, const Shape& box,
     call.declare_view(shape);
     return;
   }
-  const size_t element_size = size_of(call.type(0));
-  copy_ = StridedCopy(element_size, box, strides, dense);
-  first_byte_ = static_cast<size_t>(first) * element_size;
+  view_ = {box, strides, first};
+  copy_ = StridedCopy(size_of(call.type(0)), box, strides, dense);
 }
 
 void StridedOp::run(RunCall& call) {
-  copy_(call.input(0).raw() + first_byte_, call.output().raw(), call.workspace());
+  const size_t first_byte = static_cast<size_t>(view_.first) * size_of(call.type(0));
+  copy_(call.input(0).raw() + first_byte, call.output().raw(), call.workspace());
 }
 
 }  // namespace onnxlet

@@ -6,9 +6,19 @@
 
 namespace onnxlet {
 
+// The elements of `box` in row-major order, which lie at these strides from element `first`.
+struct StridedView {
+  Shape box;
+  Shape strides;
+  int64_t first = 0;
+};
+
 class StridedOp : public Op {
  public:
   void run(RunCall& call) final;
+
+  // What the output has of input 0, as the last `reshape` left it.
+  const StridedView& view() const { return view_; }
 
  protected:
   // The output has this shape, and the elements of `box` in row-major order. They lie at these
@@ -17,8 +27,8 @@ class StridedOp : public Op {
                int64_t first = 0);
 
  private:
+  StridedView view_;
   StridedCopy copy_;
-  size_t first_byte_ = 0;
 };
 
 }  // namespace onnxlet

@@ -1,0 +1,23 @@
+// WebGPU's flags, which Node has no globals for, and the numbers of src/gpu/device.h.
+
+export enum Usage {
+  MapRead = 0x1,
+  CopySource = 0x4,
+  CopyTarget = 0x8,
+  Uniform = 0x40,
+  Storage = 0x80,
+  QueryResolve = 0x200,
+}
+export const MAP_READ = 0x1;
+export const COMPUTE_STAGE = 0x4;
+
+export enum Command {
+  Create,
+  Upload,
+  Define,
+  Dispatch,
+  Copy,
+  Download,
+  Destroy,
+}
+export const UNIFORM_BYTES = 1024;

@@ -1,0 +1,34 @@
+#include "gpu/accelerator.h"
+
+#include "gpu/executor.h"
+#include "gpu/placed_step.h"
+
+namespace onnxlet::gpu {
+namespace {
+
+class Gpu final : public Accelerator {
+ public:
+  Gpu(Device& device, Policy policy) : pool_(device), policy_(policy) {}
+
+  void survey(Graph& graph) override { survey_graph(graph, policy_, pool_.device().limits()); }
+
+  std::unique_ptr<Placement> place(const Node& node, Workspace& workspace) override {
+    return std::make_unique<PlacedStep>(node, pool_.device(), workspace);
+  }
+
+  std::unique_ptr<DeviceRun> begin_run(Workspace& workspace) override {
+    return std::make_unique<Executor>(pool_, workspace);
+  }
+
+ private:
+  Pool pool_;
+  Policy policy_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accelerator> make_accelerator(Device& device, Policy policy) {
+  return std::make_unique<Gpu>(device, policy);
+}
+
+}  // namespace onnxlet::gpu

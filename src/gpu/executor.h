@@ -1,0 +1,47 @@
+// One run's use of the GPU: it sends each step to one device, and moves tensors between the two.
+#pragma once
+
+#include "gpu/placed_step.h"
+
+namespace onnxlet::gpu {
+
+class Executor final : public DeviceRun {
+ public:
+  Executor(Pool& pool, Workspace& workspace) : pool_(pool), workspace_(workspace) {}
+  ~Executor() override;
+
+  void resume() override;
+  bool execute(Step& step, std::span<Value* const> inputs, std::span<Value* const> outputs,
+               NodeRecord* record, size_t place) override;
+  bool read_back(Value& value) override;
+  bool deliver(std::span<Value> outputs, std::span<const Fetch> fetches) override;
+  bool is_full() const override;
+
+ private:
+  // A value gets its elements only once they have arrived, since other runs may share it.
+  struct Download {
+    Value* value;
+    Tensor elements;
+  };
+  struct Check {
+    const Step* step;
+    FaultReport report;
+    Tensor words{};  // once they are asked for
+  };
+
+  bool encode(Step& step, Call::Inputs inputs, std::span<Value* const> outputs, NodeRecord* record,
+              size_t place);
+  bool run_on_cpu(Step& step, Call::Inputs inputs, std::span<Value* const> outputs);
+  void ask_for_reports();
+  void leave_on_device(Value& value);
+
+  Pool& pool_;
+  Workspace& workspace_;
+  std::vector<Download> downloads_;
+  std::vector<Check> checks_;
+  std::string obstacle_;  // why the step under way is the CPU's; kept while it waits
+  bool has_sent_outputs_ = false;
+  bool has_ended_ = false;
+};
+
+}  // namespace onnxlet::gpu

@@ -1,0 +1,5 @@
+// Each file that ends with rows of the GPU's table, by the name of the function that returns them.
+FAMILY(chain)
+FAMILY(conv)
+FAMILY(matmul)
+FAMILY(views)

@@ -1,0 +1,28 @@
+// Matrix products, for the operators that are one and for those that are made of one.
+#pragma once
+
+#include "gpu/ops/epilogue.h"
+
+namespace onnxlet::gpu {
+
+// A batch of products [rows, depth] x [depth, columns], whose results lie one after the other.
+struct ProductSizes {
+  size_t rows;
+  size_t depth;
+  size_t columns;
+  size_t count = 1;
+};
+
+struct Factor {
+  DeviceTensor tensor;
+  bool is_transposed = false;  // each of its matrices is
+  Shape steps{};               // in matrices, along each axis of the batch
+};
+
+void multiply(EncodeCall& call, const ProductSizes& sizes, const Factor& a, const Factor& b,
+              const Epilogue& epilogue, const Shape& batch = {});
+
+// Picks the tile, and dispatches a shader that includes shaders/tiles.wgsl.
+void dispatch_tiles(Dispatch& dispatch, const ProductSizes& sizes);
+
+}  // namespace onnxlet::gpu

@@ -1,6 +1,7 @@
 // What the commands that run cases by hand have in common.
 import { parseArgs } from "node:util";
 import { describeFailure, OPTIMIZATION_LEVELS, runCase } from "./cases.js";
+import { nodesOf } from "./placement.js";
 
 const options = {
   op: { type: "string" },
@@ -15,12 +16,14 @@ export function parseCommand(moreOptions = {}) {
 
 /** Runs the cases that `pattern` and the flags select, and prints each failure and a summary. */
 export async function runAndReport(cases, pattern, { op, level, supported, verbose }) {
-  const { library } = await import("./library.js");
+  const { isOnGpu, library } = await import("./library.js");
   const wanted = op?.split(",");
   const selected = cases
     .filter(({ name }) => new RegExp(pattern ?? "").test(name))
     .filter(({ operators }) => wanted?.some((type) => operators.includes(type)) ?? true);
   const counts = { passed: 0, failed: 0, unsupported: 0 };
+  const fallbacks = new Map();
+  let dispatching = 0;
   for (const testCase of selected) {
     if (verbose) console.log(testCase.name, testCase.note);
     let outcome = "passed";
@@ -34,7 +37,15 @@ export async function runAndReport(cases, pattern, { op, level, supported, verbo
       break;
     }
     counts[outcome]++;
+    if (!isOnGpu) continue;
+    const nodes = await nodesOf(library, testCase, { graphOptimizationLevel: level });
+    if (nodes.some(({ device, kernel }) => device === "webgpu" && kernel)) dispatching++;
+    for (const { op, reason } of nodes.filter(({ device }) => device === "wasm")) {
+      fallbacks.set(`${op}: ${reason}`, (fallbacks.get(`${op}: ${reason}`) ?? 0) + 1);
+    }
   }
+  for (const [cause, count] of fallbacks) console.log(`${count} on the CPU, ${cause}`);
+  if (isOnGpu) console.log(`${dispatching} cases dispatch a shader`);
   const { passed, failed, unsupported } = counts;
   console.log(
     `${passed} of ${selected.length} passed, ${failed} failed, ${unsupported} unsupported`,

@@ -1,8 +1,9 @@
 // Has the tests of the CPU run on WebGPU. ONNXLET_LIMITS=default gives them a device with the
 // default limits and no optional feature.
-import { installDawn } from "../../tools/webgpu/dawn.js";
+import { installDawn, pollGently } from "../../tools/webgpu/dawn.js";
 
 export async function useWebGpu({ InferenceSession, env }) {
+  pollGently();
   const gpu = await installDawn();
   if (process.env.ONNXLET_LIMITS === "default") {
     env.webgpu.device = await (await gpu.requestAdapter()).requestDevice();

@@ -10,3 +10,15 @@ export async function installDawn(flags = []) {
   Object.defineProperty(navigator, "gpu", { value: gpu, configurable: true });
   return gpu;
 }
+
+/** Dawn polls its device through setImmediate, which takes a whole core from a software driver. */
+export function pollGently() {
+  const nap = new Int32Array(new SharedArrayBuffer(4));
+  const { setImmediate } = globalThis;
+  /** @param {(...args: unknown[]) => void} callback @param {unknown[]} args */
+  const napping = (callback, ...args) => {
+    Atomics.wait(nap, 0, 0, 0.1);
+    return setImmediate(callback, ...args);
+  };
+  Object.assign(globalThis, { setImmediate: napping });
+}

@@ -9,7 +9,7 @@ import { installPackages } from "../setup/packages.js";
  * @param {4 | 8 | 16} [subgroupSize]
  * @returns {NodeJS.ProcessEnv} The variables under which a process finds the driver.
  */
-export function webgpuVariables(subgroupSize = 8) {
+export function webgpuVariables(subgroupSize = 4) {
   installPackages("tools/webgpu");
   if (process.env.ONNXLET_GPU === "machine") return {};
   const prefix = join(condaEnvironment("lavapipe", "tools/webgpu/environment.yml"), "..");

@@ -10,7 +10,7 @@ import { output, root, run, stop } from "./setup/shell.js";
 import { toolchain } from "./setup/toolchain.js";
 
 /** The tests that need more than the toolchain and onnx. */
-const FULL = ["tests/full", "tests/native"];
+const FULL = ["tests/full", "tests/gpu", "tests/native"];
 const TEST = ["--test", "--test-reporter=spec"];
 const KERNELS = "tests/kernels";
 /** The tests whose results come from the kernels, and so may differ between the SIMD builds. */

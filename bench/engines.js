@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { output, root } from "../tools/setup/shell.js";
 import { toolchain } from "../tools/setup/toolchain.js";
+import { bestAdapter } from "../tools/webgpu/setup.js";
 import { chromiumPages, modelAddress } from "./chromium.js";
 
 /**
@@ -12,12 +13,18 @@ import { chromiumPages, modelAddress } from "./chromium.js";
  * @property {() => Promise<void>} close
  */
 
-/** @param {string} [program] By default the toolchain's Node. @returns {Engine} */
-export function nodeEngine(program) {
+/**
+ * @param {string} [program] By default the toolchain's Node.
+ * @param {boolean} [hasGpu] Use the machine's WebGPU adapter, or else lavapipe.
+ * @returns {Engine}
+ */
+export function nodeEngine(program, hasGpu) {
   const node = program ?? "node";
-  const env = program ? process.env : toolchain();
+  const plain = program ? process.env : toolchain();
+  const { variables, adapter } = hasGpu ? bestAdapter() : { variables: {}, adapter: undefined };
+  const env = { ...plain, ...variables };
   return {
-    name: `Node ${output(node, ["--version"], { env })}`,
+    name: [`Node ${output(node, ["--version"], { env })}`, adapter].filter(Boolean).join("; "),
     async run(job) {
       const args = [join(root, "bench", "node-job.js"), JSON.stringify(job)];
       const { status, stdout, error } = spawnSync(node, args, {

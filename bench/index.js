@@ -4,6 +4,7 @@ import { model, sets } from "../tools/models/index.js";
 import { installPackages } from "../tools/setup/packages.js";
 import { setUp, stop } from "../tools/setup/shell.js";
 import { chromiumEngine, nodeEngine } from "./engines.js";
+import { gpuMeasure } from "./gpu-measure.js";
 import { measures } from "./measures.js";
 import { oneOf, readCommandLine, SHARED_USAGE } from "./options.js";
 
@@ -18,6 +19,8 @@ geometric mean. Models are downloaded or exported on first use.
                   scaling: time at ten times the batch, pixels or tokens
                   nodes: load time at ten times the nodes
   --peer NAME     onnxruntime-web (default); in Chromium, litert (keras set) or wllama (4-bit set)
+  --provider webgpu  pair the WebGPU back ends, on the machine's adapter or else on lavapipe:
+                  dispatches, memory, host time, time to the first result and time of a run
   --chromium      run in Chromium
   --seconds N     time spent on a model's pairs, of which there are at least five (default 5)
   --noise         put onnxruntime-web in onnxlet's place, which shows the machine's noise
@@ -32,6 +35,7 @@ ${Object.entries(sets)
 const { values, positionals, settings } = readCommandLine(USAGE, {
   measure: { type: "string", default: "speed" },
   peer: { type: "string", default: "onnxruntime-web" },
+  provider: { type: "string", default: "wasm" },
   chromium: { type: "boolean" },
   seconds: { type: "string", default: "5" },
   noise: { type: "boolean" },
@@ -39,15 +43,26 @@ const { values, positionals, settings } = readCommandLine(USAGE, {
 });
 const kind = oneOf("measure", values.measure, ["speed", "start", "scaling", "nodes"]);
 const peer = oneOf("peer", values.peer, ["onnxruntime-web", "litert", "wllama"]);
+const provider = oneOf("provider", values.provider, ["wasm", "webgpu"]);
+const isOnGpu = provider === "webgpu";
+if (isOnGpu && (kind !== "speed" || values.chromium || peer !== "onnxruntime-web")) {
+  stop("--provider webgpu runs in Node beside onnxruntime-web, and takes no --measure");
+}
+const chosen = isOnGpu ? gpuMeasure : measures[kind];
 /** @type {import("./measures.js").Settings} */
-const allSettings = { ...settings, peer, runtime: values.noise ? "onnxruntime-web" : "onnxlet" };
+const allSettings = {
+  ...settings,
+  peer,
+  provider,
+  runtime: values.noise ? "onnxruntime-web" : "onnxlet",
+};
 
 /** The only models that the peer has files for, if it does not read ONNX. */
 const peerModels = { "onnxruntime-web": undefined, litert: sets.keras, wllama: sets["4-bit"] }[
   peer
 ];
 const named = positionals.flatMap((name) => new Map(Object.entries(sets)).get(name) ?? name);
-const models = named.length > 0 ? [...new Set(named)] : (peerModels ?? measures[kind].models);
+const models = named.length > 0 ? [...new Set(named)] : (peerModels ?? chosen.models);
 if (peerModels && (kind !== "speed" || models.some((name) => !peerModels.includes(name)))) {
   stop(`${peer} is timed only for speed, on ${peerModels.join(", ")}`);
 }
@@ -57,10 +72,11 @@ for (const name of models) model(name);
 installPackages("bench");
 if (!values["no-build"] && !values.noise) setUp(process.execPath, ["tools/build.js"]);
 
-const engine = values.chromium || peerModels ? await chromiumEngine() : nodeEngine(values.node);
+const engine =
+  values.chromium || peerModels ? await chromiumEngine() : nodeEngine(values.node, isOnGpu);
 const processor = cpus()[0]?.model;
 try {
-  const { results, text } = await measures[kind].measure(
+  const { results, text } = await chosen.measure(
     models,
     (job) => {
       console.error(`Measuring ${[job.model, job.work, job.runtime].filter(Boolean).join(", ")}`);

@@ -1,8 +1,9 @@
 // One measurement of one model. Each gets a process or a page of its own.
 import { checkOutputs } from "../tools/models/agreement.js";
 import { toFeeds } from "../tools/models/cases.js";
+import { startCensus } from "../tools/webgpu/census.js";
 import { pair, timed } from "./pairing.js";
-import { importRuntime, open, timedCase } from "./runtimes.js";
+import { importRuntime, open, sessionOptions, timedCase } from "./runtimes.js";
 import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from "./workloads.js";
 
 /**
@@ -18,6 +19,8 @@ import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from ".
  * @property {number} seconds
  * @property {RuntimeName | "litert" | "wllama"} [peer]
  * @property {"run" | "resident" | "prompt"} [work]
+ * @property {"wasm" | "webgpu"} [provider]
+ * @property {boolean} [isNull] Whether it runs on Dawn's null back end, which computes nothing.
  * @property {string} [ggufFolder]
  * @property {[number[], number[]]} [shapes]
  * @typedef {(folder: string) => Read} Reader
@@ -90,9 +93,7 @@ async function start(job, reader) {
   const begun = performance.now();
   const { InferenceSession, Tensor } = await importRuntime(job.runtime, job);
   const imported = performance.now();
-  const session = await InferenceSession.create(`${job.folder}/model.onnx`, {
-    logSeverityLevel: 3,
-  });
+  const session = await InferenceSession.create(`${job.folder}/model.onnx`, sessionOptions(job));
   const loadMs = performance.now() - imported;
   const outputs = await session.run(toFeeds(Tensor, inputs));
   const startMs = performance.now() - begun;
@@ -108,7 +109,7 @@ async function start(job, reader) {
  */
 async function profile(job, reader) {
   const { InferenceSession, Tensor } = await importRuntime(job.runtime, job);
-  const session = await InferenceSession.create(`${job.folder}/model.onnx`);
+  const session = await InferenceSession.create(`${job.folder}/model.onnx`, sessionOptions(job));
   const { inputs, readOutputs } = await timedCase(reader(job.folder));
   const feeds = toFeeds(Tensor, inputs);
   const { outputs, nodes } = await session.profile(feeds);
@@ -126,4 +127,17 @@ async function profile(job, reader) {
   }
 }
 
-export const jobs = { speed, scaling, nodes, start, profile };
+/**
+ * What the second run asks of WebGPU, and the most memory that the first two have held there.
+ * @param {Job} job
+ * @param {Reader} reader
+ */
+async function census(job, reader) {
+  const { memory, during } = startCensus();
+  const { session, feeds } = await open(job.runtime, job, reader(job.folder));
+  // `open` has run onnxlet once, to check it.
+  if (job.runtime !== "onnxlet") await session.run(feeds);
+  return { ...(await during(() => session.run(feeds))), peakBytes: memory.peakBytes };
+}
+
+export const jobs = { census, speed, scaling, nodes, start, profile };

@@ -8,7 +8,7 @@ import { table } from "./table.js";
 
 /**
  * @import { Job } from "./jobs.js"
- * @typedef {Pick<Job, "runtime" | "threads" | "simd" | "seconds"> & Required<Pick<Job, "peer">>} Settings
+ * @typedef {Pick<Job, "runtime" | "threads" | "simd" | "seconds" | "provider"> & Required<Pick<Job, "peer">>} Settings
  * @typedef {(job: Pick<Job, "kind" | "model"> & Partial<Job>) => Promise<any>} Run
  * @typedef {(models: string[], run: Run, settings: Settings) => Promise<{ results: object, text: string }>} Measure
  */

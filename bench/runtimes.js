@@ -15,12 +15,18 @@ const MODULES = {
 };
 
 /** @param {RuntimeName} name @param {Job} job @returns {Promise<Runtime>} */
-export async function importRuntime(name, { threads, simd }) {
-  const runtime = await import(MODULES[name]);
+export async function importRuntime(name, { threads, simd, provider }) {
+  const suffix = provider === "webgpu" && name !== "onnxlet" ? "/webgpu" : "";
+  const runtime = await import(MODULES[name] + suffix);
   runtime.env.logLevel = "error";
   runtime.env.wasm.numThreads = threads;
   if (name === "onnxlet" && simd === "fixed") runtime.env.wasm.simd = simd;
   return runtime;
+}
+
+/** @param {Job} job */
+export function sessionOptions({ provider }) {
+  return { logSeverityLevel: 3, ...(provider === "webgpu" && { executionProviders: [provider] }) };
 }
 
 /** The inputs of a model's first case, and native onnxruntime's outputs. @param {Read} read */
@@ -41,9 +47,11 @@ export async function timedCase(read) {
  */
 export async function open(name, job, read) {
   const { InferenceSession, Tensor } = await importRuntime(name, job);
-  const session = await InferenceSession.create(await read("model.onnx"), { logSeverityLevel: 3 });
+  const session = await InferenceSession.create(await read("model.onnx"), sessionOptions(job));
   const { inputs, readOutputs } = await timedCase(read);
   const feeds = toFeeds(Tensor, inputs);
-  if (name === "onnxlet") checkOutputs(job.model, await session.run(feeds), await readOutputs());
+  if (name === "onnxlet" && !job.isNull) {
+    checkOutputs(job.model, await session.run(feeds), await readOutputs());
+  }
   return { session, feeds, Tensor };
 }

@@ -1,4 +1,6 @@
-// Builds, then runs the tests: node tools/test.js [--full] [FILE or FOLDER...]
+// Builds, then runs the tests: node tools/test.js [--full] [--webgpu] [FILE or FOLDER...]
+//   --full    also those that need more than the toolchain, and the cases on WebGPU
+//   --webgpu  in place of all others, those of tests/gpu and the cases on WebGPU
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -8,10 +10,13 @@ import { installPackages } from "./setup/packages.js";
 import { python } from "./setup/python.js";
 import { output, root, run, stop } from "./setup/shell.js";
 import { toolchain } from "./setup/toolchain.js";
+import { webgpuVariables } from "./webgpu/setup.js";
 
 /** The tests that need more than the toolchain and onnx. */
 const FULL = ["tests/full", "tests/gpu", "tests/native"];
 const TEST = ["--test", "--test-reporter=spec"];
+/** Loaded first, this also sets up the library for the tests that import it themselves. */
+const PRELOAD = "--import=./tests/support/library.js";
 const KERNELS = "tests/kernels";
 /** The tests whose results come from the kernels, and so may differ between the SIMD builds. */
 const NUMERIC = [
@@ -22,6 +27,10 @@ const NUMERIC = [
   "tests/reference",
   "tests/sweeps",
 ];
+const GPU = "tests/gpu";
+const SHADERS = "tests/gpu/shaders";
+/** The stored and generated cases, which hold for any provider. */
+const CASES = ["tests/backend", "tests/cases", "tests/reference", "tests/sweeps"];
 /** Validates a module whose one function applies i8x16.relaxed_swizzle to its parameter. */
 const RELAXED_SIMD_PROBE = `WebAssembly.validate(Buffer.from(
   "0061736d01000000" + "01060160017b017b" + "03020100" + "0a0b01090020002000fd80020b", "hex"))`;
@@ -85,14 +94,23 @@ function runPart(title, node, args, variables = {}) {
  * @param {string[]} files
  */
 function runOnBuild(title, node, simd, files) {
-  // Loaded first, library.js picks the build for the tests that import onnxlet themselves, too.
-  const preload = "--import=./tests/support/library.js";
-  const args = [preload, ...TEST, `--test-concurrency=${availableParallelism()}`, ...files];
+  const args = [PRELOAD, ...TEST, `--test-concurrency=${availableParallelism()}`, ...files];
   if (files.length > 0) runPart(title, node, args, { ONNXLET_SIMD: simd });
 }
 
+/**
+ * @param {string} title
+ * @param {string[]} files
+ * @param {NodeJS.ProcessEnv} variables
+ */
+function runOnWebGpu(title, files, variables) {
+  const all = { ONNXLET_PROVIDER: "webgpu", ...variables };
+  const args = [PRELOAD, ...TEST, `--test-concurrency=${availableParallelism()}`, ...files];
+  if (files.length > 0) runPart(title, process.execPath, args, all);
+}
+
 const { values, positionals } = parseArgs({
-  options: { full: { type: "boolean" } },
+  options: { full: { type: "boolean" }, webgpu: { type: "boolean" } },
   allowPositionals: true,
 });
 const named = positionals.map((path) => relative(root, resolve(path)).replaceAll(sep, "/"));
@@ -103,10 +121,15 @@ for (const place of places) {
   if (!hasTests) stop(`there are no tests in ${place}`);
 }
 const files = all.filter((file) => isWithin(file, places));
-const quick = files.filter((file) => !isWithin(file, FULL));
+const quick = values.webgpu ? [] : files.filter((file) => !isWithin(file, FULL));
 const numeric = quick.filter((file) => isWithin(file, NUMERIC));
 const askedForByName = named.filter((place) => isWithin(place, FULL));
-const slow = files.filter((file) => isWithin(file, values.full ? FULL : askedForByName));
+const extra = files.filter((file) => isWithin(file, values.full ? FULL : askedForByName));
+const slow = extra.filter((file) => !isWithin(file, [GPU]));
+const isThorough = values.full || values.webgpu;
+const onGpu = isThorough
+  ? files.filter((file) => isWithin(file, [GPU, ...CASES]))
+  : extra.filter((file) => isWithin(file, [GPU]));
 
 installPackages();
 run(process.execPath, ["tools/build.js"]);
@@ -114,7 +137,7 @@ run(process.execPath, ["tools/build.js"]);
 python();
 const relaxedNode = nodeWithRelaxedSimd();
 
-if (isWithin(KERNELS, places)) {
+if (isWithin(KERNELS, places) && !values.webgpu) {
   run(process.execPath, ["tools/build.js", "--kernel-tests"]);
   const kernelTests = (/** @type {string} */ build) => [
     `build/emscripten/kernel-tests-${build}.cjs`,
@@ -126,6 +149,13 @@ if (isWithin(KERNELS, places)) {
 }
 runOnBuild("tests on SIMD128", process.execPath, "fixed", quick);
 runOnBuild("numeric tests on relaxed SIMD", relaxedNode, "relaxed", numeric);
+if (onGpu.length > 0) runOnWebGpu("tests on WebGPU", onGpu, webgpuVariables(4));
+const shaders = isThorough ? onGpu.filter((file) => isWithin(file, [SHADERS])) : [];
+if (shaders.length > 0) {
+  const atDefaults = { ...webgpuVariables(8), ONNXLET_LIMITS: "default" };
+  runOnWebGpu("shaders with subgroups of 8, at the default limits", shaders, atDefaults);
+  runOnWebGpu("shaders with subgroups of 16", shaders, webgpuVariables(16));
+}
 for (const file of slow) {
   runPart(file, relaxedNode ?? process.execPath, [...TEST, file]);
 }

@@ -92,6 +92,7 @@ void write_operator_table(Reply& reply) {
     reply.number(row.opsets.last);
     reply.number(row.types);
     reply.number(row.traits);
+    reply.number(row.implementation.lower != nullptr);
   });
 }
 

@@ -28,6 +28,7 @@ export const internals = {
       last: wire.number(),
       types: typesIn(wire.number()),
       traits: wire.number(),
+      isLowered: wire.flag(),
     }));
   },
 

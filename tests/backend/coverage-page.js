@@ -35,6 +35,17 @@ function describeTypes(rows) {
   return [...groups, ...types].join(", ") + mark;
 }
 
+function describeShader(rows, shaders) {
+  const shader = shaders.find(({ op }) => op === rows[0].op);
+  if (!shader) return rows.every(({ isLowered }) => isLowered) ? "as its parts" : "";
+  const types = rows.flatMap((row) => row.types);
+  const common = types.filter((type) => shader.types.includes(type));
+  const lacking = [...new Set(types)].filter((type) => !common.includes(type));
+  if (lacking.length === 0) return "yes";
+  const [without, within] = [lacking, common].map((list) => describeTypes([{ types: list }]));
+  return without.length < within.length ? `all but ${without}` : within;
+}
+
 function describeOpsets(rows) {
   const first = Math.min(...rows.map((row) => row.first));
   const last = Math.max(...rows.map((row) => row.last));
@@ -61,7 +72,7 @@ function score(names, failures) {
   return `${names.length - own.length}/${names.length}`;
 }
 
-function domainSections({ rows, cases, failures, peer }) {
+function domainSections({ rows, shaders, cases, failures, peer }) {
   const caseNames = casesByOperator(cases);
   const operators = [...new Set(rows.map((row) => row.op))].sort();
   return DOMAINS.map((domain) => {
@@ -71,9 +82,11 @@ function domainSections({ rows, cases, failures, peer }) {
       const own = rows.filter((row) => row.op === op);
       const names = domain === "com.microsoft" ? undefined : caseNames.get(name);
       const scores = [score(names, failures), score(names, peer.failures)];
-      return [[name, describeOpsets(own), describeTypes(own), ...scores]];
+      return [
+        [name, describeOpsets(own), describeTypes(own), describeShader(own, shaders), ...scores],
+      ];
     });
-    const header = ["Operator", "Opsets", "Types", "onnxlet", "onnxruntime-web"];
+    const header = ["Operator", "Opsets", "Types", "WebGPU", "onnxlet", "onnxruntime-web"];
     return `## ${domain || "ai.onnx"}\n\n${table(header, lines)}`;
   });
 }
@@ -144,6 +157,8 @@ In the tables below:
 
 - **Types** are those of the first input. The groups are ${groups.join("; ")}.
 - **†** marks an operator that computes float64 in float32.
+- **WebGPU** tells whether it has a shader, and for which of those types. An operator that onnxlet spells
+  out with others runs there "as its parts" do. [A node without a shader runs on the CPU](webgpu.md#what-runs-where).
 - **The last two columns** give the cases passed. A case with several operators counts once, for the
   one that is rarest in the suite. An "expanded" case, which spells an operator out with simpler ones,
   counts for the operator that it spells out. Operators that have no case in the suite are tested by

@@ -24,8 +24,10 @@ async function peerResults() {
   return { version: peer.env.versions.web, failures };
 }
 
+const internals = onnxlet.env[Symbol.for("onnxlet.internals")];
 const page = coveragePage({
-  rows: await onnxlet.env[Symbol.for("onnxlet.internals")].operatorTable(),
+  rows: await internals.operatorTable(),
+  shaders: await internals.shaderTable(),
   cases,
   failures: await failuresOf(onnxlet, cases),
   peer: check ? { failures: [] } : await peerResults(),

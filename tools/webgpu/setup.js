@@ -2,6 +2,7 @@
 import { delimiter, join } from "node:path";
 import { condaEnvironment } from "../setup/conda.js";
 import { installPackages } from "../setup/packages.js";
+import { output, root } from "../setup/shell.js";
 
 /**
  * Installs Dawn and lavapipe, a Vulkan driver that runs on the CPU. With ONNXLET_GPU=machine, the
@@ -21,4 +22,22 @@ export function webgpuVariables(subgroupSize = 4) {
       .join(delimiter),
     LP_NATIVE_VECTOR_WIDTH: String(32 * subgroupSize),
   };
+}
+
+/** @param {NodeJS.ProcessEnv} variables @returns {string | undefined} */
+function adapterName(variables) {
+  const script = `
+    const gpu = await (await import("./tools/webgpu/dawn.js")).installDawn();
+    const info = (await gpu.requestAdapter())?.info;
+    process.stdout.write(info ? info.device + ", " + info.description : "", () => process.exit());`;
+  const options = { cwd: root, env: { ...process.env, ...variables } };
+  return output(process.execPath, ["--input-type=module", "--eval", script], options) || undefined;
+}
+
+/** The machine's own adapter if it has one, or else lavapipe. */
+export function bestAdapter() {
+  installPackages("tools/webgpu");
+  const own = adapterName({});
+  const variables = own ? {} : webgpuVariables(8);
+  return { variables, adapter: own ?? adapterName(variables) };
 }

@@ -1,0 +1,68 @@
+// The measure of --provider webgpu: onnxlet's WebGPU back end beside onnxruntime-web's.
+import { sets } from "../tools/models/index.js";
+import { geometricMean, median } from "./pairing.js";
+import { table } from "./table.js";
+
+/**
+ * @import { Job } from "./jobs.js"
+ * @import { Measure, Run } from "./measures.js"
+ * @typedef {Record<string, number | undefined>} Figures
+ */
+
+const FRESH_PROCESSES = 3;
+const HEADINGS = {
+  dispatches: "dispatches",
+  readBacks: "read-backs",
+  made: "objects made",
+  megabytes: "peak MB",
+  hostMs: "host ms",
+  startMs: "first result, ms",
+  ms: "run, ms",
+};
+
+/** @param {string} model @param {Job["runtime"]} runtime @param {Run} run @returns {Promise<Figures>} */
+async function figuresAlone(model, runtime, run) {
+  const census = await run({ kind: "census", model, runtime });
+  const starts = [];
+  while (starts.length < FRESH_PROCESSES) {
+    starts.push((await run({ kind: "start", model, runtime })).startMs);
+  }
+  const made = census.buffers + census.bindGroups + census.pipelines;
+  return { ...census, made, megabytes: census.peakBytes / 1e6, startMs: median(starts) };
+}
+
+/** @type {Measure} */
+async function measure(models, run, { runtime, peer }) {
+  /** @type {{ model: string, ours: Figures, theirs: Figures }[]} */
+  const rows = [];
+  for (const model of models) {
+    const ours = await figuresAlone(model, runtime, run);
+    const theirs = await figuresAlone(model, /** @type {Job["runtime"]} */ (peer), run);
+    ({ ms: ours.ms, peerMs: theirs.ms } = await run({ kind: "speed", model }));
+    // The null back end computes nothing, so a run that reads shapes back from it may fail.
+    const host = await run({ kind: "speed", model, isNull: true }).catch(() => ({}));
+    ({ ms: ours.hostMs, peerMs: theirs.hostMs } = host);
+    rows.push({ model, ours, theirs });
+  }
+  const keys = Object.keys(HEADINGS);
+  const ratios = Object.fromEntries(
+    keys.map((key) => {
+      const all = rows.map(({ ours, theirs }) => Number(ours[key]) / Number(theirs[key]));
+      return [key, geometricMean(all.filter(Number.isFinite))];
+    }),
+  );
+  const text = table(
+    ["model", "runtime", ...Object.values(HEADINGS)],
+    [
+      ...rows.flatMap(({ model, ours, theirs }) => [
+        [model, runtime, ...keys.map((key) => ours[key])],
+        ["", peer, ...keys.map((key) => theirs[key])],
+      ]),
+      ["geometric mean", "ours over theirs", ...keys.map((key) => ratios[key])],
+    ],
+  );
+  return { results: { models: rows, ratios }, text };
+}
+
+/** Silero is too small for a GPU. */
+export const gpuMeasure = { measure, models: sets.float.filter((name) => name !== "silero-vad") };

@@ -14,8 +14,8 @@ constexpr size_t kLongestPlainSum = 8192;
 constexpr size_t kMostSingleRows = 3;
 
 struct Tile {
-  size_t rows() const { return 4 * span * (kTileThreads / across); }
-  size_t columns() const { return 4 * span * across; }
+  size_t rows() const { return 8 * down; }
+  size_t columns() const { return 8 * across; }
   size_t groups(const ProductSizes& sizes) const {
     return sizes.count * divide_up(sizes.rows, rows()) * divide_up(sizes.columns, columns());
   }
@@ -24,20 +24,23 @@ struct Tile {
     return uint64_t{groups(sizes)} * rows() * columns();
   }
 
-  size_t across;  // threads along a row
-  size_t span;    // each thread has span x span blocks of 4 x 4 results
+  bool is_sliced() const { return down * across < kTileThreads; }
+
+  // These count threads, of which each has 8 x 8 results.
+  size_t down;
+  size_t across;
 };
 
 // The first that wastes little more than the best does.
 Tile tile_for(const ProductSizes& sizes) {
-  constexpr Tile kTiles[] = {{8, 2}, {4, 2}, {8, 1}, {4, 1}, {2, 1}};
+  constexpr Tile kTiles[] = {{8, 8}, {16, 4}, {32, 2}, {4, 4}, {8, 2}};
   uint64_t least = UINT64_MAX;
   for (const Tile& tile : kTiles) least = std::min(least, tile.cover(sizes));
   for (const Tile& tile : kTiles) {
-    const bool fills = tile.span == 1 || tile.groups(sizes) >= kEnoughGroups;
+    const bool fills = tile.is_sliced() || tile.groups(sizes) >= kEnoughGroups;
     if (fills && tile.cover(sizes) <= least + least / 2 - least / 8) return tile;
   }
-  return kTiles[2];
+  return kTiles[3];
 }
 
 void set_sizes(Dispatch& dispatch, const ProductSizes& sizes) {
@@ -85,7 +88,8 @@ void dispatch_tiles(Dispatch& dispatch, const ProductSizes& sizes) {
   const Tile tile = tile_for(sizes);
   set_sizes(dispatch, sizes);
   dispatch.define("ACROSS", static_cast<int64_t>(tile.across))
-      .define("DOUBLE", tile.span == 2)
+      .define("DOWN", static_cast<int64_t>(tile.down))
+      .define("SLICED", tile.is_sliced())
       .define("LONG", sizes.depth > kLongestPlainSum)
       .groups(tile.groups(sizes), kTileThreads);
 }

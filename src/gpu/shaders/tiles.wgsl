@@ -7,16 +7,15 @@
 //
 // Each vector of a block is a row. What lies past the depth must be zero.
 
-#if DOUBLE
-const SPAN = 2;
-#else
-const SPAN = 1;
-#endif
+// A thread keeps 2 x 2 blocks of sums, so that it uses each number that it loads eight times. A
+// small tile has fewer such sets than the workgroup has threads. Those then form four slices, which
+// share out the depth.
 const ACROSS = $ACROSS;
-const DOWN = $THREADS / ACROSS;
+const DOWN = $DOWN;
+const SLICES = $THREADS / (ACROSS * DOWN);
 // These count blocks. In each round, a thread loads one block of A, and at most one of B.
-const ROWS = DOWN * SPAN;
-const COLUMNS = ACROSS * SPAN;
+const ROWS = 2 * DOWN;
+const COLUMNS = 2 * ACROSS;
 const DEPTH = $THREADS / ROWS;
 
 var<workgroup> tile_a: array<vec4f, 4 * DEPTH * ROWS>;
@@ -42,28 +41,28 @@ fn add_product(sums: mat4x4f, left: mat4x4f, right: mat4x4f) -> mat4x4f {
                  add_row(sums[2], left[2], right), add_row(sums[3], left[3], right));
 }
 
-struct Sums {
-  first: mat4x4f,
-#if DOUBLE
-  beside: mat4x4f,
-  below: mat4x4f,
-  across: mat4x4f,
-#endif
-}
+struct Sums { first: mat4x4f, beside: mat4x4f, below: mat4x4f, across: mat4x4f }
 
 fn add_sums(one: Sums, other: Sums) -> Sums {
-#if DOUBLE
   return Sums(one.first + other.first, one.beside + other.beside, one.below + other.below,
               one.across + other.across);
-#else
-  return Sums(one.first + other.first);
-#endif
 }
 
-fn store_block(row: i32, column: i32, sums: mat4x4f) {
+fn store_block(row: i32, column: i32, block: mat4x4f, thread: i32) {
+#if SLICED
+  // Each slice adds up one row of the block.
+  const APART = ACROSS * DOWN;
+  for (var i = 0; i < 4; i++) { tile_a[i * $THREADS + thread] = block[i]; }
+  workgroupBarrier();
+  let slice = thread / APART;
+  let at = slice * $THREADS + thread % APART;
+  let sums = (tile_a[at] + tile_a[at + APART]) + (tile_a[at + 2 * APART] + tile_a[at + 3 * APART]);
+  workgroupBarrier();
+  if (row + slice < p.rows && column < p.columns) { store(row + slice, column, sums); }
+#else
   if (column >= p.columns) { return; }
-  var rows = sums;
-  for (var i = 0; i < min(p.rows - row, 4); i++) { store(row + i, column, rows[i]); }
+  for (var i = 0; i < min(p.rows - row, 4); i++) { store(row + i, column, block[i]); }
+#endif
 }
 
 fn main(group: i32, thread: i32) {
@@ -74,7 +73,8 @@ fn main(group: i32, thread: i32) {
   // The blocks that it loads, and the first of those that it computes.
   let of_a = vec2(thread / DEPTH, thread % DEPTH);
   let of_b = vec2(thread / COLUMNS, thread % COLUMNS);
-  let own = vec2(thread / ACROSS, thread % ACROSS);
+  let own = vec2(thread / ACROSS % DOWN, thread % ACROSS);
+  let slice = thread / (ACROSS * DOWN);
   begin(group / (tiles_across * tiles_down), first_row + 4 * of_a.x);
 
   var sums: Sums;
@@ -97,17 +97,16 @@ fn main(group: i32, thread: i32) {
       tile_b[to_b + 3 * COLUMNS] = right[3];
     }
     workgroupBarrier();
-    for (var step = 0; step < DEPTH; step++) {
-      let upper = a_at(step, own.x);
-      let near = b_at(step, own.y);
+    for (var step = 0; step < DEPTH / SLICES; step++) {
+      let at = step * SLICES + slice;
+      let upper = a_at(at, own.x);
+      let near = b_at(at, own.y);
       sums.first = add_product(sums.first, upper, near);
-#if DOUBLE
-      let far = b_at(step, own.y + ACROSS);
+      let far = b_at(at, own.y + ACROSS);
       sums.beside = add_product(sums.beside, upper, far);
-      let lower = a_at(step, own.x + DOWN);
+      let lower = a_at(at, own.x + DOWN);
       sums.below = add_product(sums.below, lower, near);
       sums.across = add_product(sums.across, lower, far);
-#endif
     }
     workgroupBarrier();
 #if LONG
@@ -121,12 +120,9 @@ fn main(group: i32, thread: i32) {
   sums = add_sums(total, sums);
 #endif
 
-  let row = first_row + 4 * own.x;
-  let column = first_column + 4 * own.y;
-  store_block(row, column, sums.first);
-#if DOUBLE
-  store_block(row, column + 4 * ACROSS, sums.beside);
-  store_block(row + 4 * DOWN, column, sums.below);
-  store_block(row + 4 * DOWN, column + 4 * ACROSS, sums.across);
-#endif
+  let blocks = array(sums.first, sums.beside, sums.below, sums.across);
+  for (var i = 0; i < 4; i++) {
+    let block = own + vec2(i >> 1, i & 1) * vec2(DOWN, ACROSS);
+    store_block(first_row + 4 * block.x, first_column + 4 * block.y, blocks[i], thread);
+  }
 }

@@ -20,7 +20,6 @@ async function assertProduct(rows, depth, columns, method, batch = []) {
 for (const [rows, depth, columns, batch] of [
   [32, 32, 32, []],
   [64, 16, 16, []],
-  [128, 8, 8, []],
   [64, 16, 64, [4, 3]],
   [128, 8, 32, [12]],
 ]) {

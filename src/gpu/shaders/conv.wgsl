@@ -57,43 +57,54 @@ fn tap_at(k: i32) -> Tap {
 #if TRANSPOSED
   let steps = place_of(count, p.taps.xyz).xyz * p.tap_step.xyz;
   let tap = first_tap + steps;
-  let exists = k < p.depth && is_within(tap, p.kernel.xyz);
+  let exists = (k < p.depth) & is_within(tap, p.kernel.xyz);
   return Tap(exists, channel, -steps * p.dilation.xyz / p.stride.xyz, index_of(tap, p.kernel.xyz));
 #else
   return Tap(k < p.depth, channel, place_of(count, p.taps.xyz).xyz * p.dilation.xyz, count);
 #endif
 }
 
-#if X_WIDE
-alias Pixel = vec4f;
-#else
-alias Pixel = f32;
-#endif
+// Where each of the four rows finds a tap's pixel, or a negative number for padding.
+fn pixels_at(tap: Tap) -> vec4i {
+  return vec4(pixel_at(corners[0], tap), pixel_at(corners[1], tap), pixel_at(corners[2], tap),
+              pixel_at(corners[3], tap));
+}
 
-fn pixel_at(corner: vec4i, tap: Tap) -> Pixel {
+fn pixel_at(corner: vec4i, tap: Tap) -> i32 {
   let place = corner.xyz + tap.shift;
-  if (!tap.exists || corner.w < 0 || !is_within(place, p.input.xyz)) { return Pixel(); }
-  let at = corner.w + index_of(place, p.input.xyz) * p.x_steps.y + tap.channel * p.x_steps.z;
-#if X_WIDE
-  return x4(at);
-#else
-  return x(at);
-#endif
+  let exists = tap.exists & (corner.w >= 0) & is_within(place, p.input.xyz);
+  return select(-1, corner.w + index_of(place, p.input.xyz) * p.x_steps.y, exists);
 }
 
 #if X_WIDE
+// The pixels of the tap that the depth has reached, and the depths at which that starts and ends.
+var<private> pixels: vec4i;
+var<private> tap_start: i32;
+var<private> tap_end: i32;
+
+fn channels_of(pixel: i32, channel: i32) -> vec4f {
+  return select(vec4f(), x4(max(pixel, 0) + channel), pixel >= 0);
+}
+
 fn block_of_a(k: i32) -> mat4x4f {
-  let tap = tap_at(k);
-  return mat4x4f(pixel_at(corners[0], tap), pixel_at(corners[1], tap), pixel_at(corners[2], tap),
-                 pixel_at(corners[3], tap));
+  if (k >= tap_end) {
+    let tap = tap_at(k);
+    pixels = pixels_at(tap);
+    tap_start = k - tap.channel;
+    tap_end = tap_start + p.group_inputs;
+  }
+  let channel = k - tap_start;
+  return mat4x4f(channels_of(pixels.x, channel), channels_of(pixels.y, channel),
+                 channels_of(pixels.z, channel), channels_of(pixels.w, channel));
 }
 #else
 fn block_of_a(k: i32) -> mat4x4f {
   var columns: mat4x4f;
   for (var i = 0; i < 4; i++) {
     let tap = tap_at(k + i);
-    columns[i] = vec4(pixel_at(corners[0], tap), pixel_at(corners[1], tap),
-                      pixel_at(corners[2], tap), pixel_at(corners[3], tap));
+    let pixels = pixels_at(tap);
+    let at = max(pixels, vec4(0)) + tap.channel * p.x_steps.z;
+    columns[i] = select(vec4f(), vec4(x(at.x), x(at.y), x(at.z), x(at.w)), pixels >= vec4(0));
   }
   return transpose(columns);
 }
@@ -103,11 +114,10 @@ fn block_of_a(k: i32) -> mat4x4f {
 fn row_of_b(k: i32, column: i32) -> vec4f {
 #if TRANSPOSED
   let tap = tap_at(k);
-  if (!tap.exists || column >= p.columns) { return vec4f(); }
-  return w4((tap.number * p.inputs + own_group * p.group_inputs + tap.channel) * p.columns + column);
+  let row = tap.number * p.inputs + own_group * p.group_inputs + tap.channel;
+  return select(vec4f(), w4(row * p.columns + column), tap.exists);
 #else
-  if (k >= p.depth || column >= p.columns) { return vec4f(); }
-  return w4(k * p.outputs + own_group * p.columns + column);
+  return select(vec4f(), w4(k * p.outputs + own_group * p.columns + column), k < p.depth);
 #endif
 }
 

@@ -14,25 +14,21 @@ fn find_product(product: i32) {
 #endif
 }
 
-// Four elements of one line of a matrix that has size.x lines of size.y, with zeros past its edges.
+// Which of four elements are there, from a place in one line of a matrix with size.x lines of size.y.
+// The others are loaded all the same, which WGSL makes harmless, and which spares a branch.
+fn are_within(line: i32, place: i32, size: vec2i, is_wide: bool) -> vec4<bool> {
+  let places = select(place + vec4(0, 1, 2, 3), vec4(place), is_wide);
+  return vec4(line < size.x) & (places < size.yyyy);
+}
+
 fn line_of_a(line: i32, place: i32, size: vec2i) -> vec4f {
-  if (line >= size.x || place >= size.y) { return vec4f(); }
-  let at = starts.x + line * size.y + place;
-#if A_WIDE
-  return a4(at);
-#else
-  return select(vec4f(), a4(at), place + vec4(0, 1, 2, 3) < size.yyyy);
-#endif
+  let loaded = a4(starts.x + line * size.y + place);
+  return select(vec4f(), loaded, are_within(line, place, size, $A_WIDE == 1));
 }
 
 fn line_of_b(line: i32, place: i32, size: vec2i) -> vec4f {
-  if (line >= size.x || place >= size.y) { return vec4f(); }
-  let at = starts.y + line * size.y + place;
-#if B_WIDE
-  return b4(at);
-#else
-  return select(vec4f(), b4(at), place + vec4(0, 1, 2, 3) < size.yyyy);
-#endif
+  let loaded = b4(starts.y + line * size.y + place);
+  return select(vec4f(), loaded, are_within(line, place, size, $B_WIDE == 1));
 }
 
 fn lines_of_a(line: i32, place: i32, size: vec2i) -> mat4x4f {

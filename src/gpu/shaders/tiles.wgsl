@@ -5,7 +5,8 @@
 //   block_of_b(k, column)        the rows of B from k to k + 4, from `column` to `column + 4`
 //   store(row, column, sums)     four results, of which at least the first is within the product
 //
-// Each vector of a block is a row. What lies past the depth must be zero.
+// Each vector of a block is a row. What lies past the depth must be zero. A thread asks for its
+// blocks in the order of k.
 
 // A thread keeps 2 x 2 blocks of sums, so that it uses each number that it loads eight times. A
 // small tile has fewer such sets than the workgroup has threads. Those then form four slices, which
@@ -88,7 +89,7 @@ fn main(group: i32, thread: i32) {
     tile_a[to_a + ROWS] = left[1];
     tile_a[to_a + 2 * ROWS] = left[2];
     tile_a[to_a + 3 * ROWS] = left[3];
-    if (of_b.x < DEPTH) {
+    if (DEPTH * COLUMNS == $THREADS || of_b.x < DEPTH) {
       let right = block_of_b(k + 4 * of_b.x, first_column + 4 * of_b.y);
       let to_b = 4 * of_b.x * COLUMNS + of_b.y;
       tile_b[to_b] = right[0];
@@ -97,8 +98,9 @@ fn main(group: i32, thread: i32) {
       tile_b[to_b + 3 * COLUMNS] = right[3];
     }
     workgroupBarrier();
-    for (var step = 0; step < DEPTH / SLICES; step++) {
-      let at = step * SLICES + slice;
+    let blocks = min((p.depth - k + 3) >> 2, DEPTH);
+    for (var step = 0; step < blocks; step += SLICES) {
+      let at = step + slice;
       let upper = a_at(at, own.x);
       let near = b_at(at, own.y);
       sums.first = add_product(sums.first, upper, near);
@@ -121,7 +123,8 @@ fn main(group: i32, thread: i32) {
 #endif
 
   let blocks = array(sums.first, sums.beside, sums.below, sums.across);
-  for (var i = 0; i < 4; i++) {
+  let count = select(2, 4, first_row + 4 * DOWN < p.rows);
+  for (var i = 0; i < count; i++) {
     let block = own + vec2(i >> 1, i & 1) * vec2(DOWN, ACROSS);
     store_block(first_row + 4 * block.x, first_column + 4 * block.y, blocks[i], thread);
   }

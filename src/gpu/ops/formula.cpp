@@ -64,6 +64,10 @@ std::string Formula::apply(BinaryKind kind, std::string_view a, std::string_view
       "least({}, {})",
       "greatest({}, {})",
       "leaky_relu({}, {}, 0)",
+      "pow_of({}, {})",
+      "atan2_of({}, {})",
+      "mod_of({}, {})",
+      "fmod_of({}, {})",
   };
   if (static_cast<size_t>(kind) >= std::size(kPatterns)) decline("its function has no shader");
   return let(format(kPatterns[static_cast<size_t>(kind)], a, b));

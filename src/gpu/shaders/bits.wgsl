@@ -9,6 +9,30 @@ fn magnitude_bits(value: f32) -> u32 { return bitcast<u32>(value) & 0x7fffffffu;
 fn is_nan(value: f32) -> bool { return magnitude_bits(value) > 0x7f800000u; }
 fn is_infinite(value: f32) -> bool { return magnitude_bits(value) == 0x7f800000u; }
 fn is_finite(value: f32) -> bool { return magnitude_bits(value) < 0x7f800000u; }
+fn is_zero(value: f32) -> bool { return magnitude_bits(value) == 0u; }
+fn is_normal(value: f32) -> bool { return magnitude_bits(value) - 0x800000u < 0x7f000000u; }
+fn has_minus_sign(value: f32) -> bool { return bitcast<i32>(value) < 0; }
+
+// These two are for normal floats.
+fn exponent_field(value: f32) -> i32 { return i32(magnitude_bits(value) >> 23); }
+fn significand(value: f32) -> u32 { return (bitcast<u32>(value) & 0x7fffffu) | 0x800000u; }
+
+// A magnitude as significand * 2^(exponent - 23), where the significand has exactly 24 bits.
+struct FloatParts { significand: u32, exponent: i32 }
+
+// For finite floats other than zero. A GPU's arithmetic may take the subnormal ones for zero.
+fn float_parts(value: f32) -> FloatParts {
+  let is_subnormal = exponent_field(value) == 0;
+  let normal = select(value, f32(magnitude_bits(value)), is_subnormal);
+  return FloatParts(significand(normal), exponent_field(normal) - select(127, 276, is_subnormal));
+}
+
+// All 64 bits, with the low word first.
+fn full_product(a: u32, b: u32) -> vec2u {
+  let first = (a >> 16) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16);
+  let second = (a & 0xffffu) * (b >> 16) + (first & 0xffffu);
+  return vec2(a * b, (a >> 16) * (b >> 16) + (first >> 16) + (second >> 16));
+}
 
 fn with_sign_of(magnitude: f32, other: f32) -> f32 {
   return from_bits(magnitude_bits(magnitude) | (bitcast<u32>(other) & 0x80000000u));

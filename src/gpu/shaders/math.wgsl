@@ -2,8 +2,15 @@
 #include activations
 #include trigonometry
 
-fn least(x: f32, y: f32) -> f32 { return select(x, y, (y < x && !is_nan(x)) || is_nan(y)); }
-fn greatest(x: f32, y: f32) -> f32 { return select(x, y, (y > x && !is_nan(x)) || is_nan(y)); }
+// Floats other than NaN are in the order of these integers, the subnormal ones included.
+fn ordinal_of(x: f32) -> i32 { return select(1, -1, has_minus_sign(x)) * i32(magnitude_bits(x)); }
+fn are_numbers(x: f32, y: f32) -> bool { return !is_nan(x) && !is_nan(y); }
+fn is_equal(x: f32, y: f32) -> bool { return are_numbers(x, y) && ordinal_of(x) == ordinal_of(y); }
+fn is_less(x: f32, y: f32) -> bool { return are_numbers(x, y) && ordinal_of(x) < ordinal_of(y); }
+fn is_at_most(x: f32, y: f32) -> bool { return are_numbers(x, y) && !is_less(y, x); }
+
+fn least(x: f32, y: f32) -> f32 { return select(x, y, is_less(y, x) || is_nan(y)); }
+fn greatest(x: f32, y: f32) -> f32 { return select(x, y, is_less(x, y) || is_nan(y)); }
 
 fn negate(x: f32, alpha: f32, beta: f32) -> f32 {
   return from_bits(bitcast<u32>(x) ^ 0x80000000u);

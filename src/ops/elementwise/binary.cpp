@@ -1,6 +1,7 @@
 // Arithmetic, comparisons and logic on two or more operands that broadcast, and Where.
 #include <optional>
 
+#include "ops/elementwise/binary_description.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/elementwise/unary.h"
 #include "ops/op.h"
@@ -9,32 +10,12 @@ namespace onnxlet {
 namespace {
 
 using enum BinaryKind;
+using enum OperandOrder;
 
-// Greater is Less with its operands swapped.
-enum class Order : uint8_t { Given, Swapped };
-
-// Pads a shape with ones, so that its first axis meets axis `axis` of a tensor of rank `rank`.
-Shape aligned_at(Shape shape, size_t axis, size_t rank) {
-  while (axis + shape.size() < rank) shape.push_back(1);
-  return shape;
-}
-
-class Binary final : public Op {
+class Binary final : public BinaryDescription {
  public:
-  Binary(NodeReader& node, BinaryKind kind, Order order = Order::Given)
-      : kind_(kind), first_(order == Order::Swapped ? 1 : 0), is_old_(node.opset() < 7) {
-    if (kind == Mod) {
-      const int64_t fmod = node.integer("fmod", 0);
-      require(fmod == 0 || fmod == 1, "fmod is {}, but must be 0 or 1", fmod);
-      if (fmod == 1) kind_ = Fmod;
-    } else if (kind == ShiftLeft) {
-      node.text("direction");
-      if (node.choice("direction", "LEFT|RIGHT") == 1) kind_ = ShiftRight;
-    }
-    if (!is_old_ || kind == PRelu) return;
-    broadcasts_ = node.flag("broadcast");
-    if (node.has("axis")) axis_ = node.integer("axis");
-  }
+  Binary(NodeReader& node, BinaryKind kind, OperandOrder order = Given)
+      : BinaryDescription(node, kind, order) {}
 
   void reshape(ReshapeCall& call) override {
     if (kind_ == Pow) {
@@ -77,26 +58,6 @@ class Binary final : public Op {
   }
 
  private:
-  // Before opset 7 only the second operand broadcasts, and it need not align with the last axis.
-  Shape second_shape(const ReshapeCall& call) const {
-    const Shape& first = call.shape(0);
-    const Shape& second = call.shape(1);
-    if (!is_old_) return second;
-    if (kind_ == PRelu) {
-      const bool is_per_channel = second.size() == 1 && first.size() > 1 && second[0] == first[1];
-      if (is_per_channel) return aligned_at(second, 1, first.size());
-    } else if (!broadcasts_) {
-      require(first == second, "shapes {} and {} differ, and \"broadcast\" is not set", first,
-              second);
-    }
-    if (second.count() == 1) return {};
-    if (!axis_ || !broadcasts_) return second;
-    const size_t axis = resolve_axis(*axis_, first.size());
-    require(axis + second.size() <= first.size(), "shape {} does not fit in {} at axis {}", second,
-            first, *axis_);
-    return aligned_at(second, axis, first.size());
-  }
-
   static bool raise_to_common_power(RunCall& call) {
     if (is_integral(call.type(0)) || call.input(1).size() != 1) return false;
     const auto function = power_function(to_double(call.input(1)));
@@ -114,11 +75,6 @@ class Binary final : public Op {
     });
   }
 
-  BinaryKind kind_;
-  uint8_t first_;
-  bool is_old_;
-  bool broadcasts_ = false;
-  std::optional<int64_t> axis_;
   Broadcaster broadcaster_;
 };
 
@@ -217,12 +173,12 @@ constexpr OpRow kRows[] = {
      kNumbers | kBool | kString,
      make<Binary, Equal>,
      kBroadcasts | kStepwise},
-    {"Greater", {1}, {2, 2}, kNumbers, make<Binary, Less, Order::Swapped>, kBroadcasts | kStepwise},
+    {"Greater", {1}, {2, 2}, kNumbers, make<Binary, Less, Swapped>, kBroadcasts | kStepwise},
     {"GreaterOrEqual",
      {12},
      {2, 2},
      kNumbers,
-     make<Binary, LessOrEqual, Order::Swapped>,
+     make<Binary, LessOrEqual, Swapped>,
      kBroadcasts | kStepwise},
     {"Less", {1}, {2, 2}, kNumbers, make<Binary, Less>, kBroadcasts | kStepwise},
     {"LessOrEqual", {12}, {2, 2}, kNumbers, make<Binary, LessOrEqual>, kBroadcasts | kStepwise},

@@ -1,4 +1,6 @@
 // Cast, CastLike and BitCast.
+#include "ops/elementwise/cast.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -80,10 +82,7 @@ class Cast final : public Op {
  public:
   explicit Cast(NodeReader& node) {
     if (node.input_count() == 1) to_ = node.opset() < 6 ? read_type_name(node) : node.type("to");
-    if (node.opset() >= 19) rounding_.saturate = node.flag("saturate", true);
-    if (node.opset() >= 24) {
-      rounding_.mode = node.choice<Rounding::Mode>("round_mode", "up|down|nearest");
-    }
+    rounding_ = read_rounding(node);
   }
 
   void reshape(ReshapeCall& call) override {
@@ -157,6 +156,15 @@ constexpr OpRow kRows[] = {
 };
 
 }  // namespace
+
+Rounding read_rounding(NodeReader& node) {
+  Rounding rounding;
+  if (node.opset() >= 19) rounding.saturate = node.flag("saturate", true);
+  if (node.opset() >= 24) {
+    rounding.mode = node.choice<Rounding::Mode>("round_mode", "up|down|nearest");
+  }
+  return rounding;
+}
 
 OpRows cast_ops() { return kRows; }
 

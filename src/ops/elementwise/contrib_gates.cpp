@@ -2,6 +2,7 @@
 #include "kernels/elementwise/activation.h"
 #include "kernels/reduction/normalize.h"
 #include "ops/elementwise/elementwise.h"
+#include "ops/elementwise/gates_description.h"
 #include "ops/lowering.h"
 
 namespace onnxlet {
@@ -23,11 +24,9 @@ Edges lower_linear_attention_gate(NodeReader& node, Graph& graph) {
 }
 
 // Inputs: x, scale and gate. Each run of as many elements as the scale has is normalized by itself.
-class GatedRmsNorm final : public Op {
+class GatedRmsNorm final : public Op, GatedRmsNormDescription {
  public:
-  explicit GatedRmsNorm(NodeReader& node)
-      : is_sigmoid_(node.choice("activation", "silu|swish|sigmoid") == 2),
-        epsilon_(node.real("epsilon", 1e-5F)) {}
+  explicit GatedRmsNorm(NodeReader& node) : GatedRmsNormDescription(node) {}
 
   void reshape(ReshapeCall& call) override {
     const Shape& x = call.shape(0);
@@ -44,7 +43,6 @@ class GatedRmsNorm final : public Op {
     Tensor& output = call.output();
     const size_t length = call.input(1).size();
     const RowNormalization how{call.input(1).data<float>(), nullptr, epsilon_, false};
-    const Activation function{is_sigmoid_ ? Activation::Kind::Sigmoid : Activation::Kind::Swish, 1};
     Tensor gates = call.temporary(output.type(), output.shape());
     const auto* x = call.input(0).data<float>();
     const auto* raw_gate = call.input(2).data<float>();
@@ -54,15 +52,11 @@ class GatedRmsNorm final : public Op {
         output.size() / length, kElementsPerTask / length, [&](size_t begin, size_t end, size_t) {
           for (size_t i = begin * length; i < end * length; i += length) {
             normalize_row(how, x + i, y + i, length);
-            activate(function, raw_gate + i, gate + i, length);
+            activate(function_, raw_gate + i, gate + i, length);
           }
         });
     combine(call, BinaryKind::Mul, output, gates, output);
   }
-
- private:
-  bool is_sigmoid_;
-  float epsilon_;
 };
 
 constexpr TypeSet kTypes = kHalves | types(DType::Float32);

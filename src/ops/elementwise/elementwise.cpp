@@ -151,7 +151,7 @@ void combine(const RunCall& call, BinaryKind kind, const Broadcaster& broadcaste
       out.finish(count);
     }
   });
-  require(!has_failed, "an integer is divided by zero");
+  require(!has_failed, kDivisionByZero);
 }
 
 void combine(const RunCall& call, BinaryKind kind, const Tensor& a, const Tensor& b, Tensor& y) {

@@ -19,5 +19,6 @@ bool takes_integers(UnaryFunction::Kind kind);
 
 // Whether integer operands have no result. `evaluate` gives 0 for them.
 bool divides_by_zero(BinaryKind kind, DType type, int64_t b);
+inline constexpr const char* kDivisionByZero = "an integer is divided by zero";
 
 }  // namespace onnxlet

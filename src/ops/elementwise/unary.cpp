@@ -12,29 +12,6 @@ namespace {
 
 using enum UnaryFunction::Kind;
 
-// The function with its attributes.
-UnaryFunction read_function(NodeReader& node, UnaryFunction::Kind kind) {
-  switch (kind) {
-    case LeakyRelu: return {kind, node.real("alpha", 0.01F)};
-    case HardSigmoid: return {kind, node.real("alpha", 0.2F), node.real("beta", 0.5F)};
-    case HardSwish: return {kind, 1.0F / 6, 0.5F};
-    case Swish:
-    case Celu:
-    case ThresholdedRelu: return {kind, node.real("alpha", 1)};
-    case Gelu: return {node.choice("approximate", "none|tanh") == 0 ? Gelu : GeluTanh};
-    case Selu:
-      if (node.node().is("Elu")) return {kind, node.real("alpha", 1), 1};
-      return {kind, node.real("alpha", node.opset() < 6 ? 1.6732F : 1.67326319F),
-              node.real("gamma", node.opset() < 6 ? 1.0507F : 1.05070102F)};
-    case Shrink: return {kind, node.real("lambd", 0.5F), node.real("bias", 0)};
-    case IsInf:
-      return {kind, node.flag("detect_positive", true) ? 1.0F : 0.0F,
-              node.flag("detect_negative", true) ? 1.0F : 0.0F};
-    case Clip: return {kind, node.real("min", -FLT_MAX), node.real("max", FLT_MAX)};
-    default: return {kind};
-  }
-}
-
 class Unary : public Op {
  public:
   Unary(NodeReader& node, UnaryFunction::Kind kind) : function_(read_function(node, kind)) {}
@@ -186,6 +163,28 @@ constexpr OpRow kRows[] = {
 };
 
 }  // namespace
+
+UnaryFunction read_function(NodeReader& node, UnaryFunction::Kind kind) {
+  switch (kind) {
+    case LeakyRelu: return {kind, node.real("alpha", 0.01F)};
+    case HardSigmoid: return {kind, node.real("alpha", 0.2F), node.real("beta", 0.5F)};
+    case HardSwish: return {kind, 1.0F / 6, 0.5F};
+    case Swish:
+    case Celu:
+    case ThresholdedRelu: return {kind, node.real("alpha", 1)};
+    case Gelu: return {node.choice("approximate", "none|tanh") == 0 ? Gelu : GeluTanh};
+    case Selu:
+      if (node.node().is("Elu")) return {kind, node.real("alpha", 1), 1};
+      return {kind, node.real("alpha", node.opset() < 6 ? 1.6732F : 1.67326319F),
+              node.real("gamma", node.opset() < 6 ? 1.0507F : 1.05070102F)};
+    case Shrink: return {kind, node.real("lambd", 0.5F), node.real("bias", 0)};
+    case IsInf:
+      return {kind, node.flag("detect_positive", true) ? 1.0F : 0.0F,
+              node.flag("detect_negative", true) ? 1.0F : 0.0F};
+    case Clip: return {kind, node.real("min", -FLT_MAX), node.real("max", FLT_MAX)};
+    default: return {kind};
+  }
+}
 
 std::optional<UnaryFunction> function_of(const Node& node) {
   if (node.is("Clip") && node.opset >= 11) {

@@ -5,8 +5,12 @@
 
 #include "core/functions.h"
 #include "graph/node.h"
+#include "ops/node_reader.h"
 
 namespace onnxlet {
+
+// The function with the attributes that the node gives it.
+UnaryFunction read_function(NodeReader& node, UnaryFunction::Kind kind);
 
 // What the node does to its first input, if its other inputs, such as Clip's bounds or Pow's
 // exponent, are known and leave a function of one number.

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "kernels/movement/strided_copy.h"
+#include "ops/movement/fill_description.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 
@@ -12,9 +13,7 @@ namespace {
 
 class ConstantOfShape final : public Op {
  public:
-  explicit ConstantOfShape(NodeReader& node) {
-    const Tensor* value = node.tensor("value");
-    value_ = value ? *value : Tensor::scalar(0.0F);
+  explicit ConstantOfShape(NodeReader& node) : value_(read_filling(node)) {
     require(value_.size() == 1, "value has shape {}, but must have one element", value_.shape());
   }
 
@@ -103,7 +102,7 @@ int64_t clamp_diagonal(int64_t k) { return std::clamp(k, -kMaxElements - 1, kMax
 class EyeLike final : public Op {
  public:
   explicit EyeLike(NodeReader& node)
-      : type_(node.type("dtype", DType::Undefined)), k_(clamp_diagonal(node.integer("k", 0))) {
+      : type_(node.type("dtype", DType::Undefined)), k_(clamp_diagonal(read_diagonal(node))) {
     require(type_ == DType::Undefined || is_in(type_, kNumbers | kBool), "dtype may not be {}",
             type_);
   }
@@ -128,10 +127,9 @@ class EyeLike final : public Op {
   int64_t k_;
 };
 
-class OneHot final : public Op {
+class OneHot final : public Op, OneHotDescription {
  public:
-  explicit OneHot(NodeReader& node)
-      : axis_(node.integer("axis", -1)), counts_from_end_(node.opset() >= 11) {}
+  explicit OneHot(NodeReader& node) : OneHotDescription(node) {}
 
   void reshape(ReshapeCall& call) override {
     call.require_type(2, kAnyType & ~kPacked);
@@ -153,24 +151,19 @@ class OneHot final : public Op {
     const size_t size = size_of(output.type());
     const std::byte* off = call.input(2).raw();
     fill_elements(size, off, output.raw(), output.size());
-    const bool wraps = counts_from_end_ && !is_in(indices.type(), kUnsigned);
     for (size_t i = 0; i < indices.size(); ++i) {
       int64_t index = load_int(indices.type(), indices.raw(), i);
-      if (index < 0 && wraps) index += depth;
+      if (index < 0 && wraps(indices.type())) index += depth;
       if (index < 0 || index >= depth) continue;
       const auto place = static_cast<size_t>((i / inner * depth + index) * inner + i % inner);
       std::memcpy(output.raw() + place * size, off + size, size);
     }
   }
-
- private:
-  int64_t axis_;
-  bool counts_from_end_;
 };
 
 class Trilu final : public Op {
  public:
-  explicit Trilu(NodeReader& node) : is_upper_(node.flag("upper", true)) {}
+  explicit Trilu(NodeReader& node) : is_upper_(keeps_upper(node)) {}
 
   void reshape(ReshapeCall& call) override {
     require(call.shape(0).size() >= 2, "shape {} is not one of matrices", call.shape(0));

@@ -93,7 +93,8 @@ double on_reals(const UnaryFunction& function, double x) {
     case Unary::Sinh: return std::sinh(x);
     case Unary::Cosh: return std::cosh(x);
     case Unary::Asinh: return std::asinh(x);
-    case Unary::Acosh: return std::acosh(x);
+    // musl's gives a number for some large negative arguments.
+    case Unary::Acosh: return x < 1 ? NAN : std::acosh(x);
     case Unary::Atanh: return std::atanh(x);
     case Unary::InverseRoot: return 1 / std::sqrt(x + alpha);
     case Unary::FiniteOrZero: return std::isfinite(x) ? x : 0;

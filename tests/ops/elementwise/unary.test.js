@@ -52,3 +52,9 @@ test("a bound of Clip that is NaN or left out bounds nothing", async () => {
     }
   }
 });
+
+test("Acosh gives NaN for every negative number", async () => {
+  const values = Array.from({ length: 200 }, (_, i) => -(1.1 ** i));
+  const y = await runOp("Acosh", { inputs: [f32(values)] });
+  assertTensor(y, f32(values.map(() => Number.NaN)));
+});

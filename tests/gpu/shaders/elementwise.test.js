@@ -1,3 +1,4 @@
+// Elementwise operators, casts and fills, at the edges of their types and of a workgroup.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { mismatch } from "../../support/compare.js";
@@ -20,8 +21,21 @@ const pairsOf = (type, values, seconds = values) => [
 ];
 
 const SPECIAL = [0, -0, 1, -1, 2, -2, 3, 0.5, -0.5, 10, Infinity, -Infinity, Number.NaN];
-const LONGS = [0n, 1n, -1n, 2n, -7n, 31n, 32n, 33n, 63n, 64n, 2n ** 31n, 2n ** 32n - 1n, 2n ** 32n]
-  .concat(-(2n ** 32n), 2n ** 53n + 1n, 0x123456789abcdefn, 2n ** 63n - 1n, -(2n ** 63n));
+const LONGS = [
+  0n,
+  1n,
+  -1n,
+  2n,
+  -7n,
+  31n,
+  32n,
+  33n,
+  63n,
+  64n,
+  2n ** 31n,
+  2n ** 32n - 1n,
+  2n ** 32n,
+].concat(-(2n ** 32n), 2n ** 53n + 1n, 0x123456789abcdefn, 2n ** 63n - 1n, -(2n ** 63n));
 
 test("operands broadcast at sizes around a vector and a workgroup", async () => {
   for (const length of [3, 4, 127, 128, 129, 508, 512, 516]) {
@@ -42,7 +56,9 @@ test("functions keep their digits from the smallest arguments to the largest", a
     await assertModelAsOnCpu(bytes, { x: filled("float32", x.dims, () => 0.5) }, { note: type });
     const { y } = await runOnce(bytes, { x }, onGpu);
     const expected = f32((await runOp(type, { inputs: [wide] })).data);
-    assert.equal(mismatch(y, expected, { rtol: 1e-6, atol: 2 ** -126 }), undefined, type);
+    // A GPU may take a subnormal number for zero, and Mish multiplies one by up to 104.
+    const atol = 2 ** -126 * (type === "Mish" ? 104 : 1);
+    assert.equal(mismatch(y, expected, { rtol: 1e-6, atol }), undefined, type);
   }
 });
 

@@ -5,12 +5,11 @@
 #include "core/error.h"
 #include "kernels/movement/strided_copy.h"
 #include "ops/elementwise/elementwise.h"
+#include "ops/linear/contraction_evaluation.h"
 #include "ops/linear/matmul.h"
 
 namespace onnxlet {
 namespace {
-
-constexpr size_t kMostLabels = 52 + kMaxRank;
 
 std::string parse_term(std::string_view text, std::string_view equation) {
   std::string term;
@@ -43,6 +42,27 @@ std::string spelled_out(const std::string& term, size_t ellipsis_rank) {
   }
   return labels;
 }
+
+struct OnCpu {
+  using Array = Tensor;
+
+  static const Shape& shape_of(const Tensor& x) { return x.shape(); }
+
+  Tensor copy(const Tensor& x, const Shape& dims, const Shape& strides) const {
+    Tensor dense = call.temporary(x.type(), dims);
+    StridedCopy(size_of(x.type()), dims, strides, dims.strides())(x.raw(), dense.raw(),
+                                                                  call.workspace());
+    return dense;
+  }
+
+  Tensor multiply(const Tensor& a, const Tensor& b, bool transposes_b) const {
+    return matmul(call, a, b, transposes_b);
+  }
+
+  Tensor one(const Tensor& like) const { return filled_scalar(call, like.type(), 1); }
+
+  const RunCall& call;
+};
 
 }  // namespace
 
@@ -98,133 +118,10 @@ Shape Contraction::plan(std::span<const Shape> shapes) {
   return result_shape_ = Shape(Ints(sizes_).first(result_rank));
 }
 
-// Takes the operands from left to right, two at a time.
-class Contraction::Evaluation {
- public:
-  Evaluation(const Contraction& plan, const RunCall& call) : plan_(plan), call_(call) {}
-
-  Tensor run(std::span<const Tensor> tensors) {
-    Shape result_labels;
-    for (size_t i = 0; i < plan_.result_shape_.size(); ++i) {
-      result_labels.push_back(static_cast<int64_t>(i));
-      ++uses_[i];
-    }
-    for (size_t i = 0; i < tensors.size(); ++i) tally(view(tensors[i], plan_.labels_[i]), 1);
-    Operand product;
-    for (size_t i = 0; i < tensors.size(); ++i) {
-      const Operand next = sum_unshared(view(tensors[i], plan_.labels_[i]));
-      product = i == 0 ? next : multiply(product, next);
-    }
-    return gather(product, result_labels);
-  }
-
- private:
-  // It lacks the labels whose stride is 0. That of a diagonal is the sum of its axes' strides.
-  struct Operand {
-    Tensor tensor;
-    uint32_t strides[kMostLabels] = {};
-  };
-
-  static Operand view(const Tensor& tensor, const Shape& labels) {
-    Operand operand{tensor};
-    const Shape strides = tensor.shape().strides();
-    for (size_t axis = 0; axis < labels.size(); ++axis) {
-      if (tensor.shape()[axis] > 1) operand.strides[labels[axis]] += strides[axis];
-    }
-    return operand;
-  }
-
-  void tally(const Operand& operand, int change) {
-    for (size_t label = 0; label < kMostLabels; ++label) {
-      if (operand.strides[label] != 0) uses_[label] += change;
-    }
-  }
-
-  Shape dims_of(const Shape& labels) const {
-    Shape dims;
-    for (const int64_t label : labels) dims.push_back(plan_.sizes_[label]);
-    return dims;
-  }
-
-  static Shape joined(Shape first, const Shape& second, const Shape& third) {
-    first.append(second);
-    first.append(third);
-    return first;
-  }
-
-  Shape strides_of(const Operand& operand, const Shape& labels) const {
-    Shape strides;
-    for (const int64_t label : labels) strides.push_back(operand.strides[label]);
-    return strides;
-  }
-
-  bool lies_in_order(const Operand& operand, const Shape& labels) const {
-    const Shape dims = dims_of(labels);
-    return strides_of(operand, labels) == broadcast_strides(dims, dims);
-  }
-
-  // A dense tensor with these axes.
-  Tensor gather(const Operand& operand, const Shape& labels) const {
-    const Shape dims = dims_of(labels);
-    const DType type = operand.tensor.type();
-    if (lies_in_order(operand, labels)) return {type, dims, operand.tensor.buffer()};
-    Tensor dense = call_.temporary(type, dims);
-    StridedCopy(size_of(type), dims, strides_of(operand, labels), dims.strides())(
-        operand.tensor.raw(), dense.raw(), call_.workspace());
-    return dense;
-  }
-
-  // The same with each group of labels as one axis.
-  Tensor matrices(const Operand& operand, const Shape& batch, const Shape& rows,
-                  const Shape& columns) const {
-    const auto size = [&](const Shape& group) {
-      return static_cast<int64_t>(dims_of(group).count());
-    };
-    return gather(operand, joined(batch, rows, columns))
-        .reshaped({size(batch), size(rows), size(columns)});
-  }
-
-  // Sums over the labels that nothing else has, as a product with ones.
-  Operand sum_unshared(const Operand& operand) {
-    for (size_t label = 0; label < kMostLabels; ++label) {
-      if (operand.strides[label] == 0 || uses_[label] > 1) continue;
-      return multiply({filled_scalar(call_, operand.tensor.type(), 1)}, operand);
-    }
-    return operand;
-  }
-
-  // Sums over the labels that nothing but the two has.
-  Operand multiply(const Operand& a, const Operand& b) {
-    tally(a, -1);
-    tally(b, -1);
-    Shape batch;
-    Shape rows;
-    Shape depth;
-    Shape columns;
-    for (size_t label = 0; label < kMostLabels; ++label) {
-      const bool in_a = a.strides[label] != 0;
-      const bool in_b = b.strides[label] != 0;
-      if (!in_a && !in_b) continue;
-      Shape& group = uses_[label] == 0 ? depth : !in_a ? columns : !in_b ? rows : batch;
-      group.push_back(static_cast<int64_t>(label));
-    }
-    const bool transposes_b = lies_in_order(b, joined(batch, columns, depth));
-    const Tensor right =
-        transposes_b ? matrices(b, batch, columns, depth) : matrices(b, batch, depth, columns);
-    const Tensor result = matmul(call_, matrices(a, batch, rows, depth), right, transposes_b);
-    const Shape labels = joined(batch, rows, columns);
-    const Operand product = view(result.reshaped(dims_of(labels)), labels);
-    tally(product, 1);
-    return product;
-  }
-
-  const Contraction& plan_;
-  const RunCall& call_;
-  int uses_[kMostLabels] = {};  // by the result, and by the operands that are left
-};
+bool Contraction::has_terms() const { return std::ranges::find(sizes_, 0) == sizes_.end(); }
 
 Tensor Contraction::operator()(const RunCall& call, std::span<const Tensor> operands) const {
-  if (std::ranges::find(sizes_, 0) == sizes_.end()) return Evaluation(*this, call).run(operands);
+  if (has_terms()) return Evaluation<OnCpu>(*this, {call}).run(operands);
   return Tensor::zeros(operands[0].type(), result_shape_);
 }
 

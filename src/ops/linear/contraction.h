@@ -22,8 +22,15 @@ class Contraction {
   // The operands have the planned shapes, and one type, which is not a half.
   Tensor operator()(const RunCall& call, std::span<const Tensor> operands) const;
 
- private:
+  // Whether no planned size is 0. Otherwise the result is all zeros, and is not to be evaluated.
+  bool has_terms() const;
+
+  // See contraction_evaluation.h.
+  template <class Device>
   class Evaluation;
+
+ private:
+  static constexpr size_t kMostLabels = 52 + kMaxRank;
 
   // A letter is a label, and '.' stands for the ellipsis.
   std::vector<std::string> terms_;

@@ -3,6 +3,7 @@
 
 #include "kernels/movement/strided_copy.h"
 #include "ops/attention/key_value_cache.h"
+#include "ops/movement/axis_op.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 
@@ -49,10 +50,10 @@ Dims joined_dims(const InferCall& call, int64_t given_axis, size_t rank) {
 }
 
 // The whole and its parts are matrices with one row for each index of the axes before `axis`.
-class Concat final : public Op {
+class Concat final : public AxisOp {
  public:
   explicit Concat(NodeReader& node)
-      : axis_(node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")),
+      : AxisOp(node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")),
         joins_cache_(joins_cache(node)) {}
 
   void reshape(ReshapeCall& call) override {
@@ -97,16 +98,15 @@ class Concat final : public Op {
            std::ranges::any_of(node.node().output()->readers, is_attention);
   }
 
-  int64_t axis_;
   bool joins_cache_;
   bool may_grow_ = false;
   size_t rows_ = 0;
 };
 
-class Split final : public Op {
+class Split final : public AxisOp {
  public:
   explicit Split(NodeReader& node)
-      : axis_(node.integer("axis", 0)),
+      : AxisOp(node.integer("axis", 0)),
         may_end_short_(node.opset() >= 18 && node.has("num_outputs")) {
     if (node.opset() < 13) {
       const Ints lengths = node.integers("split");
@@ -171,7 +171,6 @@ class Split final : public Op {
   }
 
  private:
-  int64_t axis_;
   bool may_end_short_;
   std::vector<int64_t> lengths_;
   size_t rows_ = 0;

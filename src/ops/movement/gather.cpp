@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ops/movement/axis_op.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 
@@ -19,9 +20,9 @@ void gather_between(RunCall& call, size_t first, size_t last, Picks picks) {
                 call.workspace());
 }
 
-class Gather final : public Op {
+class Gather final : public AxisOp {
  public:
-  explicit Gather(NodeReader& node) : axis_(node.integer("axis", 0)) {}
+  explicit Gather(NodeReader& node) : AxisOp(node.integer("axis", 0)) {}
 
   void reshape(ReshapeCall& call) override {
     call.require_type(1, kIndexTypes);
@@ -48,13 +49,11 @@ class Gather final : public Op {
     shape.append(data.slice(axis + 1));
     return shape;
   }
-
-  int64_t axis_;
 };
 
-class GatherElements final : public Op {
+class GatherElements final : public AxisOp {
  public:
-  explicit GatherElements(NodeReader& node) : axis_(node.integer("axis", 0)) {}
+  explicit GatherElements(NodeReader& node) : AxisOp(node.integer("axis", 0)) {}
 
   void reshape(ReshapeCall& call) override {
     call.require_type(1, kIndexTypes);
@@ -71,27 +70,24 @@ class GatherElements final : public Op {
         element_places(call, call.input(1), data, resolve_axis(axis_, data.size()));
     gather_between(call, 0, data.size(), places.elements<int32_t>());
   }
-
- private:
-  int64_t axis_;
 };
 
-class GatherND final : public Op {
+// Its axis is the first that is indexed, after those of the batch.
+class GatherND final : public AxisOp {
  public:
-  explicit GatherND(NodeReader& node) {
-    const int64_t rank = node.opset() < 12 ? 0 : node.integer("batch_dims", 0);
-    require(rank >= 0 && rank < int64_t{kMaxRank}, "batch_dims {} is out of range", rank);
-    batch_rank_ = static_cast<size_t>(rank);
+  explicit GatherND(NodeReader& node)
+      : AxisOp(node.opset() < 12 ? 0 : node.integer("batch_dims", 0)) {
+    require(axis_ >= 0 && axis_ < int64_t{kMaxRank}, "batch_dims {} is out of range", axis_);
   }
 
   void reshape(ReshapeCall& call) override {
     call.require_type(1, kIndexTypes);
-    call.declare(0, call.type(0), indexed_slices_shape(call.shape(1), call.shape(0), batch_rank_));
+    call.declare(0, call.type(0), indexed_slices_shape(call.shape(1), call.shape(0), batch_rank()));
   }
 
   void infer(InferCall& call) const override {
     const int64_t depth = call.dim(1, -1);
-    const int64_t indexed = depth + static_cast<int64_t>(batch_rank_);
+    const int64_t indexed = depth + axis_;
     Dims dims;
     if (depth >= 0 && indexed <= call.rank(0)) {
       dims = call.dims(1)->slice(0, call.rank(1) - 1);
@@ -101,11 +97,11 @@ class GatherND final : public Op {
   }
 
   void run(RunCall& call) override {
-    const size_t last = batch_rank_ + call.input(1).dim(-1);
-    const Shape dims = call.shape(0).slice(batch_rank_, last);
+    const size_t last = batch_rank() + call.input(1).dim(-1);
+    const Shape dims = call.shape(0).slice(batch_rank(), last);
     Tensor places = tuple_places(call, call.input(1), dims);
     const std::span picks = places.elements<int32_t>();
-    const size_t per_batch = picks.size() / call.shape(0).count(0, batch_rank_);
+    const size_t per_batch = picks.size() / call.shape(0).count(0, batch_rank());
     const size_t batch_stride = dims.count();
     for (size_t i = per_batch; i < picks.size(); ++i) {
       picks[i] += static_cast<int32_t>(i / per_batch * batch_stride);
@@ -114,7 +110,7 @@ class GatherND final : public Op {
   }
 
  private:
-  size_t batch_rank_;
+  size_t batch_rank() const { return static_cast<size_t>(axis_); }
 };
 
 class Compress final : public Op {
@@ -148,21 +144,21 @@ class Compress final : public Op {
   int64_t axis_;
 };
 
-class ReverseSequence final : public Op {
+// Its axis is that of time.
+class ReverseSequence final : public AxisOp {
  public:
-  explicit ReverseSequence(NodeReader& node) {
+  explicit ReverseSequence(NodeReader& node) : AxisOp(node.integer("time_axis", 0)) {
     const int64_t batch = node.integer("batch_axis", 1);
-    const int64_t time = node.integer("time_axis", 0);
-    require((batch == 0 || batch == 1) && time == 1 - batch,
-            "batch_axis is {} and time_axis is {}, but one must be 0 and the other 1", batch, time);
-    time_axis_ = static_cast<size_t>(time);
+    require((batch == 0 || batch == 1) && axis_ == 1 - batch,
+            "batch_axis is {} and time_axis is {}, but one must be 0 and the other 1", batch,
+            axis_);
   }
 
   void reshape(ReshapeCall& call) override {
     const Shape& shape = call.shape(0);
     require(shape.size() >= 2, "shape {} lacks a batch or time axis", shape);
     call.require_type(1, types(DType::Int64));
-    call.require_shape(1, {shape[1 - time_axis_]});
+    call.require_shape(1, {shape[1 - axis_]});
     call.declare(0, call.type(0), shape);
   }
 
@@ -171,23 +167,20 @@ class ReverseSequence final : public Op {
     const Shape strides = plane.strides();
     Tensor places = call.temporary(DType::Int32, plane);
     int32_t* picks = places.data<int32_t>();
-    const int64_t steps = plane[time_axis_];
+    const int64_t steps = plane[axis_];
     int64_t first = 0;
     for (const int64_t length : call.input(1).elements<int64_t>()) {
       require(length >= 0 && length <= steps, "a sequence length is {}, but must be from 0 to {}",
               length, steps);
       for (int64_t step = 0; step < steps; ++step) {
         const int64_t source = step < length ? length - 1 - step : step;
-        picks[first + step * strides[time_axis_]] =
-            static_cast<int32_t>(first + source * strides[time_axis_]);
+        picks[first + step * strides[axis_]] =
+            static_cast<int32_t>(first + source * strides[axis_]);
       }
-      first += strides[1 - time_axis_];
+      first += strides[1 - axis_];
     }
     gather_between(call, 0, 2, {picks, places.size()});
   }
-
- private:
-  size_t time_axis_;
 };
 
 constexpr OpRow kRows[] = {

@@ -3,18 +3,14 @@
 
 #include "kernels/movement/gather.h"
 #include "ops/movement/indices.h"
+#include "ops/movement/pad_description.h"
 #include "ops/movement/picker.h"
 
 namespace onnxlet {
 namespace {
 
-// Negative pads crop. As in PyTorch, what is cropped is still reflected, but is not wrapped.
-class Padding : public Op {
+class Padding : public PadDescription {
  protected:
-  enum class Mode : uint8_t { Constant, Reflect, Edge, Wrap };
-
-  void set_mode(Mode mode) { mode_ = mode; }
-
   // `pads` has the beginnings of the axes, and then their ends.
   void declare(ReshapeCall& call, const Shape& axes, Ints pads) {
     Shape shape = kept_ = call.shape(0);
@@ -44,14 +40,9 @@ class Padding : public Op {
   }
 
  private:
-  int64_t cropped_first(int64_t pad) const {
-    return mode_ == Mode::Reflect ? 0 : std::min<int64_t>(pad, 0);
-  }
-
   int32_t pick(size_t axis, int32_t place) const {
-    const int64_t length = kept_[axis];
-    const int64_t skipped = -cropped_first(before_[axis]);
-    int64_t index = place - (before_[axis] + skipped);
+    const auto [skipped, length, start] = stretch(axis);
+    int64_t index = place - start;
     if (index < 0 || index >= length) {
       if (mode_ == Mode::Constant) return kPickFiller;
       if (mode_ == Mode::Edge || length == 1) {
@@ -66,16 +57,13 @@ class Padding : public Op {
   }
 
   Picker picker_;
-  Mode mode_ = Mode::Constant;
-  Shape before_;
-  Shape kept_;  // of the input, after cropping
 };
 
 class Pad final : public Padding {
  public:
   explicit Pad(NodeReader& node) {
     // "wrap" came with opset 19, but PyTorch writes it at 18.
-    set_mode(node.choice<Mode>("mode", "constant|reflect|edge|wrap"));
+    mode_ = node.choice<Mode>("mode", "constant|reflect|edge|wrap");
     if (node.opset() >= 11) return;
     const Ints pads = node.integers(node.opset() == 1 ? "paddings" : "pads");
     pads_.assign(pads.data(), pads.data() + pads.size());
@@ -128,7 +116,6 @@ class Pad final : public Padding {
   }
 
   std::vector<int64_t> pads_;
-  float value_ = 0;
 };
 
 class CenterCropPad final : public Padding {

@@ -4,12 +4,13 @@
 #include "kernels/movement/gather.h"
 #include "kernels/movement/strided_copy.h"
 #include "ops/movement/indices.h"
+#include "ops/movement/scatter_description.h"
 #include "ops/op.h"
 
 namespace onnxlet {
 namespace {
 
-enum class Reduction : uint8_t { None, Add, Mul, Max, Min };
+using Reduction = ScatterDescription::Reduction;
 
 double reduce_reals(Reduction reduction, double a, double b) {
   if (reduction == Reduction::Add) return a + b;
@@ -37,8 +38,10 @@ void reduce_complex(Reduction reduction, DType part, const void* source, size_t 
 }
 
 // The output is input 0 with some slices changed.
-class Scatter : public Op {
+class Scatter : public ScatterDescription {
  protected:
+  explicit Scatter(int64_t axis = 0) : ScatterDescription(axis) {}
+
   void read_reduction(NodeReader& node) {
     if (node.opset() < 16) return;
     // "max" and "min" came with opset 18, but onnxruntime runs them at 16.
@@ -96,13 +99,11 @@ class Scatter : public Op {
       }
     }
   }
-
-  Reduction reduction_ = Reduction::None;
 };
 
 class ScatterElements final : public Scatter {
  public:
-  explicit ScatterElements(NodeReader& node) : axis_(node.integer("axis", 0)) {
+  explicit ScatterElements(NodeReader& node) : Scatter(node.integer("axis", 0)) {
     read_reduction(node);
   }
 
@@ -118,9 +119,6 @@ class ScatterElements final : public Scatter {
     scatter(call, call.input(2),
             element_places(call, call.input(1), data, resolve_axis(axis_, data.size())));
   }
-
- private:
-  int64_t axis_;
 };
 
 class ScatterND final : public Scatter {
@@ -141,8 +139,9 @@ class ScatterND final : public Scatter {
 
 class TensorScatter final : public Scatter {
  public:
-  explicit TensorScatter(NodeReader& node)
-      : axis_(node.integer("axis", -2)), wraps_(node.choice("mode", "linear|circular") == 1) {}
+  explicit TensorScatter(NodeReader& node) : Scatter(node.integer("axis", -2)) {
+    wraps_ = node.choice("mode", "linear|circular") == 1;
+  }
 
   void reshape(ReshapeCall& call) override {
     Shape shape = call.shape(0);
@@ -175,10 +174,6 @@ class TensorScatter final : public Scatter {
     }
     scatter(call, call.input(1), places);
   }
-
- private:
-  int64_t axis_;
-  bool wraps_;
 };
 
 constexpr TypeSet kUnpacked = kAnyType & ~kPacked;

@@ -4,6 +4,7 @@
 #include "ops/elementwise/elementwise.h"
 #include "ops/normalization/softmax.h"
 #include "ops/op.h"
+#include "ops/reduction/ranking_description.h"
 #include "ops/reduction/reducer.h"
 
 namespace onnxlet {
@@ -36,13 +37,13 @@ void find_extremes(const RunCall& call, Reduction reduction, size_t first, size_
   search(x, extremes, split_at(x.shape(), first, last), from_end, found);
 }
 
-class ArgExtreme final : public Op {
+class ArgExtreme final : public RankingDescription {
  public:
   ArgExtreme(NodeReader& node, Reduction reduction)
-      : reduction_(reduction),
-        axis_(node.integer("axis", 0)),
-        keeps_dims_(node.flag("keepdims", true)),
-        from_end_(node.opset() >= 12 && node.flag("select_last_index")) {}
+      : RankingDescription(node.integer("axis", 0)), keeps_dims_(node.flag("keepdims", true)) {
+    takes_largest_ = reduction == Reduction::Max;
+    takes_last_ = node.opset() >= 12 && node.flag("select_last_index");
+  }
 
   void reshape(ReshapeCall& call) override {
     const Shape& x = call.shape(0);
@@ -54,14 +55,12 @@ class ArgExtreme final : public Op {
   }
 
   void run(RunCall& call) override {
-    find_extremes(call, reduction_, first_, first_ + 1, from_end_, call.output().data<int64_t>());
+    find_extremes(call, takes_largest_ ? Reduction::Max : Reduction::Min, first_, first_ + 1,
+                  takes_last_, call.output().data<int64_t>());
   }
 
  private:
-  Reduction reduction_;
-  int64_t axis_;
   bool keeps_dims_;
-  bool from_end_;
   size_t first_ = 0;  // the axis, counted from the front
 };
 

@@ -3,20 +3,15 @@
 #include "ops/elementwise/elementwise.h"
 #include "ops/elementwise/scalar_math.h"
 #include "ops/op.h"
+#include "ops/reduction/cumulative_description.h"
 #include "ops/reduction/reducer.h"
 
 namespace onnxlet {
 namespace {
 
-class Cumulative final : public Op {
+class Cumulative final : public CumulativeDescription {
  public:
-  Cumulative(NodeReader& node, BinaryKind kind)
-      : kind_(kind), is_exclusive_(node.flag("exclusive")), is_reversed_(node.flag("reverse")) {}
-
-  void reshape(ReshapeCall& call) override {
-    call.require_type(1, kIntegers);
-    call.declare(0, call.type(0), call.shape(0));
-  }
+  Cumulative(NodeReader& node, BinaryKind kind) : CumulativeDescription(node), kind_(kind) {}
 
   void run(RunCall& call) override {
     const Tensor& x = call.input(0);
@@ -44,8 +39,6 @@ class Cumulative final : public Op {
 
  private:
   BinaryKind kind_;
-  bool is_exclusive_;
-  bool is_reversed_;
 };
 
 constexpr OpRow kRows[] = {

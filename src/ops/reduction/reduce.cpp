@@ -2,6 +2,7 @@
 #include "kernels/elementwise/convert.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/op.h"
+#include "ops/reduction/reduce_description.h"
 #include "ops/reduction/reducer.h"
 
 namespace onnxlet {
@@ -9,9 +10,6 @@ namespace {
 
 using enum Reduction;
 using Function = UnaryFunction::Kind;
-
-// What becomes of the reduction's result.
-enum class Finish : uint8_t { None, Mean, Root, Log, LogOfExponentials };
 
 // The largest element is taken out first, so that no exponential overflows.
 Tensor log_sum_exp(const RunCall& call, const Tensor& x, AxisSet axes) {
@@ -24,10 +22,10 @@ Tensor log_sum_exp(const RunCall& call, const Tensor& x, AxisSet axes) {
   return combined(call, BinaryKind::Add, y, top);
 }
 
-class Reduce final : public Op {
+class Reduce final : public ReduceDescription {
  public:
   Reduce(NodeReader& node, Reduction reduction, Finish finish = Finish::None)
-      : reduction_(reduction), finish_(finish), keeps_dims_(node.flag("keepdims", true)) {
+      : ReduceDescription(reduction, finish), keeps_dims_(node.flag("keepdims", true)) {
     if (node.opset() >= (node.node().is("ReduceSum") ? 13 : 18)) {
       empty_means_all_ = !node.flag("noop_with_empty_axes");
     } else {
@@ -72,11 +70,8 @@ class Reduce final : public Op {
     return y;
   }
 
-  Reduction reduction_;
-  Finish finish_;
   bool keeps_dims_;
   bool empty_means_all_ = true;
-  AxisSet axes_ = 0;
   Shape listed_;
 };
 

@@ -7,13 +7,14 @@
 #include "kernels/reduction/ranking.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
+#include "ops/reduction/ranking_description.h"
 
 namespace onnxlet {
 namespace {
 
-class TopK final : public Op {
+class TopK final : public RankingDescription {
  public:
-  explicit TopK(NodeReader& node) : axis_(node.integer("axis", -1)) {
+  explicit TopK(NodeReader& node) : RankingDescription(node.integer("axis", -1)) {
     if (node.opset() < 10) k_ = node.integer("k");
     if (node.opset() < 11) return;
     takes_largest_ = node.flag("largest", true);
@@ -63,9 +64,7 @@ class TopK final : public Op {
   }
 
  private:
-  int64_t axis_;
   int64_t k_ = 0;
-  bool takes_largest_ = true;
 };
 
 // The slices along the middle axis of [outer, length, inner], in the order of a dictionary.

@@ -66,7 +66,7 @@ class Pad final : public ShapedByCpu {
 
  private:
   void set_filler(EncodeCall& call, Dispatch& dispatch) const {
-    int32_t words[2] = {};
+    alignas(8) int32_t words[2] = {};
     if (!call.has(1)) {
       store_double(call.type(0), words, 0, op<PadDescription>().value());
     } else if (is_given(call, 2) && call.on_host(2)) {

@@ -1,5 +1,5 @@
 // Shares out the lines along the middle axis of [outer, length, inner]. Each line is cut into
-// `pieces`. A team of `team_size` threads takes one piece, and each of them `terms` of its elements.
+// `pieces`. A team of `team_size` threads takes one piece, and each of them `terms` elements.
 // `x` holds elements if FIRST is set, and else totals; so does `y` with LAST.
 #include totals
 

@@ -4,7 +4,9 @@
 fn pair(a: f32, b: f32) -> vec2u { return bitcast<vec2u>(vec2f(a, b)); }
 
 // WGSL leaves these two open for all but positive finite numbers.
-fn root_of(value: f32) -> f32 { return select(sqrt(value), value, !is_finite(value) || value == 0); }
+fn root_of(value: f32) -> f32 {
+  return select(sqrt(value), value, !is_finite(value) || value == 0);
+}
 fn logarithm(value: f32) -> f32 {
   if (magnitude_bits(value) == 0) { return from_bits(0xff800000); }
   if (bitcast<i32>(value) < 0) { return not_a_number(); }
@@ -18,10 +20,16 @@ fn logarithm(value: f32) -> f32 {
 fn opaque(value: f32) -> f32 { return from_bits(bitcast<u32>(value) ^ u32(p.zero)); }
 
 fn lift(value: f32, place: i32) -> vec2u {
-  return pair(select(select(value, abs(value), p.term == MAGNITUDE), value * value, p.term == SQUARE), 0);
+  if (p.term == SQUARE) { return pair(value * value, 0); }
+  return pair(select(value, abs(value), p.term == MAGNITUDE), 0);
 }
-fn nothing() -> vec2u { return vec2u(); }
+// No sum has this error. So it can stand for 0, and yet leave -0 as it is when joined with it.
+fn nothing() -> vec2u { return vec2u(0, 1); }
 fn join(first: vec2u, second: vec2u) -> vec2u {
+  if (all(first == nothing())) { return second; }
+  if (all(second == nothing()) || all(vec2(first.x, second.x) == vec2u(0x80000000))) {
+    return first;
+  }
   let a = bitcast<vec2f>(first);
   let b = bitcast<vec2f>(second);
   let sum = opaque(a.x + b.x);
@@ -29,7 +37,8 @@ fn join(first: vec2u, second: vec2u) -> vec2u {
   let lost = opaque(opaque(a.x - opaque(sum - from_b)) + opaque(b.x - from_b));
   let error = opaque(lost + (a.y + b.y));
   let high = opaque(sum + error);
-  return select(pair(sum, 0), pair(high, error - opaque(high - sum)), is_finite(sum) && is_finite(high));
+  if (!is_finite(sum) || !is_finite(high)) { return pair(sum, 0); }
+  return pair(high, error - opaque(high - sum));
 }
 fn lower(total: vec2u) -> f32 { return from_bits(total.x); }
 #endif
@@ -51,7 +60,9 @@ fn scaled(value: f32, exponent: i32) -> vec2u {
 
 fn lift(value: f32, place: i32) -> vec2u { return scaled(value, 0); }
 fn nothing() -> vec2u { return pair(1, 0); }
-fn join(a: vec2u, b: vec2u) -> vec2u { return scaled(from_bits(a.x) * from_bits(b.x), i32(a.y + b.y)); }
+fn join(a: vec2u, b: vec2u) -> vec2u {
+  return scaled(from_bits(a.x) * from_bits(b.x), i32(a.y + b.y));
+}
 fn lower(total: vec2u) -> f32 {
   let fraction = from_bits(total.x);
   if (!is_scaled(fraction)) { return fraction; }
@@ -101,7 +112,11 @@ fn lower(total: vec2u) -> f32 {
 #endif
 
 fn ended(total: vec2u, count: i32) -> f32 {
-  let value = lower(total);
+  var value = lower(total);
+#if ADD
+  // As on the CPU, where a reduction starts from 0.
+  if (magnitude_bits(value) == 0) { value = 0; }
+#endif
   if (p.ending == MEAN) { return select(value, value / f32(count), is_finite(value)); }
   if (p.ending == ROOT) { return root_of(value); }
   if (p.ending == LOG) { return logarithm(value); }

@@ -109,3 +109,27 @@ test("an index that is out of range fails the run, whichever device has it", asy
     }
   }
 });
+
+test("lengths and write indices that are on the GPU are checked there", async () => {
+  const cases = [
+    ["ReverseSequence", "x,j", /a sequence length is 5, but must be from 0 to 4/],
+    ["TensorScatter", "x,x,j", /write index 5 does not fit the cache/],
+  ];
+  for (const [type, names, message] of cases) {
+    const feeds = { x: numbered("float32", [4, 4, 2]), i: i64([0, 0]), k: i64([0, 0]) };
+    const nodes = [node("Concat", "i,k", "j", { axis: 0 }), node(type, names, "y")];
+    const bytes = model({ opset: { "": 24 }, nodes, inputs: feeds, outputs: ["y"] });
+    await assertModelAsOnCpu(bytes, feeds);
+    const faulty = { ...feeds, k: i64([0, 5]) };
+    await assert.rejects(runOnce(bytes, faulty, { executionProviders: ["webgpu"] }), message);
+  }
+});
+
+test("a scatter takes very many updates of one element", () => {
+  const inputs = [
+    f32([0, 0]),
+    filled("int64", [70000], () => 1),
+    filled("float32", [70000], () => 1),
+  ];
+  return same("ScatterElements", inputs, { attrs: { reduction: "add" } });
+});

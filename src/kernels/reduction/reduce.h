@@ -4,13 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/reduction.h"
 #include "core/shape.h"
 #include "core/workspace.h"
 
 namespace onnxlet {
-
-// Min and Max give NaN if any element is.
-enum class Reduction : uint8_t { Sum, SumAbs, SumSquare, Min, Max, Product };
 
 // Neither takes Product. Long sums are split in halves, so that their error grows with the
 // logarithm of their length. x is over-read by up to Buffer::kSlack bytes.

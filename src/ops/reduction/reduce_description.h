@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/axes.h"
-#include "kernels/reduction/reduce.h"
+#include "core/reduction.h"
 #include "ops/op.h"
 
 namespace onnxlet {

@@ -5,8 +5,8 @@
 #include "kernels/movement/gather.h"
 #include "kernels/movement/strided_copy.h"
 #include "ops/image/cubic.h"
+#include "ops/image/grid_sample_description.h"
 #include "ops/image/tap_table.h"
-#include "ops/image/window.h"
 #include "ops/movement/indices.h"
 
 namespace onnxlet {
@@ -15,28 +15,9 @@ namespace {
 // The taps that are held at one time. With a power of two, their rows would share cache sets.
 constexpr double kTapsAtOnce = 1'000'000;
 
-class GridSample final : public Op {
+class GridSample final : public GridSampleDescription {
  public:
-  explicit GridSample(NodeReader& node)
-      : mode_(node.choice<Mode>(
-            "mode", node.opset() < 20 ? "bilinear|nearest|bicubic" : "linear|nearest|cubic")),
-        padding_(node.choice<Padding>("padding_mode", "zeros|border|reflection")),
-        aligns_corners_(node.flag("align_corners")) {}
-
-  void reshape(ReshapeCall& call) override {
-    if (mode_ != Mode::Nearest) call.require_type(0, kNumbers | kBool);
-    call.require_type(1, kFloats);
-    const Shape& input = call.shape(0);
-    const Shape& grid = call.shape(1);
-    dims_ = spatial_dims(input, false);
-    require(grid.size() == input.size() && grid[0] == input[0] && grid.back() == std::ssize(dims_),
-            "a grid of shape {} does not fit an input of shape {}", grid, input);
-    is_grid_wide_ = call.type(1) == DType::Float64;
-    Shape shape = grid.slice(0, grid.size() - 1);
-    shape.insert(1, input[1]);
-    require(shape.count() == 0 || dims_.count() > 0, "an empty input cannot be sampled");
-    call.declare(0, call.type(0), shape);
-  }
+  explicit GridSample(NodeReader& node) : GridSampleDescription(node) {}
 
   void run(RunCall& call) override {
     Tensor& output = call.output();
@@ -91,9 +72,6 @@ class GridSample final : public Op {
   }
 
  private:
-  enum class Mode : uint8_t { Linear, Nearest, Cubic };
-  enum class Padding : uint8_t { Zeros, Border, Reflection };
-
   GridAxis grid_axis(size_t index) const {
     const auto last = static_cast<float>(dims_[index] - 1);
     const float margin = padding_ == Padding::Zeros ? 1 : 0;
@@ -130,7 +108,7 @@ class GridSample final : public Op {
       if (padding_ == Padding::Border) x = std::clamp(x, -2.0, length + 1);
       for (const double step : {-1, 0, 1, 2}) {
         const double place = std::floor(x) + step;
-        taps.add(padded(place, length), cubic_weight(place - x, -0.75));
+        taps.add(padded(place, length), cubic_weight(place - x, kCubicCoefficient));
       }
     }
   }
@@ -159,11 +137,6 @@ class GridSample final : public Op {
     return picks;
   }
 
-  Mode mode_;
-  Padding padding_;
-  bool aligns_corners_;
-  bool is_grid_wide_ = false;
-  Shape dims_;
   AxisTaps taps_[kMaxRank];
 };
 

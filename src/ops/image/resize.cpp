@@ -20,14 +20,7 @@ class Resize final : public ResizeDescription {
 
   void run(RunCall& call) override {
     Tensor& output = call.output();
-    const DType type = output.type();
-    uint64_t filler[2] = {};
-    if (coordinates_ == Coordinates::TfCropAndResize && is_in(type, kNumbers | kBool)) {
-      Tensor value = Tensor::scalar(extrapolation_);
-      Tensor element = call.temporary(type, {});
-      store_interpolated(value, element);
-      filler[0] = load_bits(type, element.raw(), 0);
-    }
+    const uint64_t filler[2] = {filler_bits(output.type())};
     if (mode_ == Mode::Nearest) {
       static_assert(kOutside == kPickFiller);
       picker_.gather(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "ops/image/cubic.h"
+#include "ops/image/tap_table.h"
 #include "ops/movement/indices.h"
 
 namespace onnxlet {
@@ -107,6 +108,14 @@ double ResizeDescription::coordinate(const Axis& axis, double x) const {
 
 bool ResizeDescription::is_outside(const Axis& axis, double x) const {
   return coordinates_ == Coordinates::TfCropAndResize && !(x >= 0 && x <= axis.input - 1);
+}
+
+uint64_t ResizeDescription::filler_bits(DType type) const {
+  if (coordinates_ != Coordinates::TfCropAndResize || !is_in(type, kNumbers | kBool)) return 0;
+  Tensor value = Tensor::scalar(extrapolation_);
+  Tensor element(type, {});
+  store_interpolated(value, element);
+  return load_bits(type, element.raw(), 0);
 }
 
 int32_t ResizeDescription::pick(size_t index, int32_t place) const {

@@ -58,6 +58,9 @@ class ResizeDescription : public Op {
 
   bool is_outside(const Axis& axis, double x) const;
 
+  // What an output that lies outside holds.
+  uint64_t filler_bits(DType type) const;
+
   // For the nearest mode: the place in the input that an output copies.
   int32_t pick(size_t index, int32_t place) const;
 

@@ -98,7 +98,7 @@ class MeanVarianceNormalization final : public MeanVarianceNormalizationDescript
     Tensor& y = call.output();
     Tensor deviation = Moments(call, call.input(0), axes_, 0, y).variance;
     map(call, {Function::Sqrt}, deviation, deviation);
-    combine(call, Add, deviation, Tensor::scalar(1e-9F), deviation);
+    combine(call, Add, deviation, Tensor::scalar(kMargin), deviation);
     combine(call, Div, y, deviation, y);
   }
 };

@@ -43,6 +43,8 @@ class MeanVarianceNormalizationDescription : public Op {
   void reshape(ReshapeCall& call) override;
 
  protected:
+  static constexpr float kMargin = 1e-9F;  // is added to the deviation
+
   explicit MeanVarianceNormalizationDescription(NodeReader& node);
 
   Shape listed_;

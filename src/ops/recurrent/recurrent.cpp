@@ -82,17 +82,6 @@ class FloatRecurrent final : public Recurrent {
     return packed;
   }
 
-  size_t check_weights(ReshapeCall& call, size_t input_size) override {
-    call.require_same_type(kX, kW, kBias);
-    call.require_rank(kR, 3);
-    const int64_t hidden = call.shape(kR)[2];
-    Shape shape{static_cast<int64_t>(directions()), static_cast<int64_t>(gates()) * hidden, hidden};
-    call.require_shape(kR, shape);
-    shape[2] = static_cast<int64_t>(input_size);
-    call.require_shape(kW, shape);
-    return hidden;
-  }
-
   void multiply(RunCall& call, const Product& product) override {
     if (call.type(kX) == DType::Float64) {
       multiply_doubles(call.input(input_of(product.part)), product);

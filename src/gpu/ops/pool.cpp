@@ -50,7 +50,7 @@ class Pooling final : public Described<PoolDescription> {
   void encode_windows(EncodeCall& call) const {
     if (window_.rank > 3) decline("its shader takes three spatial axes at most");
     uint64_t taps = 1;
-    for (const WindowAxis& axis : axes()) taps *= std::min(axis.kernel, axis.input);
+    for (const WindowAxis& axis : axes()) taps *= std::clamp(axis.input, 1, axis.kernel);
     if (taps > kMostTaps) decline("its window is too large");
 
     const size_t lanes = inner_ % 4 == 0 ? 4 : 1;

@@ -28,8 +28,8 @@ fn taps_at(given: f32, length: i32) -> Taps {
     is_lost = p.pads_zeros != 0 || (p.reflects != 0 && scale > 0);
 #endif
   }
-  // The place is the sum of two parts, each of which is exact on an axis of up to 4096.
-  let head = from_bits(bitcast<u32>(near) & 0xfffff000u);
+  // The place is the sum of two parts. The large one is exact on an axis of up to 3600.
+  let head = floor(near * 512) * 0x1p-9;
   let rough = head * scale + f32(length - 1) / 2;
   let rest = (near - head) * scale;
   var taps: Taps;

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "gpu/kernel.h"
+#include "ops/image/interpolated.h"
 #include "ops/image/resize_description.h"
-#include "ops/image/tap_table.h"
 
 namespace onnxlet::gpu {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "ops/image/cubic.h"
-#include "ops/image/tap_table.h"
+#include "ops/image/interpolated.h"
 #include "ops/movement/indices.h"
 
 namespace onnxlet {

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "kernels/image/resample.h"
+#include "ops/image/interpolated.h"
 #include "ops/op.h"
 
 namespace onnxlet {
-
-// The type to interpolate in: float32, unless it cannot hold every value of this one.
-DType interpolation_type(DType type);
-
-// Interpolated values as another type. Integers are rounded, ties to even, and saturate.
-void store_interpolated(Tensor& values, Tensor& target);
 
 // The places along one axis that a sample is made of.
 struct AxisTaps {

@@ -77,6 +77,9 @@ struct KernelRow {
   // A bit for each input whose elements it needs on the host. The top bit stands for all later.
   uint32_t host_inputs = 0;
   Weight weight = Weight::Light;
+  // A bit for each input that it takes from either side, but more cheaply from the host. The small
+  // nodes that compute such an input stay on the CPU.
+  uint32_t checked_inputs = 0;
 
   bool reads_on_host(size_t input) const {
     return (host_inputs >> (input < 31 ? input : 31) & 1) != 0;

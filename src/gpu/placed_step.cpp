@@ -13,6 +13,9 @@ namespace {
 
 // The CPU is done with so many elements before a dispatch is encoded.
 constexpr size_t kSmallElements = 1024;
+// A decoder's mask has an int64 for each token. Were it moved when it grows, a generation would
+// stop to compile shaders, and then wait for the lengths that come of it.
+constexpr size_t kMostTokens = 1 << 18;
 
 Tensor transposed(const Tensor& tensor, const Shape& order, Workspace& workspace) {
   Tensor result(tensor.type(), tensor.shape().permuted(order));
@@ -23,7 +26,10 @@ Tensor transposed(const Tensor& tensor, const Shape& order, Workspace& workspace
 }
 
 bool is_small_and_on_host(const Value* value) {
-  return !value || (value->header().has_data() && value->header().size() <= kSmallElements);
+  if (!value) return true;
+  const Tensor& header = value->header();
+  return header.has_data() &&
+         header.size() <= (header.type() == DType::Int64 ? kMostTokens : kSmallElements);
 }
 
 // Some operators make a large tensor from a short list.

@@ -22,7 +22,9 @@ uint64_t bytes_of(const Edge* edge) {
 
 bool needs_on_host(const Node& node, size_t input) {
   if (!node.subgraphs().empty()) return input < (node.is("Loop") ? 2 : node.is("If") ? 1 : 0);
-  if (const KernelRow* row = find_kernel_row(node)) return row->reads_on_host(input);
+  if (const KernelRow* row = find_kernel_row(node)) {
+    return row->reads_on_host(input) || (input < 32 && (row->checked_inputs >> input & 1) != 0);
+  }
   return has_any(&node, input > 0 ? kShapedByValues | kShapedByAllValues : kShapedByAllValues);
 }
 

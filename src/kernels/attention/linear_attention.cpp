@@ -26,8 +26,8 @@ namespace {
 
 }  // namespace
 
-void attend_linearly(const Attention& a, SharedHeads shared, const Heads& decay, const Heads& rate,
-                     float* states, Workspace& workspace) {
+void attend_linearly(const Attention& a, size_t shared_queries, size_t shared_keys,
+                     const Heads& decay, const Heads& rate, float* states, Workspace& workspace) {
   const size_t heads = a.heads / a.group;
   const size_t width = a.value_depth;
   const uint64_t room = 2 * uint64_t{a.depth} + width + packed_size(a.depth, width);
@@ -44,7 +44,7 @@ void attend_linearly(const Attention& a, SharedHeads shared, const Heads& decay,
            correction + width);
     };
     for (size_t t = 0; t < a.queries; ++t) {
-      const float* key = a.key.at<float>(batch, head / shared.key, t);
+      const float* key = a.key.at<float>(batch, head / shared_keys, t);
       const float* value = a.value.at<float>(batch, head, t);
       float share = 1;
 #pragma GCC unroll 1
@@ -64,7 +64,7 @@ void attend_linearly(const Attention& a, SharedHeads shared, const Heads& decay,
       }
       write_state(state, a.depth, width, kept, key, value);
       for (size_t h = head * a.group; h < (head + 1) * a.group; ++h) {
-        read(a.query.at<float>(batch, h / shared.query, t), a.result.at<float>(batch, h, t),
+        read(a.query.at<float>(batch, h / shared_queries, t), a.result.at<float>(batch, h, t),
              {.scale = static_cast<float>(a.scale)});
       }
     }

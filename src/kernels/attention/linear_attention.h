@@ -6,16 +6,11 @@
 
 namespace onnxlet {
 
-// How many states in a row read one head of the queries, and of the keys.
-struct SharedHeads {
-  size_t query = 1;
-  size_t key = 1;
-};
-
 // Uses the sizes, operands and scale of `attention`, whose columns must be dense. `decay`, in
 // logarithms, has a column for each row of the state; `rate` is the delta rule's beta. Either may
-// be without data. The states follow each other, and are brought up to date in place.
-void attend_linearly(const Attention& attention, SharedHeads shared, const Heads& decay,
-                     const Heads& rate, float* states, Workspace& workspace);
+// be without data. The states follow each other, and are brought up to date in place. So many
+// states in a row read one head of the queries, and of the keys.
+void attend_linearly(const Attention& attention, size_t shared_queries, size_t shared_keys,
+                     const Heads& decay, const Heads& rate, float* states, Workspace& workspace);
 
 }  // namespace onnxlet

@@ -1,6 +1,4 @@
 // The standard's Attention on the CPU.
-#include <algorithm>
-
 #include "ops/attention/attention_description.h"
 #include "ops/attention/delivery.h"
 #include "ops/attention/key_value_cache.h"
@@ -54,16 +52,10 @@ class StandardAttention final : public AttentionDescription {
     const Attention& a = attention_;
     Buffer buffer = call.workspace().borrow(uint64_t{a.batches} * sizeof(KeyExtent));
     for (size_t b = 0; b < a.batches; ++b) {
-      auto length = static_cast<int64_t>(a.keys);
-      auto offset = static_cast<int64_t>(past_);
-      if (call.has(kLengths)) {
-        length = call.input(kLengths).data<int64_t>()[b];
-        require(length >= 0 && length <= static_cast<int64_t>(a.keys),
-                "nonpad_kv_seqlen has {}, but there are {} keys", length, a.keys);
-        offset = length - static_cast<int64_t>(a.queries);
-      }
-      buffer.data<KeyExtent>()[b] = {static_cast<int32_t>(std::min<size_t>(length, unmasked_keys_)),
-                                     static_cast<int32_t>(offset)};
+      buffer.data<KeyExtent>()[b] =
+          call.has(kLengths)
+              ? extent_of(call.input(kLengths).data<int64_t>()[b])
+              : KeyExtent{static_cast<int32_t>(unmasked_keys_), static_cast<int32_t>(past_)};
     }
     return buffer;
   }

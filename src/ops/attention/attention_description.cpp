@@ -71,6 +71,13 @@ void AttentionDescription::reshape(ReshapeCall& call) {
   if (wants_scores_) call.declare(3, call.type(kQuery), dims);
 }
 
+KeyExtent AttentionDescription::extent_of(int64_t length) const {
+  const Attention& a = attention_;
+  require(length >= 0 && length <= static_cast<int64_t>(a.keys), kBadLength, length, a.keys);
+  return {static_cast<int32_t>(std::min<size_t>(length, unmasked_keys_)),
+          static_cast<int32_t>(length - static_cast<int64_t>(a.queries))};
+}
+
 // Keys past the end of a short mask are hidden. At opset 23 a single column broadcasts instead.
 void AttentionDescription::check_mask(ReshapeCall& call) {
   unmasked_keys_ = attention_.keys;

@@ -17,6 +17,11 @@ class AttentionDescription : public Op {
  protected:
   enum Input : uint8_t { kQuery, kKey, kValue, kMask, kPastKey, kPastValue, kLengths };
 
+  static constexpr const char* kBadLength = "nonpad_kv_seqlen has {}, but there are {} keys";
+
+  // That of a batch entry with this element of nonpad_kv_seqlen, which is checked.
+  KeyExtent extent_of(int64_t length) const;
+
   int64_t query_heads_;
   int64_t key_heads_;
   std::optional<float> scale_;

@@ -1,44 +1,18 @@
-// CausalConvWithState, of the standard and, in that same form, of com.microsoft.
+// CausalConvWithState on the CPU.
 #include "kernels/conv/causal_conv.h"
 
 #include <algorithm>
 
 #include "kernels/elementwise/activation.h"
+#include "ops/attention/causal_conv_description.h"
 #include "ops/op.h"
-#include "ops/refusals.h"
 
 namespace onnxlet {
 namespace {
 
-class CausalConv final : public Op {
+class CausalConv final : public CausalConvDescription {
  public:
-  CausalConv(NodeReader& node, bool is_standard) {
-    if (node.choice("activation", "none|silu|swish") > 0)
-      activation_ = {Activation::Kind::Swish, 1};
-    if (is_standard) return;
-    for (const char* name : {"ndim", "dilation"}) refuse_option(node, name, 1);
-    for (const char* name : {"channels_last", "state_window", "state_length",
-                             "state_update_capacity", "input_channels", "input_channel_offset"}) {
-      refuse_option(node, name);
-    }
-    // -1 follows channels_last, which is 0.
-    if (node.integer("state_channels_last", 0) != -1) refuse_option(node, "state_channels_last");
-  }
-
-  void reshape(ReshapeCall& call) override {
-    call.require_same_type(kX, kWeights);
-    call.require_rank(kX, 3);
-    call.require_rank(kWeights, 3);
-    const Shape& x = call.shape(kX);
-    const int64_t taps = call.shape(kWeights)[2];
-    require(taps > 0, "the kernel may not be empty");
-    call.require_shape(kWeights, {x[1], 1, taps});
-    if (call.has(kBias)) call.require_shape(kBias, {x[1]});
-    const Shape state{x[0], x[1], taps - 1};
-    if (call.has(kState)) call.require_shape(kState, state);
-    call.declare(0, DType::Float32, x);
-    call.declare(1, DType::Float32, state);
-  }
+  using CausalConvDescription::CausalConvDescription;
 
   void run(RunCall& call) override {
     const auto floats = [&](Input i) {
@@ -63,13 +37,8 @@ class CausalConv final : public Op {
                  y + row * length, length);
       for (size_t i = 0; present && i < history; ++i) *present++ = joined[length + i];
     }
-    activate(activation_, y, y, call.output().size());
+    if (has_swish_) activate({Activation::Kind::Swish, 1}, y, y, call.output().size());
   }
-
- private:
-  enum Input : uint8_t { kX, kWeights, kBias, kState };
-
-  Activation activation_;
 };
 
 constexpr TypeSet kTypes = kHalves | types(DType::Float32);

@@ -41,6 +41,25 @@ void FusedAttentionDescription::reshape(ReshapeCall& call) {
   attention_.heads = result[outer_.size() + 1];
 }
 
+HeadLayout FusedAttentionDescription::locate(size_t operand, const Shape& storage,
+                                             size_t index) const {
+  Shape strides = permuted(storage.strides(), orders_[operand]);
+  for (size_t axis = 0; axis < strides.size(); ++axis) {
+    if (dims_[operand][axis] == 1) strides[axis] = 0;
+  }
+  while (strides.size() < outer_.size() + 4) strides.insert(0, 0);
+  HeadLayout layout;
+  for (size_t axis = outer_.size(); axis-- > 0; index /= outer_[axis]) {
+    layout.offset += index % outer_[axis] * strides[axis];
+  }
+  const auto inner = [&](size_t axis) {
+    return static_cast<size_t>(strides[outer_.size() + axis]);
+  };
+  layout.strides = {nullptr, inner(0), inner(1), inner(2), inner(3)};
+  if (operand == kKey) std::swap(layout.strides.row, layout.strides.column);
+  return layout;
+}
+
 Shape FusedAttentionDescription::permuted(const Shape& shape, const Shape& order) {
   if (order.empty()) return shape;
   require(order.size() == shape.size(), "perm is {}, but the rank is {}", order, shape.size());

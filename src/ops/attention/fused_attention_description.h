@@ -6,7 +6,7 @@
 // is added, and a boolean one puts `fill` where it is false.
 #pragma once
 
-#include "core/attention.h"
+#include "ops/attention/heads.h"
 #include "ops/op.h"
 
 namespace onnxlet {
@@ -31,8 +31,9 @@ class FusedAttentionDescription : public Op {
  protected:
   enum : uint8_t { kQuery, kKey, kValue, kMask, kResult = kMask + 2 };
 
-  // An empty order leaves the shape as it is.
-  static Shape permuted(const Shape& shape, const Shape& order);
+  // The offset and the strides of an operand's last four axes, at one index of the outer ones, in a
+  // tensor of this shape. A key is a row.
+  HeadLayout locate(size_t operand, const Shape& storage, size_t index) const;
 
   Attention attention_;
   Shape outer_;  // the axes before the kernel's batch and heads
@@ -41,6 +42,9 @@ class FusedAttentionDescription : public Op {
   Shape orders_[kResult + 1];
 
  private:
+  // An empty order leaves the shape as it is.
+  static Shape permuted(const Shape& shape, const Shape& order);
+
   Shape plan();
   void ungroup(const Shape& query, Shape& key, Shape& value);
 

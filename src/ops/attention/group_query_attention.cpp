@@ -20,16 +20,17 @@ class GroupQueryAttention final : public GroupQueryAttentionDescription {
 
   void run(RunCall& call) override {
     Attention a = attention_;
-    const int64_t total = to_int(call.input(kTotal));
-    require(total >= 0, "total_sequence_length may not be {}", total);
-    const size_t present = slides_ ? past_ : std::max<size_t>(total, past_);
+    const size_t present = take_total(call, call.input(kTotal));
     const Buffer table =
         call.workspace().borrow(uint64_t{a.batches} * (sizeof(KeyExtent) + 3 * sizeof(int32_t)));
     auto* extents = table.data<KeyExtent>();
     auto* kept = reinterpret_cast<int32_t*>(extents + a.batches);
     int32_t* dropped = kept + a.batches;
     int32_t* starts = dropped + a.batches;
-    find_extents(call, total, extents, kept);
+    for (size_t b = 0; b < a.batches; ++b) {
+      extents[b] = extent_of(call, call.input(kLastIndices).data<int32_t>()[b]);
+      kept[b] = key_.length > 0 ? extents[b].offset : extents[b].length;
+    }
     a.extents = extents;
 
     const auto floats = [&](Input input) { return call.converted(call.input(input), kFloat); };
@@ -40,9 +41,7 @@ class GroupQueryAttention final : public GroupQueryAttentionDescription {
     }
     for (const Input input : {kQuery, kKey}) {
       if (call.has(kQueryNorm)) normalize(call, input, operands[input], layouts[input]);
-      if (!rotates_) continue;
-      rotate(call, extents, total == static_cast<int64_t>(a.queries), operands[input],
-             layouts[input]);
+      if (rotates_) rotate(call, extents, operands[input], layouts[input]);
     }
     const bool is_staged = slides_ && slide(extents, kept, dropped, starts);
     a.keys = is_staged ? past_ + key_.length : present;
@@ -67,7 +66,7 @@ class GroupQueryAttention final : public GroupQueryAttentionDescription {
     Tensor* scores = nullptr;
     if (wants_scores_) {
       Shape dims = query_.dims();
-      a.keys = dims[3] = total;
+      a.keys = dims[3] = total_;
       scores = &call.allocate(3, call.type(kQuery), dims);
     }
     if (call.output().size() == 0 && (!scores || scores->size() == 0)) return;
@@ -89,25 +88,6 @@ class GroupQueryAttention final : public GroupQueryAttentionDescription {
 
  private:
   static constexpr DType kFloat = DType::Float32;
-
-  // A first prompt is padded on the right. Later, each entry's new rows end its own sequence.
-  void find_extents(RunCall& call, int64_t total, KeyExtent* extents, int32_t* kept) const {
-    const auto queries = static_cast<int64_t>(query_.length);
-    const auto past = static_cast<int64_t>(past_);
-    for (size_t b = 0; b < query_.batches; ++b) {
-      const int64_t length = int64_t{call.input(kLastIndices).data<int32_t>()[b]} + 1;
-      const int64_t offset = total == queries ? 0 : length - queries;
-      const int64_t rows = key_.length > 0 ? offset : length;
-      const int64_t most = slides_ || wants_scores_ ? total : std::max(total, past);
-      require(length >= 0 && length <= most && offset >= 0 && (slides_ || rows <= past),
-              "seqlens_k has {}, which does not fit {} new tokens, a past of {} and a total of {}",
-              length - 1, queries, past, total);
-      require(!call.has(kBias) || call.shape(kBias).back() >= length,
-              "attention_bias has fewer than {} columns", length);
-      extents[b] = {static_cast<int32_t>(length), static_cast<int32_t>(offset)};
-      kept[b] = static_cast<int32_t>(rows);
-    }
-  }
 
   // The position in row 0 of a sliding cache that has seen this many tokens. A full cache drops
   // all that the next token does not see.
@@ -174,12 +154,10 @@ class GroupQueryAttention final : public GroupQueryAttentionDescription {
   }
 
   // Replaces a tensor and its layout with the rotated ones.
-  void rotate(RunCall& call, const KeyExtent* extents, bool is_prompt, Tensor& tensor,
-              HeadLayout& layout) const {
+  void rotate(RunCall& call, const KeyExtent* extents, Tensor& tensor, HeadLayout& layout) const {
     const int64_t* ids = call.has(kPositions) ? call.input(kPositions).data<int64_t>() : nullptr;
     const auto position = [&](size_t batch, size_t token) {
-      if (ids && !is_prompt) return ids[batch * query_.length + token];
-      return checked_add(ids ? ids[0] : extents[batch].offset, static_cast<int64_t>(token));
+      return rotation_.row_of(ids, batch, token, extents[batch].offset);
     };
     Tensor rotated = call.temporary(kFloat, layout.dims());
     const HeadLayout dense(rotated.shape(), 0);

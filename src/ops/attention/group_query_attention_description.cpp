@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/elements.h"
 #include "ops/attention/head_attributes.h"
 #include "ops/refusals.h"
 
@@ -73,6 +74,36 @@ void GroupQueryAttentionDescription::reshape(ReshapeCall& call) {
 
 void GroupQueryAttentionDescription::infer(InferCall& call) const {
   declare_projection(call, kUnknownDim);
+}
+
+size_t GroupQueryAttentionDescription::take_total(const Call& call, const Tensor& total) {
+  total_ = to_int(total);
+  require(total_ >= 0, "total_sequence_length may not be {}", total_);
+  rotation_.counts_up = is_prompt() || !call.has(kPositions);
+  rotation_.id_strides = rotation_.counts_up ? Shape{0, 0} : Shape{query_.dims()[2], 1};
+  return slides_ ? past_ : std::max<size_t>(total_, past_);
+}
+
+std::pair<int64_t, int64_t> GroupQueryAttentionDescription::valid_lengths() const {
+  const int64_t least = is_prompt() ? 0 : static_cast<int64_t>(query_.length);
+  if (slides_) return {least, total_};
+  const auto past = static_cast<int64_t>(past_);
+  const int64_t most = wants_scores_ ? total_ : std::max(total_, past);
+  // The keys that are not new must be in the past. A prompt's are all new.
+  const auto fresh = static_cast<int64_t>(key_.length);
+  return {least, is_prompt() && fresh > 0 ? most : std::min(most, past + fresh)};
+}
+
+KeyExtent GroupQueryAttentionDescription::extent_of(const Call& call, int64_t last_index) const {
+  const auto queries = static_cast<int64_t>(query_.length);
+  const int64_t length = last_index + 1;
+  const auto [least, most] = valid_lengths();
+  require(length >= least && length <= most,
+          "seqlens_k has {}, which does not fit {} new tokens, a past of {} and a total of {}",
+          last_index, queries, past_, total_);
+  require(!call.has(kBias) || call.shape(kBias).back() >= length,
+          "attention_bias has fewer than {} columns", length);
+  return {static_cast<int32_t>(length), static_cast<int32_t>(is_prompt() ? 0 : length - queries)};
 }
 
 // The length of the keys' past, or of the values'.

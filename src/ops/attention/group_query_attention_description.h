@@ -4,6 +4,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "ops/attention/quantized_cache_description.h"
 #include "ops/attention/rotation_description.h"
@@ -39,6 +40,15 @@ class GroupQueryAttentionDescription : public Op {
     kQueryLengths,
   };
 
+  // Comes first in a run, with total_sequence_length. Returns the length of the presents.
+  size_t take_total(const Call& call, const Tensor& total);
+  // A first prompt is padded on the right. Later, each entry's new rows end its own sequence.
+  bool is_prompt() const { return total_ == static_cast<int64_t>(query_.length); }
+  // The fewest and the most keys that a batch entry may have.
+  std::pair<int64_t, int64_t> valid_lengths() const;
+  // That of a batch entry with this element of seqlens_k, which is checked.
+  KeyExtent extent_of(const Call& call, int64_t last_index) const;
+
   int64_t query_heads_;
   int64_t key_heads_;
   std::optional<float> scale_;
@@ -56,6 +66,7 @@ class GroupQueryAttentionDescription : public Op {
   HeadLayout key_;
   HeadLayout value_;
   size_t past_ = 0;
+  int64_t total_ = 0;
 
  private:
   size_t checked_past(ReshapeCall& call, size_t which, const HeadLayout& fresh);

@@ -96,10 +96,9 @@ class MultiHeadAttention final : public MultiHeadAttentionDescription {
 
   Heads gather(RunCall& call, Input operand, const HeadLayout& layout, Tensor& holder) const {
     Tensor fresh = call.converted(call.input(source_of(call, operand)), kFloat);
-    // Keys and values of rank 4 are an earlier run's, and have had their bias.
-    if (call.has(kBias) && fresh.rank() == 3) {
+    if (takes_bias(call, operand)) {
       const Tensor all = call.converted(call.input(kBias), kFloat);
-      const float* part = all.data<float>() + operand * padded_.query.heads * padded_.query.depth;
+      const float* part = all.data<float>() + bias_start(operand);
       fresh =
           combined(call, BinaryKind::Add, fresh, Tensor::copy_of(kFloat, {fresh.shape()[2]}, part));
     }

@@ -166,7 +166,7 @@ void ProjectedAttentionDescription::reshape(ReshapeCall& call) {
   padded_.plan(call, present_[3]);
   present_[3] += x[1];
   require(!has_cache_ || widths[1] == widths[2], "a cache needs keys and values of one size");
-  if (has_cache_) call.declare(1, DType::Float32, present_);
+  if (has_cache_) call.declare(1, call.type(kProduct), present_);
 }
 
 }  // namespace onnxlet

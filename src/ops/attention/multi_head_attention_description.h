@@ -56,6 +56,13 @@ class MultiHeadAttentionDescription : public Op {
   // The input that holds the queries, keys or values.
   // Those that are left out are packed into the last that is given.
   static size_t source_of(const Call& call, size_t operand);
+  // Keys and values of rank 4 are an earlier run's, and have had their bias.
+  static bool takes_bias(const Call& call, size_t operand) {
+    return call.has(kBias) && call.shape(operand).size() == 3;
+  }
+  size_t bias_start(size_t operand) const {
+    return operand * padded_.query.heads * padded_.query.depth;
+  }
 
   PaddedAttention padded_;
   bool has_cache_;

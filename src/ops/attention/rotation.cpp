@@ -1,6 +1,5 @@
 #include "ops/attention/rotation.h"
 
-#include "core/error.h"
 #include "kernels/attention/rotary.h"
 #include "kernels/elementwise/convert.h"
 
@@ -12,14 +11,11 @@ void rotate_heads(RunCall& call, const Rotation& rotation, const HeadLayout& lay
   const size_t pairs = rotation.pairs;
   const RotarySections& sections = rotation.sections;
   const Shape& table = call.shape(rotation.cos_input);
-  const size_t positions = table.count(0, table.size() - 1);
   // Only the rows in use are converted: the tables of a long context are large.
   const Buffer scratch = call.workspace().borrow(uint64_t{pairs} * 4 * sizeof(float));
   float* angles = scratch.data<float>();
   float* spare = angles + 2 * pairs;
   const auto look_up = [&](int64_t row, float* found) {
-    require(row >= 0 && row < static_cast<int64_t>(positions),
-            "position {} is outside the {} rows of cos_cache", row, positions);
     for (size_t i = 0; i < 2; ++i) {
       const Tensor& cache = call.input(rotation.cos_input + i);
       convert(cache.type(), cache.raw() + row * table.back() * size_of(cache.type()),

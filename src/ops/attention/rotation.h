@@ -6,10 +6,10 @@
 
 namespace onnxlet {
 
-// The row of the tables for a token. Further positions count as further batches.
+// Rotation::row_of for a token.
 using TokenPosition = FunctionRef<int64_t(size_t batch, size_t token)>;
 
-// Source and target hold floats. Throws for a position that the tables lack.
+// Source and target hold floats.
 void rotate_heads(RunCall& call, const Rotation& rotation, const HeadLayout& layout,
                   const Tensor& source, const Heads& target, TokenPosition position);
 

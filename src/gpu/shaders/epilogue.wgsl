@@ -1,6 +1,6 @@
 // What a product does to its sums before it stores them: see ops/epilogue.h.
 #if ACTIVATION
-#include math
+#include activations
 
 fn activate(value: f32) -> f32 {
   return $ACTIVATION(value, p.activation_alpha, p.activation_beta) * p.scale + p.shift;

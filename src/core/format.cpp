@@ -7,10 +7,7 @@ namespace onnxlet {
 void FormatArg::append_to(std::string& text) const {
   char digits[32];
   switch (kind_) {
-    case Kind::Integer:
-      std::snprintf(digits, sizeof digits, "%lld", static_cast<long long>(integer_));
-      text += digits;
-      break;
+    case Kind::Integer: text += std::to_string(integer_); break;
     case Kind::Real:
       std::snprintf(digits, sizeof digits, "%g", real_);
       text += digits;

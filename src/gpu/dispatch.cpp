@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "core/format.h"
-
 namespace onnxlet::gpu {
 namespace {
 
@@ -13,11 +11,12 @@ constexpr size_t kElementThreads = 128;
 
 Dispatch::Dispatch(EncodeCall& call, const char* shader) : call_(call) {
   if (!call.method) call.method = shader;
-  recipe_.reserve(512);
   buffers_.reserve(8);
   bound_.reserve(8);
   uniforms_.reserve(kUniformAlignment / sizeof(uint32_t));
   recipe_ = shader;
+  length_ = recipe_.size();
+  recipe_.resize(768);
   // The first word is the count that `finish` gives.
   uniforms_.push_back(0);
 }
@@ -48,7 +47,7 @@ Dispatch& Dispatch::set4(std::string_view name, int64_t x, int64_t y, int64_t z,
 Dispatch& Dispatch::set_list(std::string_view name, Ints values, size_t capacity) {
   if (values.size() > capacity) decline("its shader takes fewer axes");
   const size_t vectors = divide_up(capacity, 4);
-  note({"list", name, format("{}", vectors)});
+  note({"list", name, std::to_string(vectors)});
   size_t next = divide_up(uniforms_.size(), 4) * 4;
   uniforms_.resize(next + 4 * vectors);
   for (const int64_t value : values) uniforms_[next++] = static_cast<uint32_t>(value);
@@ -61,7 +60,7 @@ Dispatch& Dispatch::define(std::string_view name, std::string_view line) {
 }
 
 Dispatch& Dispatch::define(std::string_view name, int64_t value) {
-  return define(name, format("{}", value));
+  return define(name, std::to_string(value));
 }
 
 void Dispatch::each(size_t count) {
@@ -89,11 +88,16 @@ Dispatch& Dispatch::set_word(std::string_view name, const char* type, uint32_t b
   return *this;
 }
 
+// Every run writes each recipe anew, and appending word by word took a fifth of the host's time.
 void Dispatch::note(std::initializer_list<std::string_view> words) {
+  size_t end = length_;
+  for (const std::string_view word : words) end += 1 + word.size();
+  if (end > recipe_.size()) recipe_.resize(2 * end);
+  char* next = recipe_.data() + std::exchange(length_, end);
   char separator = '\n';
   for (const std::string_view word : words) {
-    recipe_ += std::exchange(separator, ' ');
-    recipe_ += word;
+    *next++ = std::exchange(separator, ' ');
+    for (const char letter : word) *next++ = letter;
   }
 }
 
@@ -101,6 +105,7 @@ void Dispatch::finish(size_t count, size_t workgroups) {
   if (count == 0) return;
   if (count > INT32_MAX) decline("it has more work than a dispatch counts");
   if (uniforms_.size() * sizeof(uint32_t) > kUniformBytes) decline("it has too many settings");
+  recipe_.resize(length_);
   uniforms_[0] = static_cast<uint32_t>(count);
   call_.pool_.device().dispatch(recipe_, buffers_, uniforms_, workgroups, call_.node_);
 }

@@ -57,6 +57,7 @@ class Dispatch {
 
   EncodeCall& call_;
   std::string recipe_;
+  size_t length_ = 0;  // of what is written of it
   std::vector<uint32_t> buffers_;
   std::vector<uint32_t> uniforms_;
   // A temporary may not go back to the pool, and to another use, before this is encoded.

@@ -38,15 +38,19 @@ void write_tensor(Reply& reply, const Tensor& tensor) {
   for (const std::string_view text : tensor.elements<std::string_view>()) reply.text(text);
 }
 
+// Null for an address of 0.
+Value* read_resident(Request& request) {
+  return reinterpret_cast<Value*>(request.size());  // NOLINT(performance-no-int-to-ptr)
+}
+
+// The buffer is a caller's, or else that of a resident value of another shape.
 Value read_on_gpu(Request& request) {
   const auto type = static_cast<DType>(request.integer());
   Value value(Tensor(type, request.shape(), Buffer()));
-  value.set_remote(std::make_shared<Remote>(Remote{static_cast<uint32_t>(request.integer())}));
+  const Remote buffer{static_cast<uint32_t>(request.integer())};
+  const Value* owner = read_resident(request);
+  value.set_remote(owner ? owner->remote() : std::make_shared<Remote>(buffer));
   return value;
-}
-
-Value& read_resident(Request& request) {
-  return *reinterpret_cast<Value*>(request.size());  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace
@@ -64,8 +68,8 @@ Value read_value(Request& request, BufferPool& pool) {
       Tensor keys = read_tensor(request, pool);
       return Value::map(std::move(keys), read_tensor(request, pool));
     }
-    case Tag::Resident: return read_resident(request);
-    case Tag::Consumed: return std::exchange(read_resident(request), {});
+    case Tag::Resident: return *read_resident(request);
+    case Tag::Consumed: return std::exchange(*read_resident(request), {});
     case Tag::OnGpu: return read_on_gpu(request);
   }
   return {};

@@ -16,8 +16,9 @@ class Gpu final : public Accelerator {
     return std::make_unique<PlacedStep>(node, pool_.device(), workspace);
   }
 
-  std::unique_ptr<DeviceRun> begin_run(Workspace& workspace) override {
-    return std::make_unique<Executor>(pool_, workspace);
+  std::unique_ptr<DeviceRun> begin_run(Workspace& workspace,
+                                       std::span<const Fetch> fetches) override {
+    return std::make_unique<Executor>(pool_, workspace, fetches);
   }
 
  private:

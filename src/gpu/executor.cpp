@@ -11,7 +11,25 @@ namespace {
 // Bounds a list's memory, and the time in which a loop cannot be cancelled.
 constexpr size_t kMostDispatches = 4096;
 
+// Whether a dry run may have the CPU run the node.
+bool is_trifle(uint32_t traits, Call::Inputs inputs, bool is_shape_arithmetic) {
+  constexpr size_t kMostElements = 4096;
+  if ((traits & (kRandom | kUnboundedTime)) != 0) return false;
+  if (is_shape_arithmetic) return true;
+  const auto is_small = [](const Value* input) {
+    return !input || (input->is_tensor() && input->header().size() <= kMostElements);
+  };
+  return (traits & (kShapedByValues | kShapedByAllValues)) == 0 &&
+         std::ranges::all_of(inputs, is_small);
+}
+
 }  // namespace
+
+Executor::Executor(Pool& pool, Workspace& workspace, std::span<const Fetch> fetches)
+    : pool_(pool),
+      workspace_(workspace),
+      is_dry_(!fetches.empty() &&
+              std::ranges::all_of(fetches, [](Fetch fetch) { return fetch == Fetch::Skip; })) {}
 
 Executor::~Executor() {
   if (has_ended_) {
@@ -39,14 +57,19 @@ bool Executor::execute(Step& step, std::span<Value* const> inputs, std::span<Val
                        NodeRecord* record, size_t place) {
   const auto& placed = static_cast<PlacedStep&>(*step.placement);
   if (obstacle_.empty()) obstacle_ = placed.obstacle(inputs, *step.instance);
+  if (obstacle_.empty()) obstacle_ = oversized(inputs);
   if (obstacle_.empty()) {
     try {
       return encode(step, inputs, outputs, record, place);
     } catch (const Error& error) {
+      release_constants(step);
       if (error.code != Code::Unsupported) throw;
       obstacle_ = error.message;
       for (Value* output : outputs) output->reset();
     }
+  }
+  if (is_dry_ && !is_trifle(step.instance->traits(), inputs, obstacle_ == kIsShapeArithmetic)) {
+    return false;
   }
   if (!run_on_cpu(step, inputs, outputs)) return false;
   if (record) record->reason = obstacle_;
@@ -64,13 +87,7 @@ bool Executor::encode(Step& step, Call::Inputs inputs, std::span<Value* const> o
   if (!is_ready) return false;
   PlacedStep::Encoded encoded = placed.encode(inputs, outputs, pool_, place);
   for (FaultReport& report : encoded.fault_reports) checks_.push_back({&step, std::move(report)});
-  // A constant that a run has uploaded may not keep a buffer of the pool's, which can be faulty.
-  for (Step::Input& input : step.inputs) {
-    Value* constant = input.constant.get();
-    if (constant && constant->remote() && constant->is_on_host() && pool_.has(constant->remote())) {
-      constant->set_remote(nullptr);
-    }
-  }
+  release_constants(step);
   if (!record) return true;
   record->is_on_gpu = !placed.is_view() || outputs[0]->remote();
   record->kernel = encoded.method;
@@ -126,6 +143,27 @@ bool Executor::deliver(std::span<Value> outputs, std::span<const Fetch> fetches)
 }
 
 bool Executor::is_full() const { return pool_.device().list().dispatches >= kMostDispatches; }
+
+// A caller's buffer may be larger than a binding, of which a shader would see only the start.
+std::string Executor::oversized(Call::Inputs inputs) const {
+  const size_t most = pool_.device().limits().buffer_bytes;
+  for (const Value* input : inputs) {
+    if (!input || !input->remote() || input->header().bytes() <= most) continue;
+    return format("a tensor of {} bytes is past the GPU's limit of {}", input->header().bytes(),
+                  most);
+  }
+  return {};
+}
+
+// A constant that a run has uploaded may not keep a buffer of the pool's, which can be faulty.
+void Executor::release_constants(Step& step) {
+  for (Step::Input& input : step.inputs) {
+    Value* constant = input.constant.get();
+    if (constant && constant->remote() && constant->is_on_host() && pool_.has(constant->remote())) {
+      constant->set_remote(nullptr);
+    }
+  }
+}
 
 void Executor::ask_for_reports() {
   for (Check& check : checks_) {

@@ -7,7 +7,10 @@ namespace onnxlet::gpu {
 
 class Executor final : public DeviceRun {
  public:
-  Executor(Pool& pool, Workspace& workspace) : pool_(pool), workspace_(workspace) {}
+  // A run that skips all its outputs is a dry one: the host compiles the programs of its first
+  // list, and drops it. It pauses at the first node that would cost the CPU time, or change its
+  // state.
+  Executor(Pool& pool, Workspace& workspace, std::span<const Fetch> fetches);
   ~Executor() override;
 
   void resume() override;
@@ -32,11 +35,14 @@ class Executor final : public DeviceRun {
   bool encode(Step& step, Call::Inputs inputs, std::span<Value* const> outputs, NodeRecord* record,
               size_t place);
   bool run_on_cpu(Step& step, Call::Inputs inputs, std::span<Value* const> outputs);
+  std::string oversized(Call::Inputs inputs) const;
+  void release_constants(Step& step);
   void ask_for_reports();
   void leave_on_device(Value& value);
 
   Pool& pool_;
   Workspace& workspace_;
+  bool is_dry_;
   std::vector<Download> downloads_;
   std::vector<Check> checks_;
   std::string obstacle_;  // why the step under way is the CPU's; kept while it waits

@@ -61,7 +61,8 @@ class Accelerator {
   virtual void survey(Graph& graph) = 0;
   virtual std::unique_ptr<Placement> place(const Node& node, Workspace& workspace) = 0;
 
-  virtual std::unique_ptr<DeviceRun> begin_run(Workspace& workspace) = 0;
+  virtual std::unique_ptr<DeviceRun> begin_run(Workspace& workspace,
+                                               std::span<const Fetch> fetches) = 0;
 };
 
 }  // namespace onnxlet

@@ -47,7 +47,9 @@ Run::Run(Session& session, std::vector<Value> feeds, Profile* profile,
     outlines_.reserve(values_.size());
     for (const Value& feed : values_) outlines_.push_back(outline_of(feed));
   }
-  if (session.accelerator()) device_ = session.accelerator()->begin_run(session.workspace());
+  if (Accelerator* accelerator = session.accelerator()) {
+    device_ = accelerator->begin_run(session.workspace(), fetches);
+  }
   enter(session.plan());
 }
 

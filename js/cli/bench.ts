@@ -3,7 +3,7 @@ import type { Port } from "../tensor-io/files.js";
 import { sampleInput, sampleShape } from "../tensor-io/samples.js";
 import { describe, type Value } from "../tensor-io/tensors.js";
 import { type Command, type Options, UsageError } from "./command.js";
-import { givenInputs, openSession, SESSION_HELP, SESSION_OPTIONS } from "./model.js";
+import { givenInputs, openSession, prepareDevice, SESSION_HELP, SESSION_OPTIONS } from "./model.js";
 import { duration, section, size, status, table } from "./terminal.js";
 
 const SLOWEST_NODES = 15;
@@ -39,7 +39,7 @@ async function makeFeeds(inputs: readonly Port[], options: Options): Promise<Map
 }
 
 /** The time of each run, in rising order. It stops at `count` runs, or else after `seconds`. */
-function timeRuns(run: () => unknown, label: string, seconds: number, count?: number): number[] {
+async function timeRuns(run: () => unknown, label: string, seconds: number, count?: number) {
   const times: number[] = [];
   const begin = performance.now();
   for (let shown = -Infinity; ; ) {
@@ -51,10 +51,15 @@ function timeRuns(run: () => unknown, label: string, seconds: number, count?: nu
       shown = start;
     }
     const before = performance.now();
-    run();
+    const running = run();
+    // Waiting for a run that has ended would show in the time of a small model.
+    if (running instanceof Promise) await running;
     times.push(performance.now() - before);
   }
 }
+
+/** For a node on the GPU, `duration` is only the time that it took to give the commands. */
+const timeOf = ({ gpuTime, duration }: NodeProfile) => gpuTime ?? duration;
 
 /** Nodes by falling time. One that ran several times, as in a Loop, has the sum. */
 async function slowestNodes(session: InferenceSession, feeds: Feeds) {
@@ -62,13 +67,21 @@ async function slowestNodes(session: InferenceSession, feeds: Feeds) {
   const sums = new Map<string, NodeProfile>();
   for (const node of nodes) {
     const key = `${node.op} ${node.name}`;
-    sums.set(key, { ...node, duration: node.duration + (sums.get(key)?.duration ?? 0) });
+    sums.set(key, { ...node, duration: timeOf(node) + (sums.get(key)?.duration ?? 0) });
   }
-  const total = nodes.reduce((sum, node) => sum + node.duration, 0) || 1;
+  const total = nodes.reduce((sum, node) => sum + timeOf(node), 0) || 1;
   return [...sums.values()]
     .sort((a, b) => b.duration - a.duration)
     .slice(0, SLOWEST_NODES)
-    .map(({ name, op, kernel, duration: ms }) => ({ name, op, kernel, ms, share: ms / total }));
+    .map(({ name, op, kernel, device, reason, duration: ms }) => ({
+      name,
+      op,
+      kernel,
+      device,
+      reason,
+      ms,
+      share: ms / total,
+    }));
 }
 
 export const bench: Command = {
@@ -94,17 +107,18 @@ ${SESSION_HELP}`,
   async run(model, options) {
     const seconds = options.number("seconds") ?? 2;
     const count = options.count("runs");
+    await prepareDevice(options);
     const bytesBefore = process.memoryUsage.rss();
     const start = performance.now();
-    const { session, threads, inputs } = await openSession(model, options);
+    const { session, device, inputs } = await openSession(model, options);
     const loadMs = performance.now() - start;
     const feeds = Object.fromEntries(await makeFeeds(inputs, options));
-    const run = () => session.runSync(feeds);
+    const run = () => (device.provider === "wasm" ? session.runSync(feeds) : session.run(feeds));
 
-    const [firstRunMs] = timeRuns(run, "First run", 0);
+    const [firstRunMs] = await timeRuns(run, "First run", 0);
     const peakBytes = process.resourceUsage().maxRSS * 1024;
-    timeRuns(run, "Warming up", seconds / 4);
-    const times = timeRuns(run, "Timing", seconds, count);
+    await timeRuns(run, "Warming up", seconds / 4);
+    const times = await timeRuns(run, "Timing", seconds, count);
     const [minMs, p10Ms, medianMs, p90Ms, maxMs] = [0, 0.1, 0.5, 0.9, 1].map(
       (share) => times[Math.round(share * (times.length - 1))],
     );
@@ -117,7 +131,7 @@ ${SESSION_HELP}`,
       json: () =>
         JSON.stringify({
           inputs: Object.fromEntries(described),
-          threads,
+          ...device,
           ...timing,
           memory,
           nodes,
@@ -135,17 +149,20 @@ ${SESSION_HELP}`,
             "Memory",
             `${size(peakBytes)} at the peak, ${size(memory.growthBytes)} more than before loading`,
           ],
-          ["Threads", String(threads)],
+          device.adapter
+            ? ["Provider", `webgpu, on ${device.adapter}`]
+            : ["Threads", String(device.threads)],
         ]),
         ...section("Inputs", described),
         ...section(
           "Slowest nodes",
-          (nodes ?? []).map(({ name, op, kernel, ms, share }) => [
+          (nodes ?? []).map(({ name, op, kernel, reason, ms, share }) => [
             duration(ms),
             `${(100 * share).toFixed(1)}%`,
             op,
             kernel,
             name,
+            reason && `on the CPU: ${reason}`,
           ]),
         ),
       ],

@@ -66,7 +66,7 @@ DIR holds model.onnx, and folders test_data_set_N with input_N.pb and output_N.p
     const model = await modelIn(folder);
     const dataSets = await entries(folder, /^test_data_set_\d+$/);
     if (dataSets.length === 0) throw new Error(`${folder} has no folder test_data_set_0`);
-    const { session, inputs, outputs } = await openSession(model, options);
+    const { session, device, inputs, outputs } = await openSession(model, options);
 
     const results = [];
     for (const dataSet of dataSets) {
@@ -82,7 +82,7 @@ DIR holds model.onnx, and folders test_data_set_N with input_N.pb and output_N.p
       }
     }
     const failed = results.filter(({ passed }) => !passed).length;
-    const report = { passed: failed === 0, ...tolerance, results };
+    const report = { passed: failed === 0, provider: device.provider, ...tolerance, results };
     return {
       json: () => JSON.stringify(report),
       lines: table([

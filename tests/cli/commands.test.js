@@ -138,3 +138,12 @@ test("check reads sequences, optionals and maps, and compares NaN", (t) => {
     /in item 1, element 1 is NaN, and should be 5/,
   );
 });
+
+test("--provider says what is wrong with its name, and when WebGPU's package is missing", (t) => {
+  const folder = folderWith(t, { "model.onnx": identity({ x: "float32[1]" }) });
+  const bench = (...options) => ["bench", "model.onnx", "--seconds", "0", "--provider", ...options];
+  assert.equal(jsonFrom(folder, ...bench("wasm")).provider, "wasm");
+  fails(folder, bench("cuda"), /--provider takes wasm or webgpu, not "cuda"/);
+  fails(folder, bench("webgpu", "--threads", "2"), /one thread/);
+  fails(folder, bench("webgpu"), /npm install webgpu/);
+});

@@ -19,7 +19,7 @@ export interface ResidentFeed extends Omit<TensorFeed, "data"> {
 export interface GpuFeed extends Omit<TensorFeed, "data"> {
   buffer: GPUBuffer;
   /** If it is an output of ours. */
-  value: Resident | undefined;
+  resident: Resident | undefined;
   tensor: Tensor;
   isConsumed: boolean;
 }
@@ -36,11 +36,12 @@ function residentFeed(tensor: Tensor, resident: Resident): ResidentFeed {
   return { type: type.name, dims, resident, tensor, isConsumed: false };
 }
 
-function gpuFeed(tensor: Tensor): GpuFeed {
-  const [type, dims, buffer] = [elementType(tensor.type), copyOf(tensor.dims), tensor.gpuBuffer];
-  checkGpuBuffer(type, dims, buffer);
-  const value = gpuElementsOf(tensor)?.resident;
-  return { type: type.name, dims, buffer, value, tensor, isConsumed: false };
+/** The tensor may be one of onnxruntime's. */
+export function gpuFeed(tensor: Tensor): GpuFeed {
+  const [type, dims] = [elementType(tensor.type), copyOf(tensor.dims)];
+  const { buffer, resident } = gpuElementsOf(tensor) ?? { buffer: tensor.gpuBuffer };
+  checkGpuBuffer(type, dims, buffer, resident?.size);
+  return { type: type.name, dims, buffer, resident, tensor, isConsumed: false };
 }
 
 function column(items: unknown[], declared: TypeName | undefined, numbers: TypeName): TensorFeed {

@@ -18,20 +18,22 @@ export interface GpuElements {
 
 const STORAGE_USAGE = 0x80;
 
+/** `size` is the number of elements that the buffer holds, if that is known. */
 export function checkGpuBuffer(
   type: ElementType,
   dims: readonly number[],
   buffer: GPUBuffer,
+  size = Array.isArray(dims) ? sizeOf(dims) : 0,
 ): void {
   if (type.name === "string") throw invalidInput("strings cannot be on the GPU");
   if (!(buffer?.usage & STORAGE_USAGE)) {
     throw invalidInput("a tensor needs a GPUBuffer whose usage has STORAGE");
   }
-  const length = dataLength(type, Array.isArray(dims) ? sizeOf(dims) : 0);
+  const length = dataLength(type, size);
   checkDims(type, dims, length);
   // WebGPU binds and copies whole words.
-  const bytes = Math.ceil((length * type.array.BYTES_PER_ELEMENT) / 4) * 4;
-  if (buffer.size >= Math.max(bytes, 4)) return;
+  const bytes = Math.ceil((length * type.array.BYTES_PER_ELEMENT) / 4) * 4 || 4;
+  if (buffer.size >= bytes) return;
   throw invalidInput(
     `${type.name} [${dims}] needs ${bytes} bytes, and the GPU buffer has ${buffer.size}`,
   );
@@ -46,7 +48,13 @@ export async function download({ download }: GpuElements): Promise<Data> {
   throw invalidInput("the tensor was made from a GPU buffer without a `download` function");
 }
 
+/** A caller may keep an output's buffer and drop the tensor. The runtime must not take it back. */
+const handedOut = new WeakMap<GPUBuffer, Resident>();
+
 export function bufferOf(elements: GpuElements | undefined, location: string): GPUBuffer {
-  if (elements) return elements.buffer;
-  throw location === "none" ? disposedError() : invalidInput("the tensor is not in a GPU buffer");
+  if (!elements) {
+    throw location === "none" ? disposedError() : invalidInput("the tensor is not on the GPU");
+  }
+  if (elements.resident) handedOut.set(elements.buffer, elements.resident);
+  return elements.buffer;
 }

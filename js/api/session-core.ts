@@ -3,15 +3,18 @@
 
 import { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
-import type { Value } from "../bridge/values.js";
-import { bytesOf } from "../core/bytes.js";
-import type { NumericData } from "../core/element-types.js";
 import { warnOnce } from "../core/env.js";
 import { invalidInput, listed, OnnxletError, quoted, shown } from "../core/error.js";
 import type { Loaded } from "../load/load.js";
-import { type Job, type Results, type Runner, releasedError } from "../runners/runner.js";
+import {
+  type Job,
+  type Results,
+  type Runner,
+  releasedError,
+  sessionNotOnGpu,
+} from "../runners/runner.js";
 import { type Feed, orderFeeds } from "./feeds.js";
-import { checkGpuBuffer } from "./gpu-tensor.js";
+import { deliverAll, isOnGpu, type Wanted } from "./fetches.js";
 import { checkRunOptions } from "./run-options.js";
 import type {
   Feeds,
@@ -23,8 +26,7 @@ import type {
   RunOptions,
 } from "./session-types.js";
 import { refuseSurplus, type SurplusRule } from "./surplus-feeds.js";
-import { gpuElementsOf, type Resident, type Tensor, toOutput } from "./tensor.js";
-import { checkDims, elementType, toData } from "./tensor-data.js";
+import { type Resident, type Tensor, toOutput } from "./tensor.js";
 
 function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
   const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({
@@ -60,47 +62,9 @@ function twinName(ports: Port[]): string | undefined {
 /** Any other output that is listed twice is one value. */
 const hasForeignName = ({ name }: Port) => /[^ -~]/.test(name);
 
-/** The outputs that a caller asks for, in their order, and the tensors set aside for them. */
-type Wanted = Map<string, Tensor | null> | undefined;
-
-function checkFit(name: string, output: Tensor, target: Tensor): void {
-  const [found, given] = [output, target].map((each) => `${each?.type} [${each?.dims}]`);
-  if (found !== given) {
-    throw invalidInput(`output ${quoted(name)} is ${found}, and its tensor in fetches ${given}`);
-  }
-}
-
-const isOnGpu = (tensor: Tensor | null | undefined) => tensor?.location === "gpu-buffer";
-
-async function deliverOnGpu(name: string, output: Tensor, target: Tensor): Promise<Tensor> {
-  try {
-    checkFit(name, output, target);
-    checkGpuBuffer(elementType(target.type), target.dims, target.gpuBuffer);
-    await gpuElementsOf(output)?.copyTo?.(target.gpuBuffer);
-    return target;
-  } finally {
-    output.dispose?.();
-  }
-}
-
-function deliver(name: string, output: Tensor, target: Tensor): Tensor {
-  const type = elementType(target.type);
-  const to = toData(type, target.data);
-  checkDims(type, target.dims, to.length);
-  checkFit(name, output, target);
-  const from = output.data;
-  if (!Array.isArray(target.data)) {
-    if (to.length > 0) bytesOf(to as NumericData).set(bytesOf(from as NumericData));
-  } else if (!Array.from<unknown>(from).every((item, i) => Reflect.set(target.data, i, item))) {
-    throw invalidInput(`the data of the tensor for output ${quoted(name)} in fetches is frozen`);
-  }
-  return target;
-}
-
 function residentsIn(feed: Feed): Resident[] {
   if (Array.isArray(feed)) return feed.flatMap(residentsIn);
-  const resident = feed && ("resident" in feed ? feed.resident : "value" in feed && feed.value);
-  return resident ? [resident] : [];
+  return feed && "resident" in feed && feed.resident ? [feed.resident] : [];
 }
 
 export class SessionCore {
@@ -113,9 +77,10 @@ export class SessionCore {
   readonly #fetchAll: readonly Fetch[];
   /** A copy of it is quick to fill, and takes "__proto__" as a name like any other. */
   readonly #blankOutputs: object;
+  readonly #whyOnCpu: string;
   #runner: Runner | undefined;
 
-  constructor({ runner, surplusRule, staysOnGpu }: Loaded) {
+  constructor({ runner, surplusRule, staysOnGpu, whyOnCpu }: Loaded) {
     const { inputs, outputs } = runner;
     const twin = twinName(inputs) ?? twinName(outputs.filter(hasForeignName));
     if (twin !== undefined) {
@@ -130,6 +95,7 @@ export class SessionCore {
     this.#inputs = new Map(inputs.map(({ name }, index) => [name, index]));
     this.#outputs = new Map(outputs.map(({ name }, index) => [name, index]));
     this.#surplusRule = surplusRule;
+    this.#whyOnCpu = whyOnCpu;
     this.#fetchAll = outputs.map(({ name }) => (staysOnGpu(name) ? Fetch.Resident : Fetch.Copy));
     this.#blankOutputs = Object.fromEntries(outputs.map(({ name }) => [name, null]));
   }
@@ -151,6 +117,7 @@ export class SessionCore {
     const [runner, job, { signal }, wanted] = this.#prepare(feeds, options);
     const results = await runner.run({ ...job, isProfiled: true }, signal);
     const { nodes } = results;
+    for (const node of nodes) node.reason ||= this.#whyOnCpu;
     const outputs = await this.#byName(results, wanted);
     return { outputs, nodes, chromeTrace: () => chromeTrace(nodes) };
   }
@@ -163,7 +130,7 @@ export class SessionCore {
   }
 
   /** As in onnxruntime, an object is fetches if it has a tensor or null for one of the outputs. */
-  #wanted(second: object): Wanted {
+  #wanted(second: object): Wanted | undefined {
     const wanted: Wanted = new Map();
     if (Array.isArray(second)) {
       for (const name of second) wanted.set(name, null);
@@ -182,7 +149,7 @@ export class SessionCore {
     return wanted;
   }
 
-  #prepare(given: Feeds, second?: object, third?: RunOptions): [Runner, Job, RunOptions, Wanted] {
+  #prepare(given: Feeds, second?: object, third?: RunOptions): [Runner, Job, RunOptions, Wanted?] {
     const runner = this.#runner;
     if (!runner) throw releasedError();
     const wanted = second ? this.#wanted(second) : undefined;
@@ -196,7 +163,7 @@ export class SessionCore {
     return [runner, { feeds, fetches, isProfiled: false }, options, wanted];
   }
 
-  #fetches(wanted: Wanted, { resident = [] }: RunOptions): Fetch[] {
+  #fetches(wanted: Wanted | undefined, { resident = [] }: RunOptions): Fetch[] {
     if (wanted?.size === 0) throw invalidInput("fetches is empty; leave it out for all outputs");
     const fetches = this.#fetchAll.map((usual) => (wanted ? Fetch.Skip : usual));
     for (const at of positionsOf([...(wanted?.keys() ?? [])], this.#outputs, "fetches")) {
@@ -205,11 +172,8 @@ export class SessionCore {
     for (const at of positionsOf(resident, this.#outputs, "resident")) fetches[at] = Fetch.Resident;
     for (const [name, target] of wanted ?? []) {
       if (!target) continue;
-      if (isOnGpu(target) && !this.#runner?.lendsBuffers) {
-        throw invalidInput(
-          `the tensor for output ${quoted(name)} is on the GPU, and the session is not`,
-        );
-      }
+      if (isOnGpu(target) && !this.#runner?.lendsBuffers)
+        throw sessionNotOnGpu("a tensor in fetches");
       fetches[this.#outputs.get(name) as number] = isOnGpu(target) ? Fetch.Resident : Fetch.Copy;
     }
     return fetches;
@@ -230,23 +194,15 @@ export class SessionCore {
     }
   }
 
-  #byName({ values }: Results, wanted: Wanted): Outputs | Promise<Outputs> {
-    if (wanted) return this.#selected(values, wanted);
+  #byName({ values }: Results, wanted?: Wanted): Outputs | Promise<Outputs> {
+    if (wanted) {
+      return deliverAll(
+        wanted,
+        (name) => toOutput(values[this.#outputs.get(name) as number]) as Tensor,
+      );
+    }
     const outputs: Record<string, unknown> = { ...this.#blankOutputs };
     for (const [name, position] of this.#outputs) outputs[name] = toOutput(values[position]);
     return outputs as Outputs;
-  }
-
-  #selected(values: Value[], wanted: NonNullable<Wanted>): Outputs | Promise<Outputs> {
-    const entries: [string, Tensor][] = [];
-    const copies: Promise<unknown>[] = [];
-    for (const [name, target] of wanted) {
-      const value = toOutput(values[this.#outputs.get(name) as number]) as Tensor;
-      if (target && isOnGpu(target)) copies.push(deliverOnGpu(name, value, target));
-      else if (target) deliver(name, value, target);
-      entries.push([name, target ?? value]);
-    }
-    const outputs = Object.fromEntries(entries) as unknown as Outputs;
-    return copies.length > 0 ? Promise.all(copies).then(() => outputs) : outputs;
   }
 }

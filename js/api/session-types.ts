@@ -114,7 +114,7 @@ export interface NodeProfile {
   inputShapes: (number[] | null)[];
   outputShapes: (number[] | null)[];
   device: Provider;
-  /** Why it ran on the CPU, in a WebGPU session. Otherwise it is empty. */
+  /** Why it ran on the CPU, if the session asked for WebGPU. Otherwise it is empty. */
   reason: string;
   /** The milliseconds that its shaders took, where the GPU has timestamps. */
   gpuTime?: number;

@@ -119,10 +119,11 @@ export class Tensor {
     const store = storeOf(this);
     if (!store?.gpu || store.data) return this.data;
     const data = inUsualArray(this.type, await download(store.gpu));
-    if (releaseData && store.gpu) return moveOut(this, data);
     // It may have been disposed, or read, in the meantime.
     if (!store.gpu) return data;
+    if (releaseData) return moveOut(this, data);
     store.data ??= data;
+    Reflect.defineProperty(this, "data", RESIDENT_DATA);
     locate(this, "cpu");
     return store.data;
   }
@@ -130,9 +131,10 @@ export class Tensor {
   reshape(dims: readonly number[]): Tensor {
     const gpu = this.location === "gpu-buffer" && gpuElementsOf(this);
     if (!gpu) return new Tensor(this.type, this.data, dims);
-    // The view holds this tensor, or else its buffer would be taken back when that is collected.
-    const download = async () => gpu.download?.() ?? this.getData();
-    return Tensor.fromGpuBuffer(gpu.buffer, { dataType: this.type, dims, download });
+    if (gpu.dispose)
+      throw invalidInput("a tensor that owns a GPU buffer has no views; set its dims");
+    checkGpuBuffer(elementType(this.type), dims, gpu.buffer, this.size);
+    return Tensor.fromGpuBuffer(gpu.buffer, { ...gpu, dataType: this.type, dims });
   }
 
   toImageData(options?: TensorToImageDataOptions): ImageData {

@@ -10,7 +10,7 @@ import {
   OnnxletError,
   shown,
 } from "../core/error.js";
-import type { GpuQueue } from "../gpu/queue.js";
+import type { Driver } from "../gpu/driver.js";
 import { type Build, host } from "../hosts/host.js";
 import type { Wire } from "./wire.js";
 
@@ -19,7 +19,7 @@ export interface Engine {
   module: WebAssembly.Module;
   threads: number;
   /** For an engine that has a GPU. */
-  openQueue?(wire: Wire): GpuQueue;
+  openDriver?(wire: Wire): Driver;
 }
 
 const MAX_THREADS = 64;

@@ -9,7 +9,7 @@ interface Claim {
 
 function free({ instance, drop, address }: Claim): void {
   instance.wire.drop(drop, address);
-  instance.queue?.tidy();
+  instance.gpu?.queue.tidy();
 }
 
 const forgotten = new FinalizationRegistry(free);

@@ -2,7 +2,7 @@
 import createGlue, { type Glue } from "onnxlet:glue";
 import { warnOnce } from "../core/env.js";
 import { messageOf, OnnxletError } from "../core/error.js";
-import type { GpuQueue } from "../gpu/queue.js";
+import type { Driver } from "../gpu/driver.js";
 import { host, type Thread } from "../hosts/host.js";
 import { INITIAL_PAGES, MAXIMUM_PAGES } from "./constants.js";
 import { type Engine, needsSharedMemory, startError } from "./engine.js";
@@ -16,14 +16,14 @@ const orphans = new FinalizationRegistry<Thread>((thread) => thread.terminate())
 
 export class WasmInstance {
   readonly wire: Wire;
-  readonly queue: GpuQueue | undefined;
+  readonly gpu: Driver | undefined;
   readonly #engine: Engine;
   readonly #memory: WebAssembly.Memory;
   #threads: Promise<void> | undefined;
 
   constructor(engine: Engine, memory: WebAssembly.Memory, glue: Glue) {
     this.wire = new Wire(glue, memory, engine.threads, host.threads?.mayBlock ?? false);
-    this.queue = engine.openQueue?.(this.wire);
+    this.gpu = engine.openDriver?.(this.wire);
     this.#engine = engine;
     this.#memory = memory;
   }

@@ -14,8 +14,7 @@ import {
   type TypeName,
   typeByCode,
 } from "../core/element-types.js";
-import { invalidInput } from "../core/error.js";
-import { disposedError } from "../runners/runner.js";
+import { disposedError, sessionNotOnGpu } from "../runners/runner.js";
 import { Tag } from "./constants.js";
 import { Handle } from "./handle.js";
 import type { WasmInstance } from "./instance.js";
@@ -61,8 +60,11 @@ export function settle(feed: Feed, instance?: WasmInstance): Feed {
   if (Array.isArray(feed)) return feed.map((item) => settle(item, instance));
   // Checked again, since the getter of a later feed may have detached this one's buffer.
   if (feed && "data" in feed) checkLength(feed);
-  if (feed && "buffer" in feed && !instance?.queue) {
-    throw invalidInput("a feed is on the GPU, and the session is not; await its getData() first");
+  if (feed && "buffer" in feed) {
+    if (!instance?.gpu) throw sessionNotOnGpu("a feed");
+    // It may have been disposed by such a getter too, and its buffer given to another tensor.
+    if (feed.resident && !(feed.resident as ResidentValue).claim) throw disposedError();
+    return feed;
   }
   if (!feed || !("resident" in feed)) return feed;
   const { type, dims, resident } = feed;
@@ -77,7 +79,7 @@ function putTensor(wire: Wire, { type, dims, data }: TensorFeed, session: number
 }
 
 export function putFeed(instance: WasmInstance, feed: Feed, session: number): void {
-  const { wire, queue } = instance;
+  const { wire, gpu } = instance;
   if (feed === null) {
     wire.putNumber(Tag.None);
   } else if (Array.isArray(feed)) {
@@ -88,13 +90,15 @@ export function putFeed(instance: WasmInstance, feed: Feed, session: number): vo
   } else if ("keys" in feed) {
     putTensor(wire.putNumber(Tag.Map), feed.keys, session);
     putTensor(wire, feed.values, session);
-  } else if ("buffer" in feed) {
-    const address = (feed.value as ResidentValue)?.addressFor(instance, feed.dims);
-    if (address) wire.putNumber(feed.isConsumed ? Tag.Consumed : Tag.Resident).putNumber(address);
-    else {
-      wire.putNumber(Tag.OnGpu).putNumber(elementType(feed.type).code).putShape(feed.dims);
-      wire.putNumber(queue?.buffers.numberOf(feed.buffer) ?? 0);
-    }
+  } else if (
+    "buffer" in feed &&
+    !(feed.resident as ResidentValue)?.addressFor(instance, feed.dims)
+  ) {
+    // An output of ours under other dims names its value too, for the run to hold on to the buffer.
+    const claim = (feed.resident as ResidentValue)?.claim;
+    wire.putNumber(Tag.OnGpu).putNumber(elementType(feed.type).code).putShape(feed.dims);
+    wire.putNumber(gpu?.queue.buffers.numberOf(feed.buffer) ?? 0);
+    wire.putNumber(claim?.instance === instance ? claim.address : 0);
   } else {
     const { claim } = feed.resident as ResidentValue;
     if (!claim) throw disposedError();
@@ -130,10 +134,8 @@ export function readValue(instance: WasmInstance): Value {
       const dims = wire.shape();
       const resident = new ResidentValue(instance, wire.number(), type.name, dims);
       const id = wire.number();
-      if (!instance.queue || !id) return { resident, dims };
-      const bytes = dataLength(type, resident.size) * type.array.BYTES_PER_ELEMENT;
-      const gpu = instance.queue.lend(id, bytes, (data) => new type.array(data));
-      return { gpu: { ...gpu, resident, dispose: () => resident.drop() }, type: type.name, dims };
+      if (!instance.gpu || !id) return { resident, dims };
+      return { gpu: instance.gpu.lend(id, type, resident), type: type.name, dims };
     }
     default:
       return null;

@@ -3,7 +3,7 @@
 import { UNIFORM_BYTES, Usage } from "./constants.js";
 import type { Layout } from "./programs.js";
 
-/** Past this, all are made anew, so that those of buffers that are gone do not add up. */
+/** Past this, all are made anew, so that those of shapes that are past do not add up. */
 const MOST_BIND_GROUPS = 1 << 14;
 
 export class Buffers {
@@ -13,8 +13,11 @@ export class Buffers {
   /** Those of callers have odd numbers. Their tensors keep them alive. */
   readonly #callers = new Map<number, WeakRef<GPUBuffer>>();
   readonly #numbers = new WeakMap<GPUBuffer, number>();
-  readonly #forgotten = new FinalizationRegistry<number>((id) => this.#callers.delete(id));
-  readonly #bindGroups = new Map<string, GPUBindGroup>();
+  readonly #forgotten = new FinalizationRegistry<number>((id) => {
+    this.#callers.delete(id);
+    this.#unbind([id]);
+  });
+  readonly #bindGroups = new Map<string, { group: GPUBindGroup; ids: number[] }>();
   #lastCallers = -1;
   #uniforms: GPUBuffer | undefined;
 
@@ -46,9 +49,12 @@ export class Buffers {
     this.#own.set(id, this.#device.createBuffer({ size, usage }));
   }
 
-  destroy(id: number): void {
-    this.#own.get(id)?.destroy();
-    this.#own.delete(id);
+  destroy(ids: number[]): void {
+    for (const id of ids) {
+      this.#own.get(id)?.destroy();
+      this.#own.delete(id);
+    }
+    if (ids.length > 0) this.#unbind(ids);
   }
 
   /** Lists are submitted in order, so one buffer serves them all. */
@@ -64,17 +70,17 @@ export class Buffers {
 
   bindGroup(layout: Layout, ids: Uint32Array): GPUBindGroup {
     const key = `${layout.key} ${ids.join()}`;
-    let group = this.#bindGroups.get(key);
-    if (group) return group;
+    const known = this.#bindGroups.get(key);
+    if (known) return known.group;
     const resources: GPUBufferBinding[] = Array.from(ids, (id) => {
       const buffer = this.get(id);
       return { buffer, size: Math.min(buffer.size - (buffer.size % 4), this.#mostBytes) };
     });
     resources.push({ buffer: this.#uniforms as GPUBuffer, size: UNIFORM_BYTES });
     const entries = resources.map((resource, binding) => ({ binding, resource }));
-    group = this.#device.createBindGroup({ layout: layout.group, entries });
+    const group = this.#device.createBindGroup({ layout: layout.group, entries });
     if (this.#bindGroups.size >= MOST_BIND_GROUPS) this.#bindGroups.clear();
-    this.#bindGroups.set(key, group);
+    this.#bindGroups.set(key, { group, ids: [...ids] });
     return group;
   }
 
@@ -83,5 +89,13 @@ export class Buffers {
     this.#uniforms?.destroy();
     this.#uniforms = undefined;
     this.#bindGroups.clear();
+  }
+
+  /** A bind group would keep the memory of a caller's buffer that was dropped and not destroyed. */
+  #unbind(buffers: number[]): void {
+    const gone = new Set(buffers);
+    for (const [key, { ids }] of this.#bindGroups) {
+      if (ids.some((id) => gone.has(id))) this.#bindGroups.delete(key);
+    }
   }
 }

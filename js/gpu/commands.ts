@@ -13,13 +13,15 @@ export interface Dispatch {
   buffers: Uint32Array;
 }
 
+export type Work = Dispatch | [from: number, to: number, bytes: number];
+
 /** Its addresses and views are the runtime's, and hold until the next list is taken. */
 export interface CommandList {
   creations: [buffer: number, bytes: number][];
   uploads: Move[];
   definitions: [program: number, recipe: string][];
   /** Dispatches and copies, in their order. */
-  work: (Dispatch | [from: number, to: number, bytes: number])[];
+  work: Work[];
   downloads: Move[];
   destructions: number[];
   uniforms: { address: number; bytes: number };
@@ -56,15 +58,9 @@ export function takeCommands(wire: Wire): CommandList | undefined {
         break;
       }
       case Command.Dispatch: {
-        const [program, uniforms, workgroups, node, count] = [
-          next(),
-          next(),
-          next(),
-          next(),
-          next(),
-        ];
-        const buffers = words.subarray(at, at + count);
-        at += count;
+        const [program, uniforms, workgroups, node, count] = words.subarray(at, at + 5);
+        const buffers = words.subarray(at + 5, at + 5 + count);
+        at += 5 + count;
         list.work.push({ program, uniforms, workgroups, node, buffers });
         break;
       }
@@ -79,4 +75,18 @@ export function takeCommands(wire: Wire): CommandList | undefined {
     }
   }
   return list;
+}
+
+/** What is left to do of a list whose results nobody wants: to make the buffers that outlast it. */
+export function withoutWork(list: CommandList): CommandList {
+  const destroyed = new Set(list.destructions);
+  const lasts = ([buffer]: number[]) => !destroyed.has(buffer);
+  return {
+    ...list,
+    creations: list.creations.filter(lasts),
+    uploads: list.uploads.filter(lasts),
+    work: [],
+    downloads: [],
+    uniforms: { address: 0, bytes: 0 },
+  };
 }

@@ -1,4 +1,4 @@
-// WebGPU's flags, which Node has no globals for, and the numbers of src/gpu/device.h.
+// WebGPU's limits and flags, which Node has no globals for, and the numbers of src/gpu/device.h.
 
 export enum Usage {
   MapRead = 0x1,
@@ -10,6 +10,11 @@ export enum Usage {
 }
 export const MAP_READ = 0x1;
 export const COMPUTE_STAGE = 0x4;
+/** Along one axis. */
+export const MOST_WORKGROUPS = 65535;
+
+/** WebGPU binds and copies nothing smaller than a word. */
+export const wholeWords = (bytes: number) => Math.ceil(bytes / 4) * 4;
 
 export enum Command {
   Create,

@@ -26,8 +26,10 @@ export class Failures {
     });
   }
 
-  make(code: ErrorCode, message: string): OnnxletError {
-    return new this.#Error(code, message);
+  /** It asks the device, since one that was destroyed just now tells so only in a later task. */
+  async isLost(): Promise<boolean> {
+    await this.watch(() => {})[1].catch(() => {});
+    return this.lost !== undefined;
   }
 
   /** The error to throw for what WebGPU threw while we were `doing` something. */

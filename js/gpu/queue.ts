@@ -1,16 +1,14 @@
 // Carries out the commands of one wasm instance on one device. It knows no operator.
 
-import type { GpuElements } from "../api/gpu-tensor.js";
 import type { Wire } from "../bridge/wire.js";
-import type { Data } from "../core/element-types.js";
 import { Buffers } from "./buffers.js";
-import { type CommandList, takeCommands } from "./commands.js";
+import { type CommandList, takeCommands, withoutWork } from "./commands.js";
 import type { Gpu } from "./device.js";
-import type { Layout, Program } from "./programs.js";
+import { encodeWork } from "./encode.js";
+import type { Program } from "./programs.js";
 import { type Read, ReadBack } from "./read-back.js";
 import { Timing } from "./timing.js";
 
-const MOST_WORKGROUPS = 65535;
 /** Past these, the host waits for the GPU, so that neither uploads nor dispatches pile up. */
 const MOST_BYTES_AHEAD = 1 << 26;
 const MOST_DISPATCHES_AHEAD = 4096;
@@ -18,116 +16,135 @@ const MOST_DISPATCHES_AHEAD = 4096;
 /** What a run tells of itself. */
 export interface Errand {
   /** Whether the memory that it has asked to download into is still its own. */
-  isAlive(): boolean;
+  isAlive?(): boolean;
   /** For a profile: takes the milliseconds of each node. */
   times?: number[];
+  /** Whether its programs are only to be compiled. */
+  isDry?: boolean;
 }
 
-export class GpuQueue {
-  readonly gpu: Gpu;
+export class Queue {
   readonly buffers: Buffers;
+  readonly #gpu: Gpu;
   readonly #wire: Wire;
   readonly #readBack: ReadBack;
   readonly #programs: Program[] = [];
-  readonly #offset = new Uint32Array(1);
   /** Set while a list waits for its pipelines, during which no other may be made. */
   #compiling: Promise<unknown> | undefined;
   #bytesAhead = 0;
 
   constructor(gpu: Gpu, wire: Wire) {
-    this.gpu = gpu;
     this.buffers = new Buffers(gpu.device, gpu.bufferBytes);
+    this.#gpu = gpu;
     this.#wire = wire;
     this.#readBack = new ReadBack(gpu.device);
   }
 
-  /** Makes a call into the runtime, and carries out the commands that it leaves, even if it throws. */
-  async turn<T>(call: () => T, errand?: Errand): Promise<T> {
+  /** Makes a call into the runtime, and carries out the commands that it leaves. */
+  async turn<T>(call: () => T, errand: Errand = {}): Promise<T> {
     while (this.#compiling) await this.#compiling;
     let result: T;
     try {
-      if (this.gpu.failures.lost) throw this.gpu.failures.lost;
+      if (this.#gpu.failures.lost) throw this.#gpu.failures.lost;
       result = call();
     } catch (error) {
       this.tidy();
       throw error;
     }
-    const list = takeCommands(this.#wire);
-    if (list) await this.#carryOut(list, errand);
+    const list = this.#take();
+    if (!list) return result;
+    const compiling = this.#compile(list);
+    this.#compiling = compiling;
+    const failure = compiling && (await compiling);
+    this.#compiling = undefined;
+    await this.#carryOut(failure || errand.isDry ? withoutWork(list) : list, errand);
+    if (failure) throw failure.reason;
     return result;
   }
 
-  /** Destroys the buffers that the runtime has dropped. */
+  /** Destroys the buffers that the runtime has dropped, and passes over the work of a failed call. */
   tidy(): void {
     if (this.#compiling) {
       this.#compiling.then(() => this.tidy());
       return;
     }
-    const list = this.#wire.hasTrapped ? undefined : takeCommands(this.#wire);
-    if (list) this.#carryOut({ ...list, work: [], downloads: [] }).catch(() => {});
+    const list = this.#wire.hasTrapped ? undefined : this.#take();
+    if (list) this.#carryOut(withoutWork(list), {}).catch(() => {});
   }
 
-  /** What the tensor for an output that stays on the GPU can do with its buffer. */
-  lend(id: number, bytes: number, wrap: (bytes: ArrayBuffer) => Data): GpuElements {
-    const source = this.buffers.get(id);
-    return {
-      buffer: source,
-      download: async () => {
-        const copy = new Uint8Array(bytes);
-        const receive = (data: Uint8Array) => copy.set(data);
-        await this.#submit(() => (bytes > 0 ? [{ source, bytes, receive }] : []));
-        return wrap(copy.buffer);
-      },
-      copyTo: (target) =>
-        this.#submit((encoder) => {
-          encoder.copyBufferToBuffer(source, 0, target, 0, Math.ceil(bytes / 4) * 4);
-          return [];
-        }),
-    };
+  /** Submits at once what `encode` records, and resolves when its reads have arrived. */
+  async submit(encode: (encoder: GPUCommandEncoder) => Read[]): Promise<void> {
+    const { device, failures, copier } = this.#gpu;
+    let checked: Promise<void> | undefined;
+    try {
+      let arrived: Promise<unknown>;
+      [arrived, checked] = failures.watch(() => {
+        const encoder = device.createCommandEncoder();
+        const fetch = this.#readBack.encode(encoder, encode(encoder));
+        device.queue.submit([encoder.finish()]);
+        copier.dropScratch();
+        return fetch();
+      });
+      await arrived;
+    } catch (cause) {
+      copier.dropScratch();
+      await checked;
+      // The notice of a lost device may come just after the first failure.
+      await new Promise((resolve) => setTimeout(resolve));
+      throw failures.of(cause, "the GPU has failed");
+    }
+    await checked;
   }
 
-  async #carryOut(list: CommandList, errand?: Errand): Promise<void> {
-    const { device, failures, programs } = this.gpu;
-    for (const [id, recipe] of list.definitions) this.#programs[id] = programs.of(recipe);
+  #take(): CommandList | undefined {
+    const list = takeCommands(this.#wire);
+    for (const [id, recipe] of list?.definitions ?? []) {
+      this.#programs[id] = this.#gpu.programs.of(recipe);
+    }
+    return list;
+  }
+
+  /** Compiles side by side what the list lacks, if anything, and resolves to the first failure. */
+  #compile({ work }: CommandList): Promise<PromiseRejectedResult | undefined> | undefined {
     const missing = new Set<Program>();
-    for (const item of list.work) {
+    for (const item of work) {
       const program = "program" in item && this.#programs[item.program];
       if (program && !program.pipeline) missing.add(program);
     }
-    let failure: PromiseRejectedResult | undefined;
-    if (missing.size > 0) {
-      const compiling = Promise.allSettled([...missing].map((each) => programs.compile(each)));
-      this.#compiling = compiling;
-      failure = (await compiling).find((outcome) => outcome.status === "rejected");
-      this.#compiling = undefined;
-    }
+    if (missing.size === 0) return undefined;
+    return Promise.allSettled([...missing].map((each) => this.#gpu.programs.compile(each))).then(
+      (outcomes) => outcomes.find((outcome) => outcome.status === "rejected"),
+    );
+  }
 
-    const isTimed = errand?.times && device.features.has("timestamp-query");
-    const timing = isTimed ? new Timing(device) : undefined;
-    const submitted = this.#submit((encoder) => {
+  async #carryOut(list: CommandList, { times, isAlive }: Errand): Promise<void> {
+    const { device, failures, copier } = this.#gpu;
+    const { buffers } = this;
+    const { creations, uploads, work, downloads } = list;
+    const timing = times && device.features.has("timestamp-query") ? new Timing(device) : undefined;
+    const encode = (encoder: GPUCommandEncoder) => {
       this.#prepare(list);
-      if (failure) return [];
-      this.#encode(encoder, list, timing);
-      const reads = list.downloads.map(([id, address, bytes]): Read => {
-        const receive = (data: Uint8Array) =>
-          errand?.isAlive() && this.#wire.heap.set(data, address);
-        return { source: this.buffers.get(id), bytes, receive };
+      encodeWork(encoder, work, { programs: this.#programs, buffers, copier, timing });
+      const reads = downloads.map(([id, address, bytes]): Read => {
+        const receive = (data: Uint8Array) => isAlive?.() && this.#wire.heap.set(data, address);
+        return { source: copier.readable(encoder, buffers.get(id), bytes), bytes, receive };
       });
-      return timing ? [...reads, ...timing.resolve(encoder, errand?.times ?? [])] : reads;
-    });
-    for (const id of list.destructions) this.buffers.destroy(id);
-    if (this.buffers.isEmpty) this.#dropAll();
+      return timing && times ? [...reads, ...timing.resolve(encoder, times)] : reads;
+    };
+    const onlyDestroys = [creations, uploads, work, downloads].every(({ length }) => length === 0);
+    const submitted = onlyDestroys ? undefined : this.submit(encode);
+    buffers.destroy(list.destructions);
+    if (buffers.isEmpty) this.#dropHelpers();
     try {
       await submitted;
     } catch (error) {
       // What was made along with a failure may be invalid.
-      this.#dropAll();
+      this.#dropHelpers();
       throw error;
     } finally {
       timing?.destroy();
     }
-    if (failure) throw failure.reason;
-    if (this.#bytesAhead > MOST_BYTES_AHEAD || list.work.length >= MOST_DISPATCHES_AHEAD) {
+    if (this.#bytesAhead > MOST_BYTES_AHEAD || work.length >= MOST_DISPATCHES_AHEAD) {
       this.#bytesAhead = 0;
       await device.queue.onSubmittedWorkDone().catch((cause) => {
         throw failures.of(cause, "the GPU does not answer");
@@ -137,72 +154,18 @@ export class GpuQueue {
 
   #prepare({ creations, uploads, uniforms, downloads }: CommandList): void {
     const heap = this.#wire.heap as Uint8Array<ArrayBuffer>;
+    const bytesAt = (address: number, bytes: number) => heap.subarray(address, address + bytes);
     for (const [id, bytes] of creations) this.buffers.create(id, bytes);
     for (const [id, address, bytes] of uploads) {
-      this.gpu.device.queue.writeBuffer(
-        this.buffers.get(id),
-        0,
-        heap.subarray(address, address + bytes),
-      );
+      this.#gpu.device.queue.writeBuffer(this.buffers.get(id), 0, bytesAt(address, bytes));
       this.#bytesAhead += bytes;
     }
     if (downloads.length > 0) this.#bytesAhead = 0;
-    if (uniforms.bytes === 0) return;
-    this.buffers.writeUniforms(heap.subarray(uniforms.address, uniforms.address + uniforms.bytes));
+    if (uniforms.bytes > 0) this.buffers.writeUniforms(bytesAt(uniforms.address, uniforms.bytes));
   }
 
-  #encode(encoder: GPUCommandEncoder, { work }: CommandList, timing?: Timing): void {
-    let pass: GPUComputePassEncoder | undefined;
-    let last: { node: number; program?: Program } = { node: -1 };
-    for (const item of work) {
-      if (pass && (Array.isArray(item) || (timing && item.node !== last.node))) {
-        pass.end();
-        pass = undefined;
-        last = { node: -1 };
-      }
-      if (Array.isArray(item)) {
-        const [from, to, bytes] = item;
-        encoder.copyBufferToBuffer(this.buffers.get(from), 0, this.buffers.get(to), 0, bytes);
-        continue;
-      }
-      const program = this.#programs[item.program];
-      pass ??= encoder.beginComputePass(timing?.passFor(item.node));
-      if (program !== last.program) pass.setPipeline(program.pipeline as GPUComputePipeline);
-      last = { node: item.node, program };
-      this.#offset[0] = item.uniforms;
-      const group = this.buffers.bindGroup(program.layout as Layout, item.buffers);
-      pass.setBindGroup(0, group, this.#offset, 0, 1);
-      const lines = Math.ceil(item.workgroups / MOST_WORKGROUPS);
-      pass.dispatchWorkgroups(Math.ceil(item.workgroups / lines), lines);
-    }
-    pass?.end();
-  }
-
-  /** Submits at once what `encode` records, and resolves when its reads have arrived. */
-  async #submit(encode: (encoder: GPUCommandEncoder) => Read[]): Promise<void> {
-    const { device, failures } = this.gpu;
-    let checked: Promise<void> | undefined;
-    try {
-      let arrived: Promise<unknown>;
-      [arrived, checked] = failures.watch(() => {
-        const encoder = device.createCommandEncoder();
-        const fetch = this.#readBack.encode(encoder, encode(encoder));
-        device.queue.submit([encoder.finish()]);
-        return fetch();
-      });
-      await arrived;
-    } catch (cause) {
-      await checked;
-      // The notice of a lost device may come just after the first failure.
-      await new Promise((resolve) => setTimeout(resolve));
-      throw failures.of(cause, "the GPU has failed");
-    } finally {
-      if (this.buffers.isEmpty) this.#readBack.clear();
-    }
-    await checked;
-  }
-
-  #dropAll(): void {
+  /** The uniforms, the bind groups and the buffers for reading back are made again as needed. */
+  #dropHelpers(): void {
     this.buffers.forgetBindings();
     this.#readBack.clear();
   }

@@ -1,6 +1,6 @@
 // Brings bytes from GPU buffers to the host, through buffers that can be mapped.
 
-import { MAP_READ, Usage } from "./constants.js";
+import { MAP_READ, Usage, wholeWords } from "./constants.js";
 
 export interface Read {
   source: GPUBuffer;
@@ -13,8 +13,6 @@ const MOST_IDLE = 4;
 /** How often a wait prods the browser. Firefox otherwise looks for finished work every 100 ms. */
 const PROD_MS = 2;
 const needsProdding = /Firefox/.test(globalThis.navigator?.userAgent ?? "");
-
-const padded = (bytes: number) => Math.ceil(bytes / 4) * 4;
 
 export class ReadBack {
   readonly #device: GPUDevice;
@@ -33,12 +31,12 @@ export class ReadBack {
       if (!fits) batches.push({ size: 0, parts: [] });
       const batch = batches[batches.length - 1];
       batch.parts.push([batch.size, read]);
-      batch.size += padded(read.bytes);
+      batch.size += wholeWords(read.bytes);
     }
     const fetches = batches.map(({ size, parts }) => {
       const staging = this.#take(size);
       for (const [offset, { source, bytes }] of parts) {
-        encoder.copyBufferToBuffer(source, 0, staging, offset, padded(bytes));
+        encoder.copyBufferToBuffer(source, 0, staging, offset, wholeWords(bytes));
       }
       return () => this.#fetch(staging, size, parts);
     });
@@ -54,7 +52,7 @@ export class ReadBack {
   #take(bytes: number): GPUBuffer {
     const index = this.#idle.findIndex(({ size }) => size >= bytes);
     if (index >= 0) return this.#idle.splice(index, 1)[0];
-    const room = Math.max(padded(bytes * 1.25), 256);
+    const room = Math.max(wholeWords(bytes * 1.25), 256);
     const size = Math.min(room, this.#device.limits.maxBufferSize);
     // All that are idle are smaller, so the new one can do their work.
     this.#idle.pop()?.destroy();

@@ -38,8 +38,8 @@ export interface Host {
   };
   /** Absent where the entry point has no WebGPU. */
   importGpu?(): Promise<typeof import("../gpu/index.js")>;
-  /** Where that script is, for the proxy. */
-  gpuScript?(): Promise<string>;
+  /** Where that script was found, for the proxy. */
+  gpuScript?: string;
   /** Starts workers/proxy.ts. Absent where the entry point cannot. */
   startProxy?(): Promise<Worker>;
   /** Lets timers and events run. */

@@ -9,11 +9,10 @@ import type {
 import { refuseSurplus, type SurplusRule } from "../api/surplus-feeds.js";
 import { type Port, readModel } from "../bridge/descriptions.js";
 import { currentEngine, type Engine } from "../bridge/engine.js";
-import { requireGpu } from "../bridge/gpu-engine.js";
 import { instanceFor } from "../bridge/instance.js";
 import { isOn, warnOnce } from "../core/env.js";
 import { listed, OnnxletError } from "../core/error.js";
-import type { Choice } from "../gpu/device.js";
+import type { Choice } from "../gpu/adapters.js";
 import { host } from "../hosts/host.js";
 import { startLocalLoad } from "../runners/local-loader.js";
 import { startProxyLoad, wantsProxy } from "../runners/proxy.js";
@@ -21,7 +20,7 @@ import type { Loader, LoadSettings, Runner } from "../runners/runner.js";
 import { ModelFiles } from "./external-data.js";
 import { type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
-import { gpuChoice, outputsOnGpu } from "./providers.js";
+import { findGpu, gpuRequest, outputsOnGpu } from "./providers.js";
 import { skim } from "./skim.js";
 import { Watch } from "./watch.js";
 import { refuseModel } from "./wrong-file.js";
@@ -34,6 +33,8 @@ export interface Loaded {
   surplusRule: SurplusRule;
   /** Whether an output is to stay in a GPU buffer. */
   staysOnGpu(name: string): boolean;
+  /** Empty unless it asked for WebGPU, and fell back. */
+  whyOnCpu: string;
 }
 
 /** Opens the model and compiles the wasm side by side, and closes the model after `use`. */
@@ -102,64 +103,68 @@ async function readWeights(loader: Loader, files: ModelFiles, watch: Watch): Pro
   await watch.pace();
 }
 
-/** The GPU that the options ask for, unless there is none and they allow the CPU. */
-async function usableGpu(options: SessionOptions): Promise<Choice | undefined> {
-  const choice = await gpuChoice(options);
-  try {
-    if (choice) await requireGpu(choice);
-    return choice;
-  } catch (error) {
-    if (!choice?.mayFallBack) throw error;
-  }
+/** What the attempts to load one model have in common. Its files are opened only once. */
+interface Loading {
+  file: OpenFile;
+  files: ModelFiles;
+  options: SessionOptions;
+  watch: Watch;
 }
 
 async function loadWith(
-  file: OpenFile,
+  { file, files, options, watch }: Loading,
   engine: Promise<Engine>,
-  gpu: Choice | undefined,
-  options: SessionOptions,
-  watch: Watch,
+  gpu?: Choice,
 ): Promise<Loaded> {
-  // Neither a device nor its buffers can be sent to a worker.
-  const isBound = gpu && (gpu.device || gpu.adapter || gpu.needsBuffers);
-  const start = wantsProxy() && !isBound ? startProxyLoad : startLocalLoad;
+  const start = wantsProxy() && !gpu?.needsThisThread ? startProxyLoad : startLocalLoad;
   const settings = { ...settingsOf(options), gpu };
   let surplusRule = refuseSurplus;
   const loader = await parse(file, watch, async (bytes) => {
     if (host.surplusRule) surplusRule = host.surplusRule(bytes);
     return start(await engine, bytes, settings, watch);
   });
-  const files = new ModelFiles(file, options.externalData || [], watch);
+  let runner: Runner | undefined;
   try {
     await readWeights(loader, files, watch);
-    const runner = await loader.finish();
+    runner = await loader.finish();
+    if (gpu) await watch.until(runner.warmUp());
     warnOfUnusedSizes(settings, runner.inputs);
-    return {
-      runner,
-      surplusRule,
-      staysOnGpu: runner.lendsBuffers ? outputsOnGpu(options) : () => false,
-    };
+    const staysOnGpu = runner.lendsBuffers ? outputsOnGpu(options) : () => false;
+    return { runner, surplusRule, staysOnGpu, whyOnCpu: "" };
   } catch (error) {
+    runner?.release();
     if (!(error instanceof OnnxletError) || error.code !== "OUT_OF_MEMORY") throw error;
     const weights = `${Math.ceil(loader.storedBytes / 2 ** 20)} MB of weights`;
     const message = `${file.name}, with ${weights}, is too large: ${error.message}`;
     throw new OnnxletError(error.code, message, { cause: error });
   } finally {
     loader.drop();
-    files.close();
   }
 }
 
 export async function load(model: ModelSource, options: SessionOptions): Promise<Loaded> {
   const watch = new Watch(options);
-  const gpu = options.executionProviders ? await watch.until(usableGpu(options)) : undefined;
+  const request = gpuRequest(options);
+  let obstacle: OnnxletError | undefined;
+  // The runtime also refuses a model that the GPU would not speed up.
+  const fallBack = (error: unknown): undefined => {
+    if (!request?.mayFallBack || !(error instanceof OnnxletError)) throw error;
+    obstacle = error;
+  };
+  const gpu = request && (await watch.until(findGpu(request)).catch(fallBack));
   const use = async (file: OpenFile, engine: Promise<Engine>) => {
+    const files = new ModelFiles(file, options.externalData || [], watch);
+    const loading = { file, files, options, watch };
     try {
-      return await loadWith(file, engine, gpu, options, watch);
-    } catch (error) {
-      // The runtime also refuses a model that the GPU would not speed up.
-      if (!gpu?.mayFallBack || watch.signal?.aborted) throw error;
-      return loadWith(file, watch.until(currentEngine()), undefined, options, watch);
+      const onGpu = gpu && (await loadWith(loading, engine, gpu).catch(fallBack));
+      if (onGpu) return onGpu;
+      const onCpu = await loadWith(loading, gpu ? watch.until(currentEngine()) : engine);
+      if (obstacle && obstacle.code !== "UNSUPPORTED") {
+        warnOnce(`running on the CPU, since ${obstacle.message}`);
+      }
+      return { ...onCpu, whyOnCpu: obstacle?.message ?? "" };
+    } finally {
+      files.close();
     }
   };
   return withModel(model, watch, use, currentEngine(gpu !== undefined));

@@ -1,9 +1,10 @@
-// Reads `executionProviders`, and the settings that choose a GPU.
+// Reads `executionProviders`, and looks for the GPU that they ask for.
 
 import type { SessionOptions } from "../api/session-types.js";
 import { env, warnOnce } from "../core/env.js";
-import { invalidInput, listed, OnnxletError, shown } from "../core/error.js";
-import type { Choice } from "../gpu/device.js";
+import { invalidInput, listed, loadFailed, messageOf, OnnxletError, shown } from "../core/error.js";
+import type { Choice, Request } from "../gpu/adapters.js";
+import { host } from "../hosts/host.js";
 
 /** These have no back end of their own. */
 const ON_THE_CPU = ["webgl", "webnn"];
@@ -19,7 +20,7 @@ function asksForGpuBuffers({ preferredOutputLocation: asked }: SessionOptions): 
 }
 
 /** Undefined if the session is for the CPU. The first provider that onnxlet has decides. */
-export async function gpuChoice(options: SessionOptions): Promise<Choice | undefined> {
+export function gpuRequest(options: SessionOptions): Request | undefined {
   const given = options.executionProviders || [];
   const names = Array.from(given, (each) => {
     const name = typeof each === "object" ? each?.name : each;
@@ -37,13 +38,21 @@ export async function gpuChoice(options: SessionOptions): Promise<Choice | undef
     warnOnce(`${cause}, and onnxlet runs on the CPU in its place`);
   }
   if (names[first] !== "webgpu") return undefined;
-  const { adapter, device, powerPreference, forceFallbackAdapter } = env.webgpu ?? {};
   return {
-    adapter,
-    device: (given[first] as { device?: GPUDevice }).device ?? (await device),
-    powerPreference,
-    forceFallbackAdapter,
+    device: (given[first] as Partial<Request>).device,
     mayFallBack: hasStandIn || names.includes("wasm"),
     needsBuffers: asksForGpuBuffers(options),
   };
+}
+
+/** Throws if there is no GPU to be had. It opens no device. */
+export async function findGpu(request: Request): Promise<Choice> {
+  if (!host.importGpu) {
+    throw new OnnxletError("UNSUPPORTED", 'this entry point has no WebGPU; import "onnxlet"');
+  }
+  const flags = { ...env.webgpu };
+  const script = await host.importGpu().catch((cause) => {
+    throw loadFailed(`cannot load onnxlet-webgpu.js: ${messageOf(cause)}`, cause);
+  });
+  return script.choose(request, flags, OnnxletError);
 }

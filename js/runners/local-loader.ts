@@ -2,9 +2,11 @@
 
 import { readPorts } from "../bridge/descriptions.js";
 import type { Engine } from "../bridge/engine.js";
-import { withGpu } from "../bridge/gpu-engine.js";
 import { Handle } from "../bridge/handle.js";
 import { instanceFor, type WasmInstance } from "../bridge/instance.js";
+import { env } from "../core/env.js";
+import { OnnxletError } from "../core/error.js";
+import { host } from "../hosts/host.js";
 import type { Source } from "../load/source.js";
 import { LocalRunner } from "./local-runner.js";
 import type { Loader, LoadSettings, Read, Runner } from "./runner.js";
@@ -21,10 +23,8 @@ class LocalLoader implements Loader {
     wire.putNumber(settings.optimize).putNumber(settings.int8Activations);
     wire.putNumber(settings.dimensions.length);
     for (const [name, size] of settings.dimensions) wire.putText(name).putNumber(size);
-    const { gpu } = settings;
-    wire.putNumber(gpu !== undefined);
-    if (gpu) wire.putNumber(gpu.mayFallBack && !gpu.needsBuffers);
-    for (const limit of instance.queue?.gpu.limits ?? []) wire.putNumber(limit);
+    wire.putNumber(Boolean(settings.gpu));
+    if (settings.gpu) instance.gpu?.putSettings(settings.gpu);
     wire.putBytes(model).call("startLoad");
     this.storedBytes = wire.number();
     this.#address = wire.number();
@@ -33,8 +33,8 @@ class LocalLoader implements Loader {
   }
 
   advance(fileBytes: number): Read | undefined | Promise<Read | undefined> {
-    const { queue } = this.#instance;
-    return queue ? queue.turn(() => this.#advance(fileBytes)) : this.#advance(fileBytes);
+    const advance = () => this.#advance(fileBytes);
+    return this.#instance.gpu?.queue.turn(advance) ?? advance();
   }
 
   #advance(fileBytes: number): Read | undefined {
@@ -60,7 +60,7 @@ class LocalLoader implements Loader {
 
   drop(): void {
     this.#instance.wire.drop("dropLoader", this.#address);
-    this.#instance.queue?.tidy();
+    this.#instance.gpu?.queue.tidy();
   }
 }
 
@@ -70,6 +70,7 @@ export async function startLocalLoad(
   settings: LoadSettings,
 ): Promise<Loader> {
   const { gpu } = settings;
-  const whole = gpu ? await withGpu(engine, gpu) : engine;
-  return new LocalLoader(await instanceFor(whole), model, settings);
+  const script = gpu && (await host.importGpu?.());
+  const withGpu = gpu && (await script?.engineFor(engine, gpu, env.webgpu, OnnxletError));
+  return new LocalLoader(await instanceFor(withGpu ?? engine), model, settings);
 }

@@ -35,21 +35,23 @@ export class LocalRunner implements Runner {
   readonly #pausedJobs = new Set<Handle>();
 
   constructor(inputs: Port[], outputs: Port[], session: Handle) {
-    this.lendsBuffers = Boolean(session.claim?.instance.queue);
+    this.lendsBuffers = Boolean(session.claim?.instance.gpu);
     this.provider = this.lendsBuffers ? "webgpu" : "wasm";
     this.inputs = inputs;
     this.outputs = outputs;
     this.#session = session;
   }
 
+  async warmUp(): Promise<void> {
+    await this.#session.claim?.instance.gpu?.warmUp(this.#session, this.inputs, this.outputs);
+  }
+
   run(job: Job, signal?: AbortSignal): Results | Promise<Results> {
-    return signal || this.provider === "webgpu"
-      ? this.#runInSlices(job, signal)
-      : this.runSync(job);
+    return signal || this.lendsBuffers ? this.#runInSlices(job, signal) : this.runSync(job);
   }
 
   runSync(job: Job): Results {
-    if (this.provider === "webgpu") {
+    if (this.lendsBuffers) {
       throw new OnnxletError("UNSUPPORTED", "runSync cannot wait for the GPU; use run");
     }
     try {
@@ -88,8 +90,6 @@ export class LocalRunner implements Runner {
   async #runInSlices(job: Job, signal?: AbortSignal): Promise<Results> {
     const paused = this.#start(job);
     this.#pausedJobs.add(paused);
-    const queue = paused.claim?.instance.queue;
-    const times: number[] | undefined = job.isProfiled ? [] : undefined;
     const advance = () => {
       if (!paused.claim) throw releasedError();
       const { instance, address } = paused.claim;
@@ -97,18 +97,11 @@ export class LocalRunner implements Runner {
       wire.putNumber(signal ? SLICE_MS : NO_LIMIT_MS).call("advanceJob");
       return wire.flag() ? readResults(instance, job) : undefined;
     };
-    // Holding the job also keeps the callers' buffers among its feeds alive.
-    const errand = { isAlive: () => Boolean(job && paused.claim), times };
-    const watch = new Watch({ signal });
+    const turn = paused.claim?.instance.gpu?.turnsOf(job, paused, advance);
     try {
       for (;;) {
-        const results = queue ? await watch.until(queue.turn(advance, errand)) : advance();
-        if (results) {
-          times?.forEach((gpuTime, node) => {
-            results.nodes[node].gpuTime = gpuTime;
-          });
-          return results;
-        }
+        const results = turn ? await new Watch({ signal }).until(turn()) : advance();
+        if (results) return results;
         if (signal) await host.pause();
         signal?.throwIfAborted();
       }

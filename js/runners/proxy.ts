@@ -73,11 +73,7 @@ class Connection {
     const worker = await host.startProxy();
     worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#waiting.get(data.call)?.(data);
     worker.onerror = ({ message }) => this.#close(loadFailed(`the worker has failed: ${message}`));
-    const args: Parameters<Service["configure"]> = [
-      this.#engine,
-      env.logLevel,
-      await host.gpuScript?.(),
-    ];
+    const args: Parameters<Service["configure"]> = [this.#engine, env.logLevel];
     worker.postMessage({ call: 0, method: "configure", args } satisfies Request);
     return worker;
   }
@@ -119,6 +115,10 @@ class ProxyRunner implements Runner {
     this.#connection = connection;
     this.#id = id;
     forgotten.register(this, [connection, id]);
+  }
+
+  warmUp(): Promise<void> {
+    return this.#connection.call("warmUp", this.#id);
   }
 
   async run(given: Job, signal?: AbortSignal): Promise<Results> {
@@ -190,7 +190,8 @@ export async function startProxyLoad(
     return startLocalLoad(engine, model, settings);
   }
   try {
-    return proxyLoader(connection, id, await connection.call("startLoad", id, model, settings));
+    const storedBytes = await connection.call("startLoad", id, model, settings, host.gpuScript);
+    return proxyLoader(connection, id, storedBytes);
   } catch (error) {
     connection.drop(id);
     throw error;

@@ -7,7 +7,7 @@ import type { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import type { Value } from "../bridge/values.js";
 import { OnnxletError } from "../core/error.js";
-import type { Choice } from "../gpu/device.js";
+import type { Choice } from "../gpu/adapters.js";
 import type { Source } from "../load/source.js";
 
 export interface Job {
@@ -30,6 +30,8 @@ export interface Runner {
   readonly lendsBuffers?: boolean;
   readonly inputs: Port[];
   readonly outputs: Port[];
+  /** Has the GPU compile what the first run will need. */
+  warmUp(): Promise<void>;
   /** Takes what it needs of the feeds before it returns. */
   run(job: Job, signal?: AbortSignal): Results | Promise<Results>;
   runSync(job: Job): Results;
@@ -72,4 +74,12 @@ export function releasedError(): OnnxletError {
 
 export function disposedError(): OnnxletError {
   return new OnnxletError("RELEASED", "the tensor was disposed, or consumed by a run");
+}
+
+export function sessionNotOnGpu(what: string): OnnxletError {
+  const advice = 'give one that is on the CPU, or ask for "webgpu" alone';
+  return new OnnxletError(
+    "INVALID_INPUT",
+    `${what} is on the GPU, and the session is not; ${advice}`,
+  );
 }

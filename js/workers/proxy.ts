@@ -18,13 +18,13 @@ const runners: Record<number, Runner> = {};
 const runs: Record<number, AbortController> = {};
 
 const service = {
-  configure(given: Engine, logLevel: Env["logLevel"], gpuScript: string | undefined) {
-    if (gpuScript) host.importGpu = () => importAsIs(gpuScript);
+  configure(given: Engine, logLevel: Env["logLevel"]) {
     engine = given;
     env.logLevel = logLevel;
   },
 
-  async startLoad(id: number, model: Uint8Array, settings: LoadSettings) {
+  async startLoad(id: number, model: Uint8Array, settings: LoadSettings, gpuScript = "") {
+    host.importGpu = () => importAsIs(gpuScript);
     loaders[id] = await startLocalLoad(engine, model, settings);
     return loaders[id].storedBytes;
   },
@@ -39,6 +39,8 @@ const service = {
     const { provider, inputs, outputs } = runners[session];
     return { provider, inputs, outputs };
   },
+
+  warmUp: (id: number) => runners[id].warmUp(),
 
   /** `run` names a run that may be cancelled. */
   async run(id: number, job: Job, run?: number) {

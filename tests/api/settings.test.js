@@ -32,7 +32,7 @@ test("what can be passed over runs, with one warning that names it", async (t) =
   for (const [action, message] of [
     [option({ executionProviders: ["webgl"] }), /only "webgl".*CPU/],
     [option({ executionProviders: [{ name: "webnn", deviceType: "npu" }] }), /only "webnn".*CPU/],
-    [option({ executionProviders: ["webgpu", "webgl"] }), /only "webgpu", "webgl".*CPU/],
+    [option({ executionProviders: ["cuda", "webgl"] }), /only "cuda", "webgl".*CPU/],
     [option({ freeDimensionOverrides: { n: 2, N: 3 } }), /ignoring "N" in free.* are "n"$/],
     [option({ freeDimensionOverride: { n: 3 } }), /"freeDimensionOverride".*session's options/],
     [option({ int8Activations: "false" }), /int8Activations is "false".*true/],
@@ -60,6 +60,7 @@ test("right settings give no warning", async (t) => {
   for (const numThreads of [undefined, null, 0, 1, "1"]) {
     await under({ numThreads, proxy: false }, () => check({ ...options, other: undefined }));
   }
+  for (const other of ["wasm", "webgl"]) await check({ executionProviders: ["webgpu", other] });
   await session.run({ x }, { tag: "a", activeLoraAdapters: [] });
   assert.deepEqual(warnings, []);
 });

@@ -14,6 +14,7 @@ for (const [limit, ...files] of [
   [380_000, "onnxlet-relaxed-threads.wasm"],
   [40_000, "index.js", ...WORKERS],
   [40_000, "onnxlet.min.js", ...WORKERS],
+  [500_000, "onnxlet-webgpu.wasm", "onnxlet-webgpu.js", "index.js", "onnxlet-proxy.js"],
 ]) {
   test(`${files.join(" + ")} is at most ${limit / 1000} KB`, (t) => {
     const size = files.reduce((sum, name) => sum + sizeOf(name), 0);

@@ -49,7 +49,8 @@ test("wrong arguments are named", async () => {
   ]) {
     await rejectsWith(() => new Tensor(...args), "INVALID_INPUT", message);
   }
-  await rejectsWith(() => Tensor.fromGpuBuffer({}, {}), "UNSUPPORTED", /CPU/);
+  await rejectsWith(() => Tensor.fromGpuBuffer({}, {}), "INVALID_INPUT", /GPUBuffer/);
+  await rejectsWith(() => Tensor.fromTexture({}, {}), "UNSUPPORTED", /WebGL/);
 });
 
 test("a disposed tensor has no data", async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { buildSync } from "esbuild";
 import { root } from "../../../tools/setup/shell.js";
-import { cppEnum } from "../../support/cpp-source.js";
+import { cppConstant, cppEnum } from "../../support/cpp-source.js";
 
 /** A module of js/, whose exports the package keeps to itself. */
 function importSource(file) {
@@ -15,6 +15,7 @@ function importSource(file) {
 }
 
 const constants = await importSource("bridge/constants.ts");
+const gpuConstants = await importSource("gpu/constants.ts");
 const { ELEMENT_TYPES } = await importSource("core/element-types.ts");
 
 const read = (file) => readFileSync(join(root, file), "utf8");
@@ -45,6 +46,11 @@ test("the tags of values have C++'s numbers, and begin with the kinds of values"
   const tags = membersOf(constants.Tag);
   assertSame(tags, cppEnum("Tag"));
   assertSame(tags.slice(0, constants.Tag.Resident), cppEnum("Value::Kind"));
+});
+
+test("the GPU's commands have C++'s numbers, and its uniforms C++'s size", () => {
+  assertSame(membersOf(gpuConstants.Command), cppEnum("Command"));
+  assert.equal(gpuConstants.UNIFORM_BYTES, cppConstant("kUniformBytes"));
 });
 
 test("element types have C++'s numbers", () => {

@@ -161,7 +161,9 @@ test("onnxruntime's options are taken, and wrong ones refused", async () => {
   };
   assertTensor((await runOnce(bytes, feeds, options)).y, y);
   const gpuOnly = create(bytes, { executionProviders: ["webgpu", "cuda"] });
-  await rejectsWith(gpuOnly, "UNSUPPORTED", /"webgpu", "cuda".*add "wasm"/);
+  await rejectsWith(gpuOnly, "UNSUPPORTED", /no navigator.gpu.*Add "wasm"/);
+  const unknown = create(bytes, { executionProviders: ["dml", "cuda"] });
+  await rejectsWith(unknown, "UNSUPPORTED", /"dml", "cuda".*add "wasm"/);
   for (const wrong of [
     { executionProviders: "wasm" },
     { graphOptimizationLevel: "most" },

@@ -12,7 +12,10 @@ export async function use(response: Response, signal: AbortSignal): Promise<unkn
   const feeds = { x: new TheirTensor([true]), list: [new Tensor("bfloat16", new Uint16Array(1))] };
   using y = session.runSync(feeds, { resident: ["y"], consume: ["x"] }).y;
   const profile: Profile = await session.profile({ y, nothing: null }, { signal });
+  const provider: "wasm" | "webgpu" = session.provider;
+  const view = Tensor.fromGpuBuffer(y.gpuBuffer, { dataType: "int32", dims: [y.gpuBuffer.size] });
+  const elements: Int32Array = await view.getData();
   const unsupported: string[] = (await inspect("model.onnx")).unsupported;
   // @ts-expect-error There is no such code.
-  return [profile, unsupported, onnxlet.env, new OnnxletError("WRONG", "")];
+  return [profile, provider, elements, unsupported, onnxlet.env, new OnnxletError("WRONG", "")];
 }

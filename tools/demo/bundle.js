@@ -8,7 +8,12 @@ import { ISOLATION } from "./server.js";
 
 const demo = join(root, "web_demo");
 const VIEWS = ["upscale", "your-model", "search", "generate"];
-const RIVAL_FILES = ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm"];
+const RIVAL_FILES = [
+  "ort.wasm.bundle.min.mjs",
+  "ort-wasm-simd-threaded.wasm",
+  "ort.webgpu.bundle.min.mjs",
+  "ort-wasm-simd-threaded.asyncify.wasm",
+];
 
 /**
  * @param {string} name A module of web_demo/upscale, without its ending.
@@ -54,7 +59,8 @@ export async function buildSite() {
   }
   // esbuild emits no assets, and onnxlet looks for its files beside the script that holds it.
   for (const name of readdirSync(join(root, "dist"))) {
-    if (/\.wasm$|-thread\.js$/.test(name)) cpSync(join(root, "dist", name), join(site, name));
+    if (/\.wasm$|-(thread|webgpu)\.js$/.test(name))
+      cpSync(join(root, "dist", name), join(site, name));
   }
   const rival = join(demo, "node_modules/onnxruntime-web/dist");
   for (const name of RIVAL_FILES) cpSync(join(rival, name), join(site, "onnxruntime-web", name));

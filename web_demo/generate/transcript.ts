@@ -3,9 +3,11 @@ import { element } from "../page/dom.ts";
 import { count, duration } from "../page/figures.ts";
 import type { Reply } from "./worker.ts";
 
-function figuresOf({ tokens, tokensPerSecond, wait }: Reply): string {
+function figuresOf({ tokens, tokensPerSecond, wait, place, wasLost }: Reply): string {
   const speed = tokensPerSecond ? [`${tokensPerSecond.toFixed(1)} tokens/s`] : [];
-  return [...speed, count(tokens, "token"), `first after ${duration(wait)}`].join(" · ");
+  const loss = wasLost ? ["the GPU was lost, so the model was loaded again"] : [];
+  const figures = [...speed, count(tokens, "token"), `first after ${duration(wait)}`];
+  return [...figures, `on ${place}`, ...loss].join(" · ");
 }
 
 /** A question, and its answer as it grows. */

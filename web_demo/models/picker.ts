@@ -1,4 +1,5 @@
 // The card by which a view gets its text model: from the hub, or from the disk.
+import { chosenDevice, onDeviceChange } from "../page/device.ts";
 import { find } from "../page/dom.ts";
 import { onFiles } from "../page/file-drop.ts";
 import { Status } from "../page/status.ts";
@@ -7,9 +8,9 @@ import { TaskWorker } from "../tasks/task-worker.ts";
 import { isDownloaded } from "./download.ts";
 import { addressesOf, type HubModel } from "./hub.ts";
 import markup from "./picker.html";
-import type { Source } from "./text-model.ts";
+import type { Load, Source } from "./text-model.ts";
 
-type Loading = { load(source: Source, context: Context): Promise<void> };
+type Loading = { load(source: Load, context: Context): Promise<void> };
 
 const isModel = ({ name }: File) => /\.onnx$/i.test(name);
 
@@ -40,6 +41,7 @@ export function mountPicker<Served extends Loading>(
   // The hub keeps a model and its tokenizer in two folders, so they may come in several goes.
   let gathered: File[] = [];
   let isUntouched = true;
+  let reload = () => {};
 
   function describe(title: string, hint: string): void {
     find(root, ".title").textContent = title;
@@ -48,12 +50,15 @@ export function mountPicker<Served extends Loading>(
 
   function load(title: string, source: Source): Promise<void> {
     isUntouched = false;
+    reload = () => load(title, source);
     return status.run(`Loading ${title}`, `Cannot load ${title}`, async (signal, onStep) => {
       const worker = new TaskWorker<Loading>(view);
-      await worker.run("load", source, signal, onStep).catch((error) => {
-        worker.end();
-        throw error;
-      });
+      await worker
+        .run("load", { ...source, device: chosenDevice() }, signal, onStep)
+        .catch((error) => {
+          worker.end();
+          throw error;
+        });
       current?.end();
       current = worker;
       gathered = [];
@@ -71,6 +76,7 @@ export function mountPicker<Served extends Loading>(
   download.textContent = `Download (${hubModel.size})`;
   download.addEventListener("click", () => load(hubModel.title, { addresses }));
   find(root, ".choose").addEventListener("click", () => input.click());
+  onDeviceChange(() => reload());
   onFiles(section, input, (files) => {
     isUntouched = false;
     gathered.push(...files);

@@ -1,13 +1,15 @@
 // Loads a model and its tokenizer from files in the hub's layout. Runs in a worker.
 import { Tokenizer } from "@huggingface/tokenizers";
-import { InferenceSession, inspect, Tensor } from "onnxlet";
+import { InferenceSession, inspect, OnnxletError, Tensor } from "onnxlet";
 import type { Context } from "../tasks/protocol.ts";
+import { type Device, PROVIDERS } from "./device.ts";
 import { download, forgetDownload } from "./download.ts";
 import { externalData, fileAt } from "./external-data.ts";
 import { fileName } from "./hub.ts";
 
 /** Files from the disk, or the addresses of files to download. */
 export type Source = { files: File[] } | { addresses: string[] };
+export type Load = Source & { device: Device };
 
 /** What the views read of tokenizer_config.json. */
 export interface TokenizerConfig {
@@ -19,6 +21,7 @@ export interface TokenizerConfig {
 
 export interface TextModel {
   session: InferenceSession;
+  openSession(): Promise<InferenceSession>;
   tokenizer: Tokenizer;
   config: TokenizerConfig;
   files: File[];
@@ -34,7 +37,7 @@ export async function readJson<Content>(name: string, files: File[]): Promise<Pa
   }
 }
 
-async function open(files: File[], { report }: Context): Promise<TextModel> {
+async function open(files: File[], device: Device, { report }: Context): Promise<TextModel> {
   report({ text: "Reading the tokenizer" });
   const config = await readJson<TokenizerConfig>("tokenizer_config.json", files);
   const description = await readJson("tokenizer.json", files);
@@ -46,25 +49,46 @@ async function open(files: File[], { report }: Context): Promise<TextModel> {
   }
   const model = files.findLast(({ name }) => /\.onnx$/i.test(name)) as File;
   const info = await inspect(model);
-  const session = await InferenceSession.create(model, {
-    externalData: externalData(info.externalData, files),
+  const openSession = (options?: InferenceSession.SessionOptions) =>
+    InferenceSession.create(model, {
+      executionProviders: PROVIDERS[device],
+      externalData: externalData(info.externalData, files),
+      ...options,
+    });
+  const session = await openSession({
     onProgress: ({ loaded, total }) =>
       report({ text: "Preparing the weights", share: total && loaded / total }),
   });
-  return { session, tokenizer, config, files };
+  return { session, openSession, tokenizer, config, files };
 }
 
-export async function loadTextModel(source: Source, context: Context): Promise<TextModel> {
-  if ("files" in source) return open(source.files, context);
+export async function loadTextModel(source: Load, context: Context): Promise<TextModel> {
+  if ("files" in source) return open(source.files, source.device, context);
   const files: File[] = [];
   for (const address of source.addresses) {
     files.push(await download(address, fileName(address), context));
   }
-  return open(files, context).catch(async (error) => {
+  return open(files, source.device, context).catch(async (error) => {
     // Else a damaged download would fail for ever.
     await Promise.all(source.addresses.map(forgetDownload));
     throw error;
   });
+}
+
+/** Runs `task`. If the GPU is lost on the way, it gives `model` a new session, and starts over. */
+export async function outlastingLoss<Result>(
+  model: TextModel,
+  task: (wasLost: boolean) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await task(false);
+  } catch (error) {
+    if (!(error instanceof OnnxletError && error.code === "DEVICE_LOST")) throw error;
+    const lost = model.session;
+    model.session = await model.openSession();
+    await lost.release();
+    return task(true);
+  }
 }
 
 /** A batch of one sequence, in the type of the model's `input`. */

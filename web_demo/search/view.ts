@@ -44,7 +44,8 @@ export function mountSearch(section: HTMLElement): void {
       if (found.passages === 0) return "Paste some text to search in.";
       const sentences = count(found.passages, "sentence");
       if (!request.query) return `Type to search ${sentences}.`;
-      return `Searched ${sentences} in ${duration(found.milliseconds)}.`;
+      const loss = found.wasLost ? " The GPU was lost, so the model was loaded again." : "";
+      return `Searched ${sentences} in ${duration(found.milliseconds)} on ${found.place}.${loss}`;
     });
   }
 }

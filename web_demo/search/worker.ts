@@ -1,11 +1,17 @@
 // Ranks passages by their likeness to a query, away from the page's thread.
-import { loadTextModel, type Source, type TextModel } from "../models/text-model.ts";
+import { placeOf } from "../models/device.ts";
+import { type Load, loadTextModel, outlastingLoss, type TextModel } from "../models/text-model.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { serve } from "../tasks/serve.ts";
 import { embed } from "./embed.ts";
 import { passagesOf } from "./passages.ts";
 
 const MOST_MATCHES = 6;
+
+interface Search {
+  text: string;
+  query: string;
+}
 
 export interface Match {
   passage: string;
@@ -27,29 +33,33 @@ async function index(passages: string[], { report, checkpoint }: Context): Promi
   }
 }
 
+async function search({ text, query }: Search, context: Context) {
+  await index(passagesOf(text), context);
+  const started = performance.now();
+  const matches: Match[] = [];
+  if (query) {
+    const wanted = await embed(model, query);
+    for (const [passage, vector] of vectors) {
+      const score = vector.reduce((sum, value, at) => sum + value * wanted[at], 0);
+      matches.push({ passage, score });
+    }
+  }
+  return {
+    matches: matches.sort((a, b) => b.score - a.score).slice(0, MOST_MATCHES),
+    passages: vectors.size,
+    place: placeOf(model.session),
+    milliseconds: performance.now() - started,
+  };
+}
+
 const tasks = {
-  async load(source: Source, context: Context): Promise<void> {
+  async load(source: Load, context: Context): Promise<void> {
     model = await loadTextModel(source, context);
     await embed(model, "A model of another kind fails here, and not at the first search.");
   },
 
-  async search({ text, query }: { text: string; query: string }, context: Context) {
-    await index(passagesOf(text), context);
-    const started = performance.now();
-    const matches: Match[] = [];
-    if (query) {
-      const wanted = await embed(model, query);
-      for (const [passage, vector] of vectors) {
-        const score = vector.reduce((sum, value, at) => sum + value * wanted[at], 0);
-        matches.push({ passage, score });
-      }
-    }
-    return {
-      matches: matches.sort((a, b) => b.score - a.score).slice(0, MOST_MATCHES),
-      passages: vectors.size,
-      milliseconds: performance.now() - started,
-    };
-  },
+  search: (request: Search, context: Context) =>
+    outlastingLoss(model, async (wasLost) => ({ ...(await search(request, context)), wasLost })),
 };
 
 export type SearchTasks = typeof tasks;

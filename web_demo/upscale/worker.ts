@@ -1,5 +1,6 @@
 // Decodes, upscales and encodes one picture, away from the page's thread.
 import { InferenceSession } from "onnxlet";
+import { type Device, PROVIDERS, placeOf } from "../models/device.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { serve } from "../tasks/serve.ts";
 import type { Picture } from "./picture.ts";
@@ -11,6 +12,7 @@ export interface Result {
   height: number;
   /** Without decoding and encoding. */
   seconds: number;
+  place: string;
 }
 
 function blankCanvas(width: number, height: number): OffscreenCanvasRenderingContext2D {
@@ -40,14 +42,25 @@ async function encode({ data, width, height }: Picture): Promise<Blob> {
   });
 }
 
-async function upscaleFile(file: Blob, { report }: Context): Promise<Result> {
+async function upscaleFile(
+  { file, device }: { file: Blob; device: Device },
+  { report }: Context,
+): Promise<Result> {
   const picture = await decode(file);
-  const session = await InferenceSession.create(new URL("assets/upscaler.onnx", location.href));
+  const session = await InferenceSession.create(new URL("assets/upscaler.onnx", location.href), {
+    executionProviders: PROVIDERS[device],
+  });
   const started = performance.now();
   const result = await upscale(session, picture, { onProgress: (share) => report({ share }) });
   const seconds = (performance.now() - started) / 1000;
   report({ text: "Making the PNG" });
-  return { png: await encode(result), width: result.width, height: result.height, seconds };
+  return {
+    png: await encode(result),
+    width: result.width,
+    height: result.height,
+    seconds,
+    place: placeOf(session),
+  };
 }
 
 const tasks = { upscaleFile };

@@ -19,9 +19,9 @@ export async function nodeTimes(
   let runs = 0;
   do {
     const { nodes } = await session.profile(feeds);
-    for (const [at, { name, op, duration }] of nodes.entries()) {
+    for (const [at, { name, op, duration, gpuTime }] of nodes.entries()) {
       sums[at] ??= { name, op, milliseconds: 0 };
-      sums[at].milliseconds += duration;
+      sums[at].milliseconds += gpuTime ?? duration;
     }
     runs++;
   } while (performance.now() - started < PROFILING_MS);

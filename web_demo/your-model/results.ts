@@ -4,22 +4,12 @@ import { duration } from "../page/figures.ts";
 import type { Output } from "./outputs.ts";
 import type { Bar } from "./plot.ts";
 import type { NodeTime } from "./profile.ts";
-import type { Rival } from "./rival.ts";
+import { reportOf, verdictOf } from "./report.ts";
 import type { Timing } from "./timing.ts";
 import type { Result } from "./worker.ts";
 
 function timingRow(runtime: string, { median, firstRun, load }: Timing): string[] {
   return [runtime, ...[median, firstRun, load].map(duration)];
-}
-
-function verdictOf(ours: Timing, { timing, largestDifference, differing }: Rival): string {
-  const ratio = timing.median / ours.median;
-  const winner = ratio >= 1 ? "onnxlet" : "onnxruntime-web";
-  const speed = `${winner} is ${Math.max(ratio, 1 / ratio).toFixed(2)} times as fast.`;
-  if (largestDifference === 0) return `${speed} The outputs are equal.`;
-  if (largestDifference === Infinity) return `${speed} The two disagree on ${differing}.`;
-  const figure = largestDifference.toExponential(1);
-  return `${speed} The largest difference between outputs is ${figure}, in ${differing}.`;
 }
 
 function byOperator(nodes: NodeTime[]): Bar[] {
@@ -39,6 +29,18 @@ function outputRow({ name, description, preview, file }: Output): (Node | string
   return [name, description, preview, element("a", link, "Save")];
 }
 
+function copyOnClick(button: HTMLElement, text: HTMLElement): void {
+  button.addEventListener("click", async () => {
+    text.hidden = false;
+    getSelection()?.selectAllChildren(text);
+    // Without access to the clipboard, the selection is left for the user to copy.
+    await navigator.clipboard?.writeText(text.textContent).then(
+      () => button.replaceChildren("Copied"),
+      () => {},
+    );
+  });
+}
+
 export class Results {
   readonly #root: HTMLElement;
   #drawPlots = () => {};
@@ -47,16 +49,8 @@ export class Results {
     this.#root = root;
     addEventListener("resize", () => this.#drawPlots());
     addEventListener("hashchange", () => this.#drawPlots());
-    const copy = find(root, ".copy");
-    copy.addEventListener("click", async () => {
-      const code = find(root, "code");
-      getSelection()?.selectAllChildren(code);
-      // Without access to the clipboard, the selection is left for the user to copy.
-      await navigator.clipboard?.writeText(code.textContent).then(
-        () => copy.replaceChildren("Copied"),
-        () => {},
-      );
-    });
+    copyOnClick(find(root, ".copy"), find(root, "code"));
+    copyOnClick(find(root, ".copy-report"), find(root, ".report"));
   }
 
   hide(): void {
@@ -64,10 +58,8 @@ export class Results {
     for (const link of this.#root.querySelectorAll("a")) URL.revokeObjectURL(link.href);
   }
 
-  async show(
-    { timing, rival, nodes, outputs, snippet }: Result,
-    signal: AbortSignal,
-  ): Promise<void> {
+  async show(model: File, result: Result, signal: AbortSignal): Promise<void> {
+    const { timing, rival, nodes, outputs, snippet } = result;
     const { timePlot } = await import("./plot.ts");
     signal.throwIfAborted();
     const part = (selector: string) => find(this.#root, selector);
@@ -75,16 +67,17 @@ export class Results {
     const verdict = part(".verdict");
     verdict.hidden = !rival;
     verdict.classList.toggle("failed", Boolean(rival && "failure" in rival));
-    if (rival && "failure" in rival) {
-      verdict.textContent = `onnxruntime-web did not run it: ${rival.failure}`;
-    } else if (rival) {
+    if (rival) verdict.textContent = verdictOf(timing, rival);
+    if (rival && "timing" in rival) {
       rows.push(timingRow(`onnxruntime-web ${rival.version}`, rival.timing));
-      verdict.textContent = verdictOf(timing, rival);
     }
     fillTable(part(".times"), rows);
     fillTable(part(".outputs"), outputs.map(outputRow));
     part("code").textContent = snippet;
     part(".copy").textContent = "Copy";
+    part(".report").textContent = reportOf(model, result);
+    part(".report").hidden = true;
+    part(".copy-report").textContent = "Copy a report";
     this.#root.hidden = false;
     const draw = (holder: HTMLElement, bars: Bar[], title: string) => {
       if (holder.clientWidth > 0) holder.replaceChildren(timePlot(bars, title, holder.clientWidth));

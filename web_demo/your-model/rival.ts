@@ -1,6 +1,7 @@
 // onnxruntime-web, which is fetched from the page's own files when a race first needs it.
 import { difference } from "../../js/tensor-io/difference.ts";
 import { isTensor, type Value } from "../../js/tensor-io/tensors.ts";
+import { POWER_PREFERENCE } from "../models/device.ts";
 import { download } from "../models/download.ts";
 import { externalData } from "../models/external-data.ts";
 import type { Context } from "../tasks/protocol.ts";
@@ -18,24 +19,37 @@ export interface Rival {
   differing: string;
 }
 
-async function loadRuntime(threads: number, context: Context): Promise<Runtime> {
+/** How onnxlet ran the model, and so how its rival is to. */
+export interface Terms {
+  provider: keyof typeof FILES;
+  threads: number;
+}
+
+const FILES = {
+  wasm: ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm"],
+  webgpu: ["ort.webgpu.bundle.min.mjs", "ort-wasm-simd-threaded.asyncify.wasm"],
+};
+
+async function loadRuntime({ provider, threads }: Terms, context: Context): Promise<Runtime> {
   const folder = new URL("onnxruntime-web/", location.href).href;
-  const ort: Runtime = await import(`${folder}ort.wasm.bundle.min.mjs`);
+  const [script, binary] = FILES[provider];
+  const ort: Runtime = await import(folder + script);
   // The version keeps an older site's file, if it is still cached, from being used.
-  const wasm = `${folder}ort-wasm-simd-threaded.wasm?${ort.env.versions.web}`;
+  const wasm = `${folder}${binary}?${ort.env.versions.web}`;
   ort.env.wasm.wasmBinary = await (await download(wasm, "onnxruntime-web", context)).arrayBuffer();
   ort.env.wasm.numThreads = threads;
+  ort.env.webgpu.powerPreference = POWER_PREFERENCE;
   return ort;
 }
 
 export async function runRival(
   { file, info, others }: Model,
-  threads: number,
+  terms: Terms,
   values: Map<string, Value>,
   ours: Record<string, Value>,
   context: Context,
 ): Promise<Rival> {
-  const ort = await loadRuntime(threads, context);
+  const ort = await loadRuntime(terms, context);
   const feeds = Object.fromEntries(
     [...values].map(([name, value]) => {
       if (!isTensor(value)) throw new Error(`input "${name}" is no tensor`);
@@ -48,6 +62,7 @@ export async function runRival(
   context.report({ text: "Loading the model in onnxruntime-web" });
   const [session, load] = await timed(async () =>
     ort.InferenceSession.create(await file.arrayBuffer(), {
+      executionProviders: [terms.provider],
       externalData: externalData(info.externalData, others),
     }),
   );

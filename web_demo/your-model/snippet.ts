@@ -27,7 +27,12 @@ function placeholder(input: Port, dims: readonly number[]): string {
 }
 
 /** @param shapes By input. */
-export function snippet({ file, info }: Model, shapes: Map<string, readonly number[]>): string {
+export function snippet(
+  { file, info }: Model,
+  shapes: Map<string, readonly number[]>,
+  isOnGpu: boolean,
+): string {
+  const options = isOnGpu ? ', { executionProviders: ["webgpu"] }' : "";
   const feeds = info.inputs.map(
     (input) => `  ${key(input.name)}: ${placeholder(input, shapes.get(input.name) ?? [])},`,
   );
@@ -35,7 +40,7 @@ export function snippet({ file, info }: Model, shapes: Map<string, readonly numb
     'import { InferenceSession, Tensor } from "onnxlet";',
     "",
     ...(info.externalData.length > 0 ? ["// Keep the model's external data beside it."] : []),
-    `const session = await InferenceSession.create(${literal(file.name)});`,
+    `const session = await InferenceSession.create(${literal(file.name)}${options});`,
     "const outputs = await session.run({",
     ...feeds,
     "});",

@@ -2,6 +2,7 @@
 import { fileAt } from "../models/external-data.ts";
 import { modelAddress } from "../models/hub.ts";
 import { fetchAsset } from "../page/assets.ts";
+import { chosenDevice } from "../page/device.ts";
 import { find } from "../page/dom.ts";
 import { count } from "../page/figures.ts";
 import { onFiles } from "../page/file-drop.ts";
@@ -62,10 +63,16 @@ export function mountYourModel(section: HTMLElement): void {
   function run(model: Model, race: boolean): Promise<void> {
     results.hide();
     return running.run(race ? "Racing" : "Running", "Cannot run it", async (signal, onStep) => {
-      const trial = { model, race, threads: threads.valueAsNumber, ...summary.choices };
+      const trial = {
+        model,
+        race,
+        device: chosenDevice(),
+        threads: threads.valueAsNumber,
+        ...summary.choices,
+      };
       const result = await newWorker().runOnce("run", trial, signal, onStep);
-      await results.show(result, signal);
-      return `Timed ${count(result.timing.runs, "run")} on ${count(trial.threads, "thread")}.`;
+      await results.show(model.file, result, signal);
+      return `Timed ${count(result.timing.runs, "run")} on ${result.place}.`;
     });
   }
 

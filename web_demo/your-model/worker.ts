@@ -1,7 +1,9 @@
 // Opens, runs and races the user's model, away from the page's thread.
 import { env, InferenceSession } from "onnxlet";
-import { isTensor, type Value } from "../../js/tensor-io/tensors.ts";
+import { describe, isTensor, type Value } from "../../js/tensor-io/tensors.ts";
+import { type Device, PROVIDERS, placeOf } from "../models/device.ts";
 import { externalData } from "../models/external-data.ts";
+import { count } from "../page/figures.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { serve } from "../tasks/serve.ts";
 import { type Choices, makeFeeds } from "./feeds.ts";
@@ -14,11 +16,16 @@ import { type Timing, timed, timeRuns } from "./timing.ts";
 
 export interface Trial extends Choices {
   model: Model;
+  device: Device;
   threads: number;
   race: boolean;
 }
 
 export interface Result {
+  version: string;
+  place: string;
+  /** Each one's name, type and shape. */
+  inputs: string[];
   timing: Timing;
   nodes: NodeTime[];
   outputs: Output[];
@@ -31,10 +38,11 @@ function shapesOf(values: Map<string, Value>): Map<string, readonly number[]> {
 }
 
 async function run(trial: Trial, context: Context): Promise<Result> {
-  const { model, threads } = trial;
-  env.wasm.numThreads = threads;
+  const { model } = trial;
+  env.wasm.numThreads = trial.threads;
   const [session, load] = await timed(() =>
     InferenceSession.create(model.file, {
+      executionProviders: PROVIDERS[trial.device],
       externalData: externalData(model.info.externalData, model.others),
       onProgress: ({ loaded, total }) =>
         context.report({ text: "Preparing the weights", share: total && loaded / total }),
@@ -46,19 +54,28 @@ async function run(trial: Trial, context: Context): Promise<Result> {
   context.report({ text: "Profiling" });
   const nodes = await nodeTimes(session, feeds);
   await session.release();
+  const { provider } = session;
+  const isOnGpu = provider === "webgpu";
+  // What a WebGPU session leaves to the CPU runs on one thread.
+  const threads = isOnGpu ? 1 : trial.threads;
   const result: Result = {
+    version: env.versions.onnxlet,
+    place: `${isOnGpu ? "" : `${count(threads, "thread")} of `}${placeOf(session)}`,
+    inputs: [...values].map(([name, value]) => `${name}, ${describe(value)}`),
     timing: { load, ...times },
     nodes,
     outputs: [],
-    snippet: snippet(model, shapesOf(values)),
+    snippet: snippet(model, shapesOf(values), isOnGpu),
   };
   for (const [name, value] of Object.entries(outputs)) {
     result.outputs.push(await presentOutput(name, value));
   }
   if (trial.race) {
-    result.rival = await runRival(model, threads, values, outputs, context).catch((error) => ({
-      failure: String(error?.message ?? error),
-    }));
+    result.rival = await runRival(model, { provider, threads }, values, outputs, context).catch(
+      (error) => ({
+        failure: String(error?.message ?? error),
+      }),
+    );
   }
   return result;
 }

@@ -43,7 +43,10 @@ test("the hub's model answers, remembers the chat, streams and stops", async (t)
   await send(page, "What is the capital of France?", 200);
   const first = await answer(page);
   assert.match(first.text, /Paris/);
-  assert.match(first.remarks, /^\d+\.\d tokens\/s · \d+ tokens · first after [\d,.]+ ms$/);
+  assert.match(
+    first.remarks,
+    /^\d+\.\d tokens\/s · \d+ tokens · first after [\d,.]+ ms · on the CPU$/,
+  );
   await send(page, "And of Italy?", 16);
   assert.match((await answer(page)).text, /Rome/);
 

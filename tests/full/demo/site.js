@@ -3,13 +3,13 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after } from "node:test";
 import { prepareDemo } from "../../../tools/demo/prepare.js";
-import { launchChromium } from "../browser/chromium.js";
+import { launchChromium, WITH_WEBGPU } from "../browser/chromium.js";
 
 prepareDemo();
 const { buildSite } = await import("../../../tools/demo/bundle.js");
 const { serve } = await import("../../../tools/demo/server.js");
 const server = await serve(await buildSite(), 0);
-const browser = await launchChromium();
+const browser = await launchChromium(WITH_WEBGPU);
 after(() => Promise.all([browser.close(), server.close()]));
 
 /**

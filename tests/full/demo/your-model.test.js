@@ -91,7 +91,7 @@ test("names stay text in the page, and in a snippet that runs", async (t) => {
   assert.deepEqual(await cells(page, "outputs"), ["<i>sum</i>", "int64 [2]", "6, 8", "Save"]);
   assert.equal(await page.locator("main :is(img, i)").count(), 0);
 
-  await page.getByRole("button", { name: "Copy" }).click();
+  await page.getByRole("button", { name: "Copy", exact: true }).click();
   await page.getByText("Copied").waitFor();
   const snippet = await page.evaluate(() => navigator.clipboard.readText());
   assert.doesNotMatch(snippet, /<\/script/);

@@ -7,7 +7,7 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { folderWith } from "../../api/surroundings.js";
-import { launchChromium } from "../browser/chromium.js";
+import { launchChromium, WITH_WEBGPU } from "../browser/chromium.js";
 import { project } from "../installed/project.js";
 import { withSilero } from "../installed/silero.js";
 import { ISOLATED, siteOf } from "../installed/site.js";
@@ -19,7 +19,7 @@ const load = (name) =>
   import(pathToFileURL(createRequire(join(root, "package.json")).resolve(name)));
 const html = (attributes) => `<!doctype html><script ${attributes}></script>`;
 
-const browser = await launchChromium();
+const browser = await launchChromium(WITH_WEBGPU);
 after(() => browser.close());
 
 /** Each takes the project's entry script, and gives the origin of its page. */
@@ -61,6 +61,16 @@ for (const [bundler, serve] of Object.entries({ ...vite("vite"), ...vite("vite-7
     const address = await serve(t, "imported.mjs");
     await assertPage(browser, address, { numThreads: 1 });
     await assertPage(browser, address, { numThreads: 2, proxy: true });
+  });
+
+  test(`${bundler} serves the files for WebGPU, to a page, the proxy and a worker`, async (t) => {
+    const onGpu = { executionProviders: ["webgpu"] };
+    const address = await serve(t, "imported.mjs");
+    await assertPage(browser, address, onGpu);
+    await assertPage(browser, address, { ...onGpu, proxy: true });
+    // A dev server leaves the imports in a worker, which a classic one cannot have.
+    const worker = /dev server/.test(bundler) ? "in-worker.mjs" : "in-classic-worker.mjs";
+    await assertPage(browser, await serve(t, worker), onGpu);
   });
 
   test(`${bundler} serves a library that requires onnxlet`, async (t) =>

@@ -4,10 +4,11 @@ import cases from "./silero-inputs.mjs";
 const mapValues = (object, convert) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, convert(value)]));
 
-/** The outputs of each case, fit for JSON. `settings` are those of `env.wasm`. */
+/** The outputs of each case, fit for JSON. `settings` are those of `env.wasm`, and the providers. */
 export async function runSilero({ env, InferenceSession, Tensor }, model, settings) {
-  Object.assign(env.wasm, settings);
-  const session = await InferenceSession.create(model);
+  const { executionProviders, ...flags } = settings ?? {};
+  Object.assign(env.wasm, flags);
+  const session = await InferenceSession.create(model, { executionProviders });
   const results = [];
   for (const inputs of cases) {
     const feeds = mapValues(inputs, ({ type, data, dims }) => new Tensor(type, data, dims));

@@ -75,14 +75,17 @@ test("the tarball", async (t) => {
       theirs.replaceAll('"onnxruntime-common"', '"onnxlet"'),
       source("for-onnxlet.ts"),
     ];
-    const check = (lib, files) => {
+    const check = (lib, files, compilerIn = root) => {
       for (const [name, text] of Object.entries(files)) writeFileSync(join(project, name), text);
       const flags = ["--strict", "--noEmit", "--module", "nodenext", "--lib", `${lib},dom`];
-      const tsc = join(root, "node_modules/typescript/bin/tsc");
+      const tsc = join(compilerIn, "node_modules/typescript/bin/tsc");
       run(project, process.execPath, tsc, ...flags, ...Object.keys(files));
     };
     check("es2020", { "theirs.mts": theirs, "moved.mts": moved, "moved.cts": moved });
     check("esnext", { "ours.mts": ours, "ours.cts": ours });
+    check("esnext", { "webgpu.mts": source("for-webgpu.ts") });
+    // attw brings TypeScript 5, whose DOM has no WebGPU.
+    check("esnext", { "moved.mts": moved, "ours.mts": ours }, CHECKERS);
   });
 });
 

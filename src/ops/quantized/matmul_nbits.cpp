@@ -75,8 +75,9 @@ class MatMulNBits final : public MatMulNBitsDescription {
   void run(RunCall& call) override {
     const PackedWeights::Held held = packed_.hold(call);
     Tensor& y = call.output();
+    const bool has_order = call.has(BlockIndices) && held.matrix.depth > 0;
     used_ = nbit_gemm(y.size() / held.matrix.columns, call.input(A).data<float>(), held.matrix,
-                      block_indices(call, held.matrix),
+                      has_order ? weights_.block_indices(call.input(BlockIndices)) : nullptr,
                       call.has(Bias) ? call.input(Bias).data<float>() : nullptr, y.data<float>(),
                       precision_at(level_), call.workspace());
   }
@@ -86,20 +87,6 @@ class MatMulNBits final : public MatMulNBitsDescription {
   }
 
  private:
-  // Null if each row is in its own block anyway, as in GPTQ models without activation order.
-  static const int32_t* block_indices(const RunCall& call, const NBitFormat& format) {
-    if (!call.has(BlockIndices) || format.depth == 0) return nullptr;
-    const auto* indices = call.input(BlockIndices).data<int32_t>();
-    const size_t blocks = format.blocks();
-    bool are_in_order = true;
-    for (size_t row = 0; row < format.depth; ++row) {
-      const auto block = static_cast<uint32_t>(indices[row]);
-      if (block >= blocks) reject("g_idx has {}, but there are {} blocks", indices[row], blocks);
-      are_in_order &= block == row / format.block_size;
-    }
-    return are_in_order ? nullptr : indices;
-  }
-
   PackedWeights packed_;
   Precision used_ = Precision::Int16;
 };

@@ -29,6 +29,18 @@ void NBitWeights::check(const ReshapeCall& call) const {
   }
 }
 
+const int32_t* NBitWeights::block_indices(const Tensor& given) const {
+  const auto* indices = given.data<int32_t>();
+  const size_t count = blocks();
+  bool are_in_order = true;
+  for (size_t row = 0; row < depth; ++row) {
+    const auto block = static_cast<uint32_t>(indices[row]);
+    if (block >= count) reject("g_idx has {}, but there are {} blocks", indices[row], count);
+    are_in_order &= block == row / block_size;
+  }
+  return are_in_order ? nullptr : indices;
+}
+
 TypeSet NBitWeights::types_of(Input input) {
   return (input == Codes ? 0 : kFloats) | (input == Scales ? 0 : types(DType::Uint8));
 }

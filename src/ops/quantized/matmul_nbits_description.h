@@ -22,6 +22,10 @@ struct NBitWeights {
 
   void check(const ReshapeCall& call) const;
 
+  // The block of each row, checked. Null if each is in its own anyway, as in GPTQ models without
+  // activation order.
+  const int32_t* block_indices(const Tensor& given) const;
+
   static TypeSet types_of(Input input);
 
   Shape shape_of(Input input, DType type) const;

@@ -64,6 +64,10 @@ inline constexpr TypeSet kMovable = kNumbers | kBool | kFloat8s | types(DType::C
 // As `host_inputs`.
 inline constexpr uint32_t kAllButFirst = ~1U;
 
+// As `weight_inputs`.
+template <size_t... Inputs>
+inline constexpr uint32_t kWeightsAt = ((1U << Inputs) | ...);
+
 enum class Weight : uint8_t {
   Light,  // about as quick as copying its inputs
   Heavy,  // worth a trip to the GPU by itself
@@ -77,12 +81,18 @@ struct KernelRow {
   // A bit for each input whose elements it needs on the host. The top bit stands for all later.
   uint32_t host_inputs = 0;
   Weight weight = Weight::Light;
+  // A bit for each input that its shaders read in any float type, whatever `reshape` was told.
+  // `EncodeCall::input` may then give a float32 constant in 16 bits: see narrow_weights.h.
+  uint32_t weight_inputs = 0;
   // A bit for each input that it takes from either side, but more cheaply from the host. The small
   // nodes that compute such an input stay on the CPU.
   uint32_t checked_inputs = 0;
 
   bool reads_on_host(size_t input) const {
     return (host_inputs >> (input < 31 ? input : 31) & 1) != 0;
+  }
+  bool takes_any_float(size_t input) const {
+    return input < 32 && (weight_inputs >> input & 1) != 0;
   }
 };
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/axes.h"
+#include "gpu/narrow_weights.h"
 #include "gpu/ops/copy.h"
 #include "gpu/survey.h"
 #include "gpu/table.h"
+#include "graph/narrow_original.h"
 #include "kernels/movement/strided_copy.h"
 
 namespace onnxlet::gpu {
@@ -18,6 +20,7 @@ constexpr size_t kSmallElements = 1024;
 constexpr size_t kMostTokens = 1 << 18;
 
 Tensor transposed(const Tensor& tensor, const Shape& order, Workspace& workspace) {
+  if (order.empty()) return tensor;
   Tensor result(tensor.type(), tensor.shape().permuted(order));
   if (result.size() == 0) return result;
   StridedCopy::transpose(size_of(tensor.type()), tensor.shape(), order)(tensor.raw(), result.raw(),
@@ -60,6 +63,7 @@ PlacedStep::PlacedStep(const Node& node, Device& device, Workspace& workspace)
     return;
   }
   reshaper_.emplace(reader);
+  for (const Edge* input : node.inputs()) may_narrow_.push_back(may_be_narrowed(input));
 }
 
 Value PlacedStep::hold(size_t input, Constant& constant) {
@@ -70,23 +74,31 @@ Value PlacedStep::hold(size_t input, Constant& constant) {
   // What stays on the host is uploaded if a run needs it.
   if (reads_on_host(input) || is_for_shapes || (tensor.size() <= 1 && order.empty())) return tensor;
 
-  const std::string key = format("gpu {}", order);
-  auto form = std::ranges::find(constant.forms, key, &Constant::Form::key);
-  if (form == constant.forms.end()) {
-    const Tensor source = order.empty() ? tensor : transposed(tensor, order, loading_);
-    const DeviceTensor copy{source.type(), source.shape(), device_.create(source.bytes())};
-    device_.upload(source, *copy.buffer);
-    form = constant.forms.insert(form, {key, std::make_shared<Value>(to_value(copy))});
-  }
-  const Value& uploaded = *static_cast<const Value*>(form->data.get());
+  Constant* original = may_narrow_[input] ? narrow_original(constant) : nullptr;
+  const DType type = original             ? original->tensor.type()
+                     : may_narrow_[input] ? narrowest_type(tensor)
+                                          : tensor.type();
+  const Value& uploaded = upload(original ? *original : constant, type, order);
   Value kept(is_small ? tensor : tensor.placeholder());
-  if (order.empty()) {
+  if (order.empty() && type == tensor.type()) {
     kept.set_remote(uploaded.remote());
   } else {
     permuted_.resize(std::max(permuted_.size(), input + 1));
     permuted_[input] = std::make_shared<Value>(uploaded);
   }
   return kept;
+}
+
+const Value& PlacedStep::upload(Constant& constant, DType type, const Shape& order) {
+  const std::string key = format("gpu {} {}", type, order);
+  auto form = std::ranges::find(constant.forms, key, &Constant::Form::key);
+  if (form == constant.forms.end()) {
+    const Tensor source = transposed(converted(constant.tensor, type), order, loading_);
+    const DeviceTensor copy{type, source.shape(), device_.create(source.bytes())};
+    device_.upload(source, *copy.buffer);
+    form = constant.forms.insert(form, {key, std::make_shared<Value>(to_value(copy))});
+  }
+  return *static_cast<const Value*>(form->data.get());
 }
 
 std::string PlacedStep::obstacle(Call::Inputs inputs, Instance& on_cpu) const {
@@ -144,7 +156,8 @@ Value* PlacedStep::permuted(size_t input) const {
 
 void PlacedStep::restore(size_t input, Value& value, Workspace& workspace) const {
   Tensor& copy = permuted_[input]->tensor();
-  value = transposed(copy, inverse(kernel_->axis_order(input, copy.rank())), workspace);
+  const Shape order = inverse(kernel_->axis_order(input, copy.rank()));
+  value = converted(transposed(copy, order, workspace), value.header().type());
   copy = copy.placeholder();
 }
 

@@ -28,12 +28,16 @@ class PlacedStep final : public Placement {
   };
   Encoded encode(Call::Inputs inputs, std::span<Value* const> outputs, Pool& pool, size_t node);
 
-  // A constant that the GPU holds in another order of axes, or null. The step's own input is then
-  // a placeholder, until `restore` has made it from this one's copy on the host.
+  // A constant that the GPU holds in another order of axes or in a narrower type, or null. The
+  // step's own input is then a placeholder, until `restore` has made it from this one's copy on the
+  // host.
   Value* permuted(size_t input) const;
   void restore(size_t input, Value& value, Workspace& workspace) const;
 
  private:
+  // The one copy on the GPU that a constant has in this type and order.
+  const Value& upload(Constant& constant, DType type, const Shape& order);
+
   Device& device_;
   Workspace& loading_;
   const KernelRow* row_ = nullptr;
@@ -41,6 +45,7 @@ class PlacedStep final : public Placement {
   std::optional<Reshaper> reshaper_;
   std::string obstacle_;  // if there is no kernel
   bool prefers_host_ = false;
+  std::vector<bool> may_narrow_;  // each input
   std::vector<std::shared_ptr<Value>> permuted_;
 };
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "gpu/narrow_weights.h"
 #include "gpu/table.h"
 #include "ops/table.h"
 
@@ -136,8 +137,8 @@ std::string lasting_obstacle(const Node& node, const Limits& limits) {
     if (!edge || row->reads_on_host(i)) continue;
     const DType type = edge->constant ? edge->constant->tensor.type() : edge->type;
     if (type != DType::Undefined && !is_in(type, row->types)) return wrong_type(type);
-    if (bytes_of(edge) > limits.buffer_bytes) {
-      return format("its weights of {} bytes are past the GPU's limit of {}", bytes_of(edge),
+    if (bytes_of(edge) > limits.buffer_bytes && held_bytes(*edge) > limits.buffer_bytes) {
+      return format("its weights of {} bytes are past the GPU's limit of {}", held_bytes(*edge),
                     limits.buffer_bytes);
     }
   }

@@ -119,11 +119,13 @@ class Conv final : public Described<ConvDescription> {
 using enum ConvDescription::Kind;
 
 constexpr KernelRow kRows[] = {
-    {"Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy},
-    {"ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy},
-    {"com.microsoft.FusedConv", kReals, make_kernel<Conv, Microsoft>, 0, Weight::Heavy},
-    {"onnxlet.Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy},
-    {"onnxlet.ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy},
+    {"Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy, kWeightsAt<1>},
+    {"ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy, kWeightsAt<1>},
+    {"com.microsoft.FusedConv", kReals, make_kernel<Conv, Microsoft>, 0, Weight::Heavy,
+     kWeightsAt<1>},
+    {"onnxlet.Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy, kWeightsAt<1>},
+    {"onnxlet.ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy,
+     kWeightsAt<1>},
 };
 
 }  // namespace

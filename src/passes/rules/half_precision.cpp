@@ -6,7 +6,9 @@
 
 #include <unordered_map>
 
+#include "graph/narrow_original.h"
 #include "passes/match.h"
+#include "passes/rules/tied_weights.h"
 
 namespace onnxlet {
 namespace {
@@ -128,6 +130,8 @@ class Widener {
     reader.set_input(index, wide);
     if (fold_node(*graph_, add_cast(reader, narrow, wide), folding_) && !narrow->known()) {
       weights_[narrow->constant.get()] = {narrow->constant, reader.input(index)->constant};
+      if (is_picked_from(narrow))
+        note_narrow_original(*reader.input(index)->constant, narrow->constant);
     }
     return reader.input(index);
   }

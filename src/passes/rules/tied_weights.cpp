@@ -1,5 +1,7 @@
 #include "passes/rules/tied_weights.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "passes/match.h"
 
@@ -56,15 +58,38 @@ void share(Node& gather) {
   }
 }
 
+void skip_transpose(Node& product) {
+  const Node* transpose = made_by(product.input(1), "Transpose");
+  Edge* table = transpose ? transpose->input(0) : nullptr;
+  if (!is_constant(table) || rank_of(table) != 2 || !is_picked_from(table) ||
+      !is_in(table->type, kHalves | types(DType::Float32))) {
+    return;
+  }
+  const Shape order(transpose->integers("perm"));
+  if (!order.empty() && order != Shape{1, 0}) return;
+  // Only the first can take an epilogue, and only the second takes halves.
+  product.become(is_float(table) ? "onnxlet.MatMul" : "com.microsoft.FusedMatMul");
+  product.set_integer("transB", 1);
+  product.set_input(1, table);
+}
+
 }  // namespace
+
+bool is_picked_from(const Edge* table) {
+  return is_read_at_most(table, kMostReaders) &&
+         std::ranges::any_of(table->readers, [](const Reader& reader) {
+           return reader.input == 0 && has_any(reader.node, kPicks);
+         });
+}
 
 void share_tied_weights(Graph& graph) {
   graph.for_each_graph([](Graph& level) {
     for (const auto& node : level.nodes) {
       try {
         if (node->is("com.microsoft.GatherBlockQuantized")) share(*node);
+        if (node->is("MatMul")) skip_transpose(*node);
       } catch (const Error&) {
-        // The Reshape is ill-formed, and a run reports why.
+        // The Reshape or Transpose is ill-formed, and a run reports why.
       }
     }
   });

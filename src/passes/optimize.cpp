@@ -26,7 +26,7 @@ constexpr Rule kSimplify[] = {
 // While weights are still behind their DequantizeLinear.
 constexpr Rule kQuantizedForms[] = {
     dequantize_later,       skip_saturated_clamp, skip_requantization,
-    quantize_before_concat, multiply_in_integers,
+    quantize_before_concat, multiply_in_integers, keep_weights_coded,
 };
 
 constexpr Rule kFloatForms[] = {

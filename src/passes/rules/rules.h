@@ -83,6 +83,9 @@ bool fold_affine_into_integer_product(Rewriter& rewriter, Node& node);
 bool activate_integer_product(Rewriter& rewriter, Node& node);
 bool requantize_integer_product(Rewriter& rewriter, Node& node);
 
+// coded_weights.cpp
+bool keep_weights_coded(Rewriter& rewriter, Node& node);
+
 // chains.cpp
 // Not a rule: it works from the outputs back, and leaves the graph tidy.
 void form_chains(Graph& graph);

@@ -1,13 +1,12 @@
-// ConvInteger, QLinearConv, and onnxlet.QuantizedConv, which integer_product.h describes. They all
-// take either Layout.
+// ConvInteger, QLinearConv, and onnxlet.QuantizedConv, which integer_product.h describes.
 #include <algorithm>
 #include <cstring>
 #include <optional>
 
 #include "kernels/int8/integer_winograd.h"
 #include "kernels/movement/strided_copy.h"
-#include "ops/image/window.h"
-#include "ops/quantized/integer_product.h"
+#include "ops/quantized/integer_conv_description.h"
+#include "ops/quantized/integer_operands.h"
 
 namespace onnxlet {
 namespace {
@@ -73,19 +72,15 @@ Tensor unfold(const RunCall& call, const IntegerInput& x, const Window& from, co
   return result;
 }
 
-class IntegerConv final : public IntegerProduct {
+class IntegerConv final : public IntegerConvDescription {
  public:
   IntegerConv(NodeReader& node, const Signature* signature)
-      : IntegerProduct(node, *signature),
-        attributes_(node, WindowAttributes::kConvolution),
-        groups_(node.integer("group", 1)),
-        channels_last_(node.node().op.starts_with("com.") ? node.flag("channels_last")
-                                                          : node.has_channels_last()) {
-    require(groups_ > 0, "group is {}, but must be positive", groups_);
+      : IntegerConvDescription(node, signature) {
     const Tensor* w = node.constant(inputs_[kW]);
     std::string key =
         format("integer conv {} {} {} ", groups_, attributes_.strides(), attributes_.dilations());
-    if (!w || w->rank() < 3 || w->shape()[0] % groups_ != 0 || !can_pack(node, w->dim(0), key))
+    if (!w || w->rank() < 3 || w->shape()[0] % groups_ != 0 ||
+        !operands_.can_pack(node, w->dim(0), key))
       return;
     packed_ = node.pack<Groups>(inputs_[kW], key, [&](const Tensor& weights) {
       Groups groups = pack(weights, node.constant(inputs_[kWZero]), nullptr);
@@ -95,35 +90,11 @@ class IntegerConv final : public IntegerProduct {
   }
 
   void reshape(ReshapeCall& call) override {
-    const DType type = check_types(call);
-    const Shape& x = call.shape(inputs_[kX]);
-    const Shape& w = call.shape(inputs_[kW]);
-    const int64_t channels = channel_count(x, channels_last_);
-    call.require_rank(inputs_[kW], x.size());
-    require(channels == checked_mul(w[1], groups_) && w[0] % groups_ == 0,
-            "weights of shape {} in {} groups do not fit an input with {} channels", w, groups_,
-            channels);
-    for (uint8_t role = kXZero; role < kRoleCount; ++role) {
-      if (!call.has(inputs_[role])) continue;
-      const Shape& shape = call.shape(inputs_[role]);
-      const bool varies = goes_by_column(Role{role}) && shape == Shape{w[0]};
-      require(varies || (shape.count() == 1 && role != kOffset),
-              "{} may not have shape {} with {} output channels", name_of(Role{role}), shape, w[0]);
-      places_[role].column_step = varies ? 1 : 0;
-    }
-    window_ = attributes_.on(spatial_dims(x, channels_last_), w.slice(2));
-    call.declare(0, type, windowed_shape(window_, x[0], w[0], channels_last_));
-    if (channels == 0) {
+    IntegerConvDescription::reshape(call);
+    if (channels_ == 0) {
       for (WindowAxis& axis : window_.axes) axis = {axis.output, axis.output};
     }
     unfolded_ = unfolded(window_);
-  }
-
-  void infer(InferCall& call) const override {
-    const Dims w = call.dims(inputs_[kW]);
-    call.declare(0, inferred_type(call),
-                 attributes_.infer(call.dims(inputs_[kX]), w, call.dim(inputs_[kW], 0),
-                                   channels_last_, channels_last_));
   }
 
   void run(RunCall& call) override {
@@ -140,17 +111,20 @@ class IntegerConv final : public IntegerProduct {
       transpose_images(call.input(inputs_[kX]), channels, x, workspace);
     }
     IntegerInput input{x.type(), x.raw(), x.dim(0), channels,
-                       static_cast<int32_t>(value(call, places_, kXZero, 0))};
+                       static_cast<int32_t>(operands_.value(call, places_, kXZero, 0))};
     if (unfolded_) {
       x = unfold(call, input, window_, *unfolded_);
       input.data = x.raw();
     }
     Buffer scratch;
-    kernel_ = integer_conv(input, unfolded_ ? *unfolded_ : window_, packed_ ? *packed_ : own,
-                           epilogue(call, places_, w.dim(0), y.raw(), scratch), workspace);
+    kernel_ =
+        integer_conv(input, unfolded_ ? *unfolded_ : window_, packed_ ? *packed_ : own,
+                     operands_.epilogue(call, places_, w.dim(0), y.raw(), scratch), workspace);
     if (!channels_last_) transpose_images(y, window_.output_size(), call.output(), workspace);
-    finish(call);
+    operands_.finish(call);
   }
+
+  const char* kernel() const override { return kernel_; }
 
  private:
   Groups pack(const Tensor& w, const Tensor* zeros, BufferPool* pool) const {
@@ -179,13 +153,10 @@ class IntegerConv final : public IntegerProduct {
     return groups;
   }
 
-  WindowAttributes attributes_;
-  int64_t groups_;
-  bool channels_last_;
+  IntegerOperands operands_{inputs_, activation_};
+  const char* kernel_ = "";
   std::shared_ptr<const Groups> packed_;
-  Window window_;
   std::optional<Window> unfolded_;
-  Places places_;
 };
 
 constexpr auto kMakeWithAllRoles = make<IntegerConv, &IntegerProduct::kAllRoles>;

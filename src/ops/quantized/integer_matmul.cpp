@@ -1,18 +1,19 @@
 // MatMulInteger, QLinearMatMul, and onnxlet.QuantizedMatMul, which integer_product.h describes.
 #include <optional>
 
-#include "ops/linear/product_shapes.h"
-#include "ops/quantized/integer_product.h"
+#include "ops/quantized/integer_matmul_description.h"
+#include "ops/quantized/integer_operands.h"
 
 namespace onnxlet {
 namespace {
 
-class IntegerMatMul final : public IntegerProduct {
+class IntegerMatMul final : public IntegerMatMulDescription {
  public:
-  IntegerMatMul(NodeReader& node, const Signature* signature) : IntegerProduct(node, *signature) {
+  IntegerMatMul(NodeReader& node, const Signature* signature)
+      : IntegerMatMulDescription(node, signature) {
     const Tensor* b = node.constant(inputs_[kW]);
     std::string key = "integer B ";
-    if (!b || b->rank() != 2 || !can_pack(node, b->dim(1), key)) return;
+    if (!b || b->rank() != 2 || !operands_.can_pack(node, b->dim(1), key)) return;
     packed_ = node.pack<IntegerWeights>(inputs_[kW], key, [&](const Tensor& weights) {
       depth_ = weights.dim(0);
       columns_ = weights.dim(1);
@@ -24,39 +25,10 @@ class IntegerMatMul final : public IntegerProduct {
     });
   }
 
-  void reshape(ReshapeCall& call) override {
-    const DType type = check_types(call);
-    auto [a, b, batch, result] = ProductShapes(call.shape(inputs_[kX]), call.shape(inputs_[kW]));
-    depth_ = static_cast<size_t>(a.back());
-    columns_ = static_cast<size_t>(b.back());
-    product_ = batch;
-    product_.push_back(a[a.size() - 2]);
-    product_.push_back(b.back());
-    a.back() = b[b.size() - 2] = b.back() = 1;
-
-    // Rows are multiplied together as far as only A changes from one to the next.
-    looped_axes_ = 0;
-    for (uint8_t role = 0; role < kRoleCount; ++role) {
-      const Shape strides = strides_of(call, Role{role}, role == kX ? a : b);
-      for (size_t axis = 0; axis + 1 < strides.size(); ++axis) {
-        if (product_[axis] > 1 && (strides[axis] == 0) == (role == kX)) {
-          looped_axes_ = std::max(looped_axes_, axis + 1);
-        }
-      }
-      strides_[role] = strides;
-    }
-    call.declare(0, type, result);
-  }
-
-  void infer(InferCall& call) const override {
-    call.declare(0, inferred_type(call),
-                 product_dims(call.dims(inputs_[kX]), call.dims(inputs_[kW])));
-  }
-
   void run(RunCall& call) override {
     Workspace& workspace = call.workspace();
     Tensor& y = call.output();
-    const size_t rows = product_.count(looped_axes_, product_.size() - 1);
+    const size_t rows = this->rows();
     std::optional<IntegerWeights> own;
     Places last;
     Buffer scratch;
@@ -64,45 +36,27 @@ class IntegerMatMul final : public IntegerProduct {
       const Places places = places_of(index);
       if (!packed_ && (!own || places[kW].start != last[kW].start ||
                        places[kWZero].start != last[kWZero].start)) {
-        own.emplace(source(call.type(inputs_[kW]), elements(call, places, kW),
-                           elements(call, places, kWZero), places[kWZero].column_step),
+        own.emplace(source(call.type(inputs_[kW]), operands_.elements(call, places, kW),
+                           operands_.elements(call, places, kWZero), places[kWZero].column_step),
                     &workspace.pool());
       }
       last = places;
-      const IntegerInput a{call.type(inputs_[kX]), elements(call, places, kX), rows, depth_,
-                           static_cast<int32_t>(value(call, places, kXZero, 0))};
+      const IntegerInput a{call.type(inputs_[kX]), operands_.elements(call, places, kX), rows,
+                           depth_, static_cast<int32_t>(operands_.value(call, places, kXZero, 0))};
       std::byte* target = y.raw() + index * rows * columns_ * size_of(y.type());
-      kernel_ = integer_gemm(a, packed_ ? *packed_ : *own,
-                             epilogue(call, places, columns_, target, scratch), workspace);
+      kernel_ =
+          integer_gemm(a, packed_ ? *packed_ : *own,
+                       operands_.epilogue(call, places, columns_, target, scratch), workspace);
     }
-    finish(call);
+    operands_.finish(call);
   }
+
+  const char* kernel() const override { return kernel_; }
 
  private:
   WeightSource source(DType type, const std::byte* b, const std::byte* zeros,
                       size_t zero_step) const {
     return {type, b, columns_, 1, depth_, columns_, zeros, zero_step};
-  }
-
-  // Along the axes of the product. For A they count rows, and for B matrices.
-  Shape strides_of(const ReshapeCall& call, Role role, const Shape& operand) const {
-    if (role == kX || role == kW) return broadcast_strides(operand, product_);
-    Shape shape = call.has(inputs_[role]) ? call.shape(inputs_[role]) : Shape();
-    if (shape.count() == 1) shape = {};
-    // Zero points go with their operand, and do not change along a sum. So do the standard's
-    // scales.
-    const bool scales_product = (role == kXScale || role == kWScale) && &inputs_ != &kQLinear;
-    Shape most = product_;
-    if (role != kOffset && role != kBias && !scales_product) {
-      if (shape.size() == 1 && !goes_by_column(role)) shape.push_back(1);
-      most[most.size() - (goes_by_column(role) ? 2 : 1)] = 1;
-    }
-    bool fits = shape.size() <= most.size();
-    for (size_t i = 1; fits && i <= shape.size(); ++i) {
-      fits = shape[shape.size() - i] == 1 || shape[shape.size() - i] == most[most.size() - i];
-    }
-    require(fits, "{} has shape {}, which does not broadcast to {}", name_of(role), shape, most);
-    return broadcast_strides(shape, most);
   }
 
   Places places_of(size_t index) const {
@@ -121,12 +75,9 @@ class IntegerMatMul final : public IntegerProduct {
     return places;
   }
 
+  IntegerOperands operands_{inputs_, activation_};
+  const char* kernel_ = "";
   std::shared_ptr<const IntegerWeights> packed_;
-  size_t depth_ = 0;
-  size_t columns_ = 0;
-  Shape product_;  // with an axis for rows and one for columns
-  size_t looped_axes_ = 0;
-  Shape strides_[kRoleCount];
 };
 
 constexpr auto kMakeWithAllRoles = make<IntegerMatMul, &IntegerProduct::kAllRoles>;

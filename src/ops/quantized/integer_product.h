@@ -12,8 +12,7 @@
 
 #include <array>
 
-#include "kernels/elementwise/activation.h"
-#include "kernels/int8/integer_gemm.h"
+#include "core/functions.h"
 #include "ops/op.h"
 
 namespace onnxlet {
@@ -40,7 +39,17 @@ class IntegerProduct : public Op {
   static constexpr Signature kAllRoles = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
   static constexpr Signature kQLinear = {0, 3, 2, 5, 1, 6, 7, 4, 8, kNone};
 
-  const char* kernel() const override { return kernel_; }
+  // The elements that one product takes of each input.
+  struct Place {
+    size_t start = 0;
+    size_t column_step = 0;
+  };
+  using Places = std::array<Place, kRoleCount>;
+
+  // Whether the activation only bounds its input.
+  static bool clamps(const Activation& activation) {
+    return activation.kind == Activation::Kind::Relu || activation.kind == Activation::Kind::Clip;
+  }
 
  protected:
   IntegerProduct(NodeReader& node, const Signature& signature);
@@ -54,35 +63,9 @@ class IntegerProduct : public Op {
 
   DType inferred_type(const InferCall& call) const;
 
-  // The elements that one product takes of each input.
-  struct Place {
-    size_t start = 0;
-    size_t column_step = 0;
-  };
-  using Places = std::array<Place, kRoleCount>;
-
-  // Null if the input is left out.
-  const std::byte* elements(const RunCall& call, const Places& places, Role role) const;
-  // The first of them.
-  double value(const RunCall& call, const Places& places, Role role, double otherwise) const;
-
-  // Whether the weights and their zero points are constants that fit each other. If so, `key` gets
-  // what tells these zero points from others.
-  bool can_pack(const NodeReader& node, size_t columns, std::string& key) const;
-
-  // For rows of `columns` outputs at `target`. It points into `scratch`.
-  IntegerEpilogue epilogue(RunCall& call, const Places& places, size_t columns, std::byte* target,
-                           Buffer& scratch) const;
-  // Applies an activation that the epilogue does not.
-  void finish(RunCall& call) const;
-
   const Signature& inputs_;
-  const char* kernel_ = "";
-
- private:
-  bool clamps() const;
-
   Activation activation_;
+  DType real_type_ = DType::Float32;  // of the scales, the bias and `real`
 };
 
 }  // namespace onnxlet

@@ -5,135 +5,64 @@
 #include <cmath>
 
 #include "kernels/elementwise/convert.h"
-#include "ops/op.h"
+#include "ops/quantized/quantize_description.h"
 
 namespace onnxlet {
 namespace {
 
 constexpr TypeSet kShorts = types(DType::Int16, DType::Uint16);
-constexpr TypeSet kQuantized = kBytes | kShorts | kPacked | (kFloat8s & ~types(DType::Float8e8m0));
-constexpr TypeSet kReals = kHalves | types(DType::Float32);
+constexpr TypeSet kReals = LinearDescription::kRealTypes;
 constexpr TypeSet kInt32 = types(DType::Int32);
 
 // Elements to a task. They fit the first-level cache, and packed ones start at a whole byte.
 constexpr size_t kGrain = 4096;
 
-// What both directions share: which scale and zero point each element has.
-class Linear : public Op {
- protected:
-  explicit Linear(NodeReader& node) {
-    if (node.opset() >= 13) axis_ = node.integer("axis", 1);
-    if (node.opset() >= 21) block_size_ = node.integer("block_size", 0);
-    require(block_size_ >= 0, "block_size is {}, but may not be negative", block_size_);
-  }
-
-  static DType optional_type(NodeReader& node, const char* name) {
-    return node.integer(name, 0) == 0 ? DType::Undefined : node.type(name);
-  }
-
-  void place_grid(ReshapeCall& call) {
-    const Shape& x = call.shape(0);
-    const Shape& scale = call.shape(1);
-    call.require_type(1, kReals | kInt32 | types(DType::Float8e8m0));
-    const bool is_uniform = scale.count() == 1 && (scale.size() <= 1 || block_size_ == 0);
-    const Shape& zero = call.has(2) ? call.shape(2) : scale;
-    require(zero == scale || (is_uniform && zero.count() == 1),
-            "the zero point has shape {}, but the scale has shape {}", zero, scale);
-    length_ = block_ = x.count();
-    inner_ = 1;
-    is_blocked_ = true;
-    if (is_uniform) return;
-    const size_t axis = resolve_axis(axis_, x.size());
-    length_ = x[axis];
-    inner_ = x.count(axis + 1);
-    is_blocked_ = block_size_ > 0;
-    block_ = std::clamp<int64_t>(block_size_, 1, std::max<int64_t>(x[axis], 1));
-    Shape wanted = is_blocked_ ? x : Shape{0};
-    wanted[is_blocked_ ? axis : 0] = (length_ + block_ - 1) / block_;
-    require(scale == wanted, "the scale has shape {}, but axis {} of the input needs {}", scale,
-            axis, wanted);
-  }
-
-  // Visits the elements in runs over which the grid is constant or contiguous. Each task first
-  // shows all of its own to `prepare`.
-  using Prepare = FunctionRef<void(size_t first, size_t count)>;
-  using Visit = FunctionRef<void(size_t first, size_t count, const Grid& grid)>;
-  void for_each_run(RunCall& call, Prepare prepare, Visit visit) const {
-    const Tensor scales = call.converted(call.input(1), DType::Float32);
-    Tensor zeros = call.has(2) ? call.converted(call.input(2), DType::Float32)
-                               : call.temporary(DType::Float32, scales.shape());
-    if (!call.has(2)) std::fill_n(zeros.raw(), zeros.bytes(), std::byte{});
-    const Grid all{scales.data<float>(), zeros.data<float>()};
-    call.workspace().parallel_ranges(
-        call.input(0).size(), kGrain, [&](size_t i, size_t end, size_t) {
-          prepare(i, end - i);
-          while (i < end) {
-            const Run run = run_at(i);
-            const size_t count = std::min(run.count, end - i);
-            visit(i, count, {all.scales + run.entry, all.zeros + run.entry, run.varies});
-            i += count;
-          }
-        });
-  }
-
- private:
-  struct Run {
-    size_t entry;
-    size_t count;
-    bool varies;
-  };
-
-  Run run_at(size_t index) const {
-    const size_t within = index % inner_;
-    const size_t place = index / inner_ % length_;
-    if (!is_blocked_) {
-      return inner_ == 1 ? Run{place, length_ - place, true} : Run{place, inner_ - within, false};
-    }
-    const size_t blocks = (length_ + block_ - 1) / block_;
-    const size_t block = index / inner_ / length_ * blocks + place / block_;
-    if (inner_ > 1) return {block * inner_ + within, inner_ - within, true};
-    return {block, std::min(block_ - place % block_, length_ - place), false};
-  }
-
-  int64_t axis_ = 1;
-  int64_t block_size_ = 0;
-  // The input as [outer, length, inner]. One scale for all counts as one block.
-  size_t length_ = 0;
-  size_t inner_ = 0;
-  size_t block_ = 0;
-  bool is_blocked_ = false;
+struct Run {
+  size_t entry;
+  size_t count;
+  bool varies;
 };
 
-class Quantize final : public Linear {
+Run run_at(const ScaleBlocks& blocks, size_t index) {
+  const size_t within = index % blocks.inner;
+  const size_t place = index / blocks.inner % blocks.length;
+  if (!blocks.is_blocked) {
+    return blocks.inner == 1 ? Run{place, blocks.length - place, true}
+                             : Run{place, blocks.inner - within, false};
+  }
+  const size_t count = blocks.count();
+  const size_t block = index / blocks.inner / blocks.length * count + place / blocks.block;
+  if (blocks.inner > 1) return {block * blocks.inner + within, blocks.inner - within, true};
+  return {block, std::min(blocks.block - place % blocks.block, blocks.length - place), false};
+}
+
+// Visits the elements in runs over which the grid is constant or contiguous. Each task first
+// shows all of its own to `prepare`.
+using Prepare = FunctionRef<void(size_t first, size_t count)>;
+using Visit = FunctionRef<void(size_t first, size_t count, const Grid& grid)>;
+void for_each_run(RunCall& call, const ScaleBlocks& blocks, Prepare prepare, Visit visit) {
+  const Tensor scales = call.converted(call.input(1), DType::Float32);
+  Tensor zeros = call.has(2) ? call.converted(call.input(2), DType::Float32)
+                             : call.temporary(DType::Float32, scales.shape());
+  if (!call.has(2)) std::fill_n(zeros.raw(), zeros.bytes(), std::byte{});
+  const Grid all{scales.data<float>(), zeros.data<float>()};
+  call.workspace().parallel_ranges(call.input(0).size(), kGrain, [&](size_t i, size_t end, size_t) {
+    prepare(i, end - i);
+    while (i < end) {
+      const Run run = run_at(blocks, i);
+      const size_t count = std::min(run.count, end - i);
+      visit(i, count, {all.scales + run.entry, all.zeros + run.entry, run.varies});
+      i += count;
+    }
+  });
+}
+
+class Quantize final : public QuantizeDescription {
  public:
-  explicit Quantize(NodeReader& node) : Linear(node) {
-    const int opset = node.opset();
-    if (opset >= 19) rounding_.saturate = node.flag("saturate", true);
-    if (opset >= 21) type_ = optional_type(node, "output_dtype");
-    if (opset >= 23) precision_ = optional_type(node, "precision");
-    require(precision_ == DType::Undefined || is_in(precision_, kFloats), "precision may not be {}",
-            precision_);
-  }
-
-  void reshape(ReshapeCall& call) override {
-    place_grid(call);
-    const DType implied = type_ == DType::Undefined ? DType::Uint8 : type_;
-    const DType type = call.has(2) ? call.type(2) : implied;
-    require(type_ == DType::Undefined || type_ == type,
-            "output_dtype is {}, but the zero point has type {}", type_, type);
-    require(is_in(type, kQuantized), "the output may not have type {}", type);
-    call.declare(0, type, call.shape(0));
-  }
-
-  void infer(InferCall& call) const override {
-    const DType implied = type_ == DType::Undefined ? DType::Uint8 : type_;
-    call.declare(0, call.has(2) ? call.type(2) : implied, call.dims(0));
-  }
+  explicit Quantize(NodeReader& node) : QuantizeDescription(node) {}
 
   void run(RunCall& call) override {
-    DType precision = precision_ == DType::Undefined ? call.type(1) : precision_;
-    // A double holds every int32.
-    if (precision == DType::Int32) precision = DType::Float64;
+    const DType precision = precision_of(call);
     Tensor& y = call.output();
     const DType type = y.type();
     const bool has_kernel =
@@ -153,7 +82,7 @@ class Quantize final : public Linear {
         store_double(type, y.raw(), first + i, shifted(ratio, grid.zeros[entry], type), rounding_);
       }
     };
-    for_each_run(call, [](size_t, size_t) {}, visit);
+    for_each_run(call, blocks_, [](size_t, size_t) {}, visit);
   }
 
  private:
@@ -166,33 +95,14 @@ class Quantize final : public Linear {
 
   static double shifted(double ratio, double zero, DType type) {
     if (!is_integral(type)) return zero == 0 && is_in(type, kFloat8s) ? ratio : ratio + zero;
-    const int levels = 1 << bits_of(type);
-    const double low = is_in(type, kSigned | types(DType::Int4, DType::Int2)) ? -levels / 2 : 0;
-    return std::min(std::max(low, std::nearbyint(ratio) + zero), low + levels - 1);
+    const auto [low, high] = levels_of(type);
+    return std::min<double>(std::max<double>(low, std::nearbyint(ratio) + zero), high);
   }
-
-  DType type_ = DType::Undefined;
-  DType precision_ = DType::Undefined;
-  Rounding rounding_;
 };
 
-class Dequantize final : public Linear {
+class Dequantize final : public DequantizeDescription {
  public:
-  explicit Dequantize(NodeReader& node) : Linear(node) {
-    if (node.opset() >= 23) type_ = optional_type(node, "output_dtype");
-  }
-
-  void reshape(ReshapeCall& call) override {
-    place_grid(call);
-    call.require_same_type(0, 2);
-    const DType type = type_ == DType::Undefined ? call.type(1) : type_;
-    require(is_in(type, kReals), "the output may not have type {}", type);
-    call.declare(0, type, call.shape(0));
-  }
-
-  void infer(InferCall& call) const override {
-    call.declare(0, type_ == DType::Undefined ? call.type(1) : type_, call.dims(0));
-  }
+  explicit Dequantize(NodeReader& node) : DequantizeDescription(node) {}
 
   void run(RunCall& call) override {
     const Tensor& x = call.input(0);
@@ -204,16 +114,13 @@ class Dequantize final : public Linear {
       if (has_kernel) return;
       convert(x.type(), x.raw() + byte_size(x.type(), first), DType::Float32, reals + first, count);
     };
-    for_each_run(call, widen, [&](size_t first, size_t count, const Grid& grid) {
+    for_each_run(call, blocks_, widen, [&](size_t first, size_t count, const Grid& grid) {
       if (!has_kernel) return dequantize_in_place(reals + first, count, grid);
       const ByteGrid uniform{*grid.scales, static_cast<int32_t>(*grid.zeros)};
       dequantize_bytes(x.raw() + first, count, x.type(), uniform, reals + first);
     });
     if (y.type() != DType::Float32) convert(DType::Float32, reals, y.type(), y.raw(), y.size());
   }
-
- private:
-  DType type_ = DType::Undefined;
 };
 
 class DynamicQuantize final : public Op {
@@ -260,7 +167,12 @@ class DynamicQuantize final : public Op {
 
 constexpr OpRow kRows[] = {
     {"QuantizeLinear", {10}, {2, 3}, kReals | kInt32, make<Quantize>, kLinearTime},
-    {"DequantizeLinear", {10}, {2, 3}, kQuantized | kInt32, make<Dequantize>, kLinearTime},
+    {"DequantizeLinear",
+     {10},
+     {2, 3},
+     LinearDescription::kQuantized | kInt32,
+     make<Dequantize>,
+     kLinearTime},
     {"DynamicQuantizeLinear",
      {11},
      {1, 1, 3},

@@ -3,6 +3,7 @@
 
 #include "gpu/kernel.h"
 #include "gpu/ops/product.h"
+#include "gpu/ops/window.h"
 #include "ops/image/conv_description.h"
 
 namespace onnxlet::gpu {
@@ -47,18 +48,9 @@ class Conv final : public Described<ConvDescription> {
   }
 
   void set_geometry(Dispatch& dispatch) const {
-    set_axes(dispatch, "input", [](const WindowAxis& axis) { return axis.input; });
-    set_axes(dispatch, "output", [](const WindowAxis& axis) { return axis.output; });
-    set_axes(dispatch, "kernel", [](const WindowAxis& axis) { return axis.kernel; });
-    set_axes(dispatch, "stride", [](const WindowAxis& axis) { return axis.stride; });
-    set_axes(dispatch, "dilation", [](const WindowAxis& axis) { return axis.dilation; });
-    set_axes(dispatch, "pad", [](const WindowAxis& axis) { return axis.pad_begin; });
-    // From one image, pixel and channel to the next.
-    const auto set_steps = [&](const char* name, int64_t pixels, int64_t channels, bool is_last) {
-      dispatch.set4(name, pixels * channels, is_last ? channels : 1, is_last ? 1 : pixels);
-    };
-    set_steps("x_steps", window_.input_size(), inputs_, !planar_input_);
-    set_steps("y_steps", window_.output_size(), outputs_, channels_last_);
+    set_window(dispatch, window_);
+    set_image_steps(dispatch, "x_steps", window_.input_size(), inputs_, !planar_input_);
+    set_image_steps(dispatch, "y_steps", window_.output_size(), outputs_, channels_last_);
     dispatch.set("inputs", inputs_).set("outputs", outputs_).define("TRANSPOSED", is_transposed_);
   }
 

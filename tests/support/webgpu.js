@@ -7,6 +7,7 @@ export async function useWebGpu({ InferenceSession, env }) {
   const gpu = await installDawn();
   if (process.env.ONNXLET_LIMITS === "default") {
     env.webgpu.device = await (await gpu.requestAdapter()).requestDevice();
+    Object.defineProperty(gpu, "wgslLanguageFeatures", { value: new Set() });
   }
   const create = InferenceSession.create.bind(InferenceSession);
   InferenceSession.create = (model, options) =>

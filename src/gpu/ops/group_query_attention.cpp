@@ -78,8 +78,8 @@ class GroupQueryAttention final : public Described<GroupQueryAttentionDescriptio
 
 constexpr KernelRow kRows[] = {
     {"com.microsoft.GroupQueryAttention", kReals | types(DType::Int32, DType::Int64),
-     make_kernel<GroupQueryAttention>, GroupQueryAttention::kHostInputs, Weight::Heavy,
-     0, GroupQueryAttention::kCheckedInputs},
+     make_kernel<GroupQueryAttention>, GroupQueryAttention::kHostInputs, Weight::Heavy, 0,
+     GroupQueryAttention::kCheckedInputs},
 };
 
 }  // namespace

@@ -21,8 +21,21 @@ const pairsOf = (type, values, seconds = values) => [
 ];
 
 const SPECIAL = [0, -0, 1, -1, 2, -2, 3, 0.5, -0.5, 10, Infinity, -Infinity, Number.NaN];
-const LONGS = [0n, 1n, -1n, 2n, -7n, 31n, 32n, 33n, 63n, 64n, 2n ** 31n, 2n ** 32n - 1n, 2n ** 32n]
-  .concat(-(2n ** 32n), 2n ** 53n + 1n, 0x123456789abcdefn, 2n ** 63n - 1n, -(2n ** 63n));
+const LONGS = [
+  0n,
+  1n,
+  -1n,
+  2n,
+  -7n,
+  31n,
+  32n,
+  33n,
+  63n,
+  64n,
+  2n ** 31n,
+  2n ** 32n - 1n,
+  2n ** 32n,
+].concat(-(2n ** 32n), 2n ** 53n + 1n, 0x123456789abcdefn, 2n ** 63n - 1n, -(2n ** 63n));
 
 test("operands broadcast at sizes around a vector and a workgroup", async () => {
   for (const length of [3, 4, 127, 128, 129, 508, 512, 516]) {

@@ -4,7 +4,10 @@ import { output } from "../../../tools/setup/shell.js";
 /** Without this there is no adapter on a machine that has no GPU. With it there is SwiftShader. */
 export const WITH_WEBGPU = "--enable-unsafe-webgpu";
 
-/** Playwright's Browser for the Chromium that CHROMIUM names, or for the one on PATH. */
+/**
+ * Playwright's Browser for the Chromium that CHROMIUM names, or for the one on PATH.
+ * @param {string[]} flags
+ */
 export async function launchChromium(...flags) {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const executablePath =

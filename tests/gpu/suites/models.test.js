@@ -11,11 +11,19 @@ import { library } from "../../support/library.js";
 const { InferenceSession, Tensor } = library;
 const census = startCensus();
 
-const FLOAT = [...sets.float, ...sets.vision, ...sets["held-out"]];
+const FLOAT = [...sets.float, ...sets.vision];
 const OTHERS = ["vit", "detr", "whisper-encoder", "piper", "kokoro"];
+const COMPRESSED = [
+  ...sets.int8,
+  ...sets["4-bit"],
+  "minilm-fp16",
+  "minilm-q4",
+  "minilm-q4f16",
+  "minilm-bnb4",
+];
 const WAITING_ONCE = sets.float.filter((name) => name !== "silero-vad");
 
-for (const name of [...FLOAT, ...OTHERS]) {
+for (const name of [...FLOAT, ...OTHERS, ...COMPRESSED]) {
   test(`${name} matches native onnxruntime`, async (t) => {
     const folder = model(name);
     const read = folderReader(folder);

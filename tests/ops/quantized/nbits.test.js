@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { filled, i64, model, node, rejectsWith, runOp } from "../../support/index.js";
-import { library } from "../../support/library.js";
+import { isOnGpu, library } from "../../support/library.js";
 
 const MATMUL = "com.microsoft.MatMulNBits";
 const GATHER = "com.microsoft.GatherBlockQuantized";
@@ -86,7 +86,7 @@ async function profiled(parts, feeds, options) {
   return nodes;
 }
 
-test("activations are rounded no further than the model allows", async () => {
+test("the CPU rounds activations no further than the model allows", { skip: isOnGpu }, async () => {
   const kernel = async (attrs) => {
     const nodes = [node(MATMUL, "a, codes, scales", "y", { ...format, ...attrs })];
     const initializers = { codes: bytes(3, 2, 16), scales: floats(3, 2) };

@@ -36,6 +36,10 @@ function(onnxlet_wasm name level accelerator)
   target_link_options(onnxlet-${name} PRIVATE ${link_options})
   set_target_properties(onnxlet-${name} PROPERTIES SUFFIX .cjs
                         LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/unused-types.js)
+  if(NOT ONNXLET_QUICK)
+    add_custom_command(TARGET onnxlet-${name} POST_BUILD COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR}
+      ${PROJECT_SOURCE_DIR}/tools/package/function-order.js onnxlet-${name}.wasm)
+  endif()
 endfunction()
 
 foreach(level IN LISTS ONNXLET_LEVELS)

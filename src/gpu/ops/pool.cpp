@@ -4,6 +4,7 @@
 
 #include "gpu/kernel.h"
 #include "gpu/ops/teams.h"
+#include "gpu/ops/window.h"
 #include "ops/image/pool_description.h"
 
 namespace onnxlet::gpu {
@@ -55,16 +56,9 @@ class Pooling final : public Described<PoolDescription> {
 
     const size_t lanes = inner_ % 4 == 0 ? 4 : 1;
     Dispatch dispatch(call, "pool");
-    const auto set_axes = [&](const char* name, int32_t WindowAxis::* field) {
-      dispatch.set4(name, window_.depth().*field, window_.height().*field, window_.width().*field);
-    };
-    set_axes("input", &WindowAxis::input);
-    set_axes("output", &WindowAxis::output);
-    set_axes("kernel", &WindowAxis::kernel);
-    set_axes("stride", &WindowAxis::stride);
-    set_axes("dilation", &WindowAxis::dilation);
-    set_axes("pad", &WindowAxis::pad_begin);
-    set_axes("pad_end", &WindowAxis::pad_end);
+    set_window(dispatch, window_);
+    dispatch.set4("pad_end", window_.depth().pad_end, window_.height().pad_end,
+                  window_.width().pad_end);
     set_kind(dispatch, call.type(0));
     if (call.output_count() > 1) dispatch.write("indices", call.output(1));
     dispatch.read("x", call.input(0), four_if(lanes == 4))

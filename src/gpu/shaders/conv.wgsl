@@ -16,7 +16,8 @@ var<private> corners: array<vec4i, 4>;
 // The first tap that lands on this phase, or one past the kernel.
 fn find_first_tap(axis: i32) -> i32 {
   for (var tap = 0; tap < min(p.tap_step[axis], p.kernel[axis]); tap++) {
-    if ((phase[axis] + p.pad[axis] - tap * p.dilation[axis]) % p.stride[axis] == 0) { return tap; }
+    // Vulkan leaves the remainder of a negative number open, and naga may pass it on as it is.
+    if (abs(phase[axis] + p.pad[axis] - tap * p.dilation[axis]) % p.stride[axis] == 0) { return tap; }
   }
   return p.kernel[axis];
 }

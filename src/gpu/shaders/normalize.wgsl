@@ -9,6 +9,12 @@ alias Tally = vec4f;
 // A typical member, from which the others are measured, so that a large mean costs no digits.
 var<private> pivot: f32;
 
+// A count's top bit is clear. A compiler cannot know that, so it cannot move this subtraction past
+// those that follow.
+fn from_pivot(values: Pack) -> Pack {
+  return bitcast<Pack>(bitcast<PackBits>(values - pivot) ^ PackBits(u32(p.count) >> 31));
+}
+
 fn no_tally() -> Tally { return Tally(); }
 
 #if CENTERED
@@ -20,8 +26,8 @@ fn begin() {
 }
 
 fn tally_of(values: Pack, member: i32) -> Tally {
-  let sum = total(values - pivot);
-  let distances = (values - pivot) - sum / LANES;
+  let sum = total(from_pivot(values));
+  let distances = from_pivot(values) - sum / LANES;
   return vec4(LANES, sum, total(distances * distances), 0);
 }
 
@@ -57,7 +63,7 @@ fn finish(tally: Tally) {
   let factor = factor_of(tally);
   for (var member = own.first; member < own.end; member += own.step) {
     let at = offset_of(member);
-    var values = ((load(at) - pivot) - shift) * factor;
+    var values = (from_pivot(load(at)) - shift) * factor;
 #if scale
     let index = i32(u32(at) / u32(p.operand_run) % u32(p.operand_count));
     values *= $SCALE(index);

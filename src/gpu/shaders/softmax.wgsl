@@ -66,7 +66,8 @@ fn finish(tally: Tally) {
   for (var member = own.first; member < own.end; member += own.step) {
     let at = offset_of(member);
 #if LOG
-    let values = (load(at) - tally.x) - log(sum);
+    // Without `min`, a compiler may first add the logarithm to the largest value, and so lose it.
+    let values = min(load(at) - tally.x, Pack(0)) - log(sum);
 #else
     let values = rounded(powers(load(at), tally.x)) / sum;
 #endif

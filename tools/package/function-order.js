@@ -1,7 +1,7 @@
 // Puts similar functions of a wasm file side by side: node tools/package/function-order.js FILE
 // gzip finds repeats only within 32 KB, and the linker's order scatters them. This saves 5%.
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { root, run } from "../setup/shell.js";
 
 /** Functions are alike if they share runs of this many bytes. */
@@ -92,7 +92,7 @@ function nameSection(places, imported) {
   ]);
 }
 
-const [file] = process.argv.slice(2);
+const file = resolve(process.argv[2]);
 const wasm = readFileSync(file);
 const imports = WebAssembly.Module.imports(new WebAssembly.Module(wasm));
 const imported = imports.filter(({ kind }) => kind === "function").length;

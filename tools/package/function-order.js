@@ -1,4 +1,5 @@
-// Puts similar functions of a wasm file side by side: node tools/package/function-order.js FILE
+// Puts similar functions of a wasm file side by side, after any further passes of binaryen's:
+//   node tools/package/function-order.js FILE [PASS...]
 // gzip finds repeats only within 32 KB, and the linker's order scatters them. This saves 5%.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -7,7 +8,7 @@ import { root, run } from "../setup/shell.js";
 /** Functions are alike if they share runs of this many bytes. */
 const RUN_BYTES = 5;
 /** A run that more functions have tells little, and would make the search slow. */
-const MOST_OWNERS = 60;
+const MOST_OWNERS = 400;
 /** How much the functions before the last one count, each against its successor. */
 const MEMORY = 0.97;
 const CODE_SECTION = 10;
@@ -100,5 +101,12 @@ writeFileSync(file, Buffer.concat([wasm, nameSection(placesOf(functionBodies(was
 run(process.execPath, [
   join(root, "node_modules/binaryen/bin/wasm-opt"),
   ...FEATURES.map((feature) => `--enable-${feature}`),
-  ...[file, "--reorder-functions-by-name", "--strip-debug", "--output", file],
+  ...[
+    file,
+    ...process.argv.slice(3),
+    "--reorder-functions-by-name",
+    "--strip-debug",
+    "--output",
+    file,
+  ],
 ]);

@@ -52,14 +52,26 @@ function writeEmbedded() {
 }
 
 /**
- * Writes the shaders as a module, without their comments and indentation.
+ * Drops comments and most white space. Directives keep their lines, and ">" a space after it.
+ * @param {string} text
+ */
+function minifyShader(text) {
+  return text
+    .replace(/ *\/\/.*/g, "")
+    .replace(/\n\s+/g, "\n")
+    .replace(/(?<!>) ?([,;:(){}=*+]|&&|\|\||->) ?/g, "$1")
+    .replace(/(?<=[,;{}])\n(?!#)/g, "");
+}
+
+/**
+ * Writes the shaders as a module.
  * @returns {string} Its path.
  */
 function writeShaders() {
   const folder = join(root, "src/gpu/shaders");
   const shaders = readdirSync(folder).map((file) => {
     const text = readFileSync(join(folder, file), "utf8");
-    return [basename(file, ".wgsl"), text.replace(/ *\/\/.*/g, "").replace(/\n\s+/g, "\n")];
+    return [basename(file, ".wgsl"), minifyShader(text)];
   });
   const path = join(root, "build", "shaders.json");
   writeFileSync(path, JSON.stringify(Object.fromEntries(shaders)));

@@ -1,6 +1,7 @@
 #include "gpu/accelerator.h"
 
 #include "gpu/executor.h"
+#include "gpu/packed_projections.h"
 #include "gpu/placed_step.h"
 
 namespace onnxlet::gpu {
@@ -10,7 +11,11 @@ class Gpu final : public Accelerator {
  public:
   Gpu(Device& device, Policy policy) : pool_(device), policy_(policy) {}
 
-  void survey(Graph& graph) override { survey_graph(graph, policy_, pool_.device().limits()); }
+  void survey(Graph& graph) override {
+    const Limits& limits = pool_.device().limits();
+    graph.for_each_graph([&](Graph& level) { pack_projections(level, limits); });
+    survey_graph(graph, policy_, limits);
+  }
 
   std::unique_ptr<Placement> place(const Node& node, Workspace& workspace) override {
     return std::make_unique<PlacedStep>(node, pool_.device(), workspace);

@@ -1,6 +1,7 @@
 #include "gpu/call.h"
 
 #include "core/error.h"
+#include "gpu/deferred.h"
 
 namespace onnxlet::gpu {
 
@@ -8,6 +9,7 @@ void decline(const char* reason) { fail(Code::Unsupported, "{}", reason); }
 
 DeviceTensor EncodeCall::input(size_t index) {
   Value& value = index < permuted_.size() && permuted_[index] ? *permuted_[index] : at(index);
+  settle(value, pool_, node_);
   if (!value.remote()) value.set_remote(pool_.upload(value.tensor()).buffer);
   return {value.header().type(), value.header().shape(), value.remote()};
 }

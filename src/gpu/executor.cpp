@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/deferred.h"
 #include "gpu/survey.h"
 #include "runtime/plan.h"
 
@@ -67,6 +68,9 @@ bool Executor::execute(Step& step, std::span<Value* const> inputs, std::span<Val
       obstacle_ = error.message;
       for (Value* output : outputs) output->reset();
     }
+  }
+  for (const Value* input : inputs) {
+    if (input) settle(*input, pool_, place);
   }
   if (is_dry_ && !is_trifle(step.instance->traits(), inputs, obstacle_ == kIsShapeArithmetic)) {
     return false;

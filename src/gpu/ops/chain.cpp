@@ -1,5 +1,6 @@
 // onnxlet.Chain, as one generated shader.
 #include "gpu/kernel.h"
+#include "gpu/ops/deferred_product.h"
 #include "gpu/ops/formula.h"
 #include "ops/elementwise/chain_description.h"
 
@@ -17,6 +18,11 @@ class Chain final : public Kernel, ChainDescription {
   }
 
   void encode(EncodeCall& call) override {
+    const Step& first = program_.steps[0];
+    if (is_gate(call) &&
+        gate_in_product(call, first.operands[0] - program_.length, first.function)) {
+      return;
+    }
     size_t tensors = 1;
     for (size_t i = 0; i < call.input_count(); ++i) {
       tensors += call.on_host(i) && call.shape(i).count() == 1 ? 0 : 1;
@@ -36,6 +42,13 @@ class Chain final : public Kernel, ChainDescription {
   }
 
  private:
+  // Whether it multiplies a function of one input by the other input.
+  bool is_gate(const EncodeCall& call) const {
+    const Step& last = program_.steps[1];
+    return program_.length == 2 && call.input_count() == 2 && !program_.steps[0].is_binary() &&
+           last.is_binary() && last.kind == BinaryKind::Mul;
+  }
+
   static std::string apply(Formula& formula, const Step& step, std::string_view a,
                            std::string_view b) {
     return step.is_binary() ? formula.apply(step.kind, a, b) : formula.apply(step.function, a);

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "gpu/ops/formula.h"
+
 namespace onnxlet::gpu {
 namespace {
 
@@ -46,14 +48,29 @@ void CodedWeights::set_in(Dispatch& dispatch) const {
   dispatch.set_list("codebook", numbers, numbers.size()).define("CODEBOOK", 1);
 }
 
+// Tiles would each repeat the norm, which for many rows is worth a dispatch.
+bool can_normalize(size_t rows, const CodedWeights& weights) {
+  return rows <= kMostSingleRows && weights.depth > 0 && weights.depth % 4 == 0;
+}
+
 void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,
-                    const CodedWeights& weights, const Epilogue& epilogue, const Routes* routes) {
+                    const CodedWeights& weights, const Epilogue& epilogue, const Routes* routes,
+                    const Neighbours& neighbours) {
   const bool is_tiled = routes ? routes->teams.has_value() : rows > kMostSingleRows;
   const bool is_a_wide = weights.depth % 4 == 0;
   Dispatch dispatch(call, is_tiled ? "coded_tiles" : "coded_row");
   dispatch.read("a", a, four_if(is_a_wide)).define("A_WIDE", is_a_wide);
   weights.set_in(dispatch);
   epilogue.set_in(dispatch, four_if(weights.columns % 4 == 0));
+  if (neighbours.norm) {
+    dispatch.read("norm", *neighbours.norm, Lanes::Four).set("epsilon", neighbours.epsilon);
+  }
+  if (neighbours.gate) {
+    dispatch.read("gating", *neighbours.gate, four_if(weights.columns % 4 == 0))
+        .set("gate_alpha", neighbours.function.alpha)
+        .set("gate_beta", neighbours.function.beta)
+        .define("GATE", wgsl_name(neighbours.function.kind));
+  }
   if (routes) dispatch.read("routes", routes->matrices).set("repeats", routes->repeats);
   if (!is_tiled) {
     dispatch.set("rows", rows)

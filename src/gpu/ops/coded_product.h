@@ -45,9 +45,21 @@ struct Routes {
   size_t repeats = 1;  // so many rows of the result are made from each row of A
 };
 
+// The work of the nodes around a product, which it can do on its way.
+struct Neighbours {
+  // The scale of an RMS norm of A's rows, where `can_normalize` holds.
+  std::optional<DeviceTensor> norm{};
+  float epsilon = 0;
+  // It lies as the result does, which is multiplied by this activation of it.
+  std::optional<DeviceTensor> gate{};
+  UnaryFunction function{};
+};
+
+bool can_normalize(size_t rows, const CodedWeights& weights);
+
 // `rows` counts those of the result.
 void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,
                     const CodedWeights& weights, const Epilogue& epilogue,
-                    const Routes* routes = nullptr);
+                    const Routes* routes = nullptr, const Neighbours& neighbours = {});
 
 }  // namespace onnxlet::gpu

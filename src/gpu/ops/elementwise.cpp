@@ -5,6 +5,7 @@
 #include "gpu/kernel.h"
 #include "gpu/ops/box.h"
 #include "gpu/ops/conversion.h"
+#include "gpu/ops/deferred_product.h"
 #include "gpu/ops/formula.h"
 #include "ops/elementwise/binary_description.h"
 #include "ops/elementwise/cast.h"
@@ -87,6 +88,7 @@ class SwiGlu final : public ShapedByCpu {
       : ShapedByCpu(node), function_(read_function(node, UnaryFunction::Kind::Swish)) {}
 
   void encode(EncodeCall& call) override {
+    if (gate_in_product(call, 0, function_)) return;
     Formula formula(call, call.shape(0));
     const std::string gate = formula.apply(function_, formula.input(0));
     formula.store(formula.apply(BinaryKind::Mul, gate, formula.input(1)), call.output());
@@ -103,6 +105,7 @@ class Binary final : public ShapedByCpu {
   void encode(EncodeCall& call) override {
     const auto& description = op<BinaryDescription>();
     const BinaryKind kind = description.kind();
+    if (kind == BinaryKind::Add && add_in_product(call)) return;
     const bool has_integers = is_integral(call.type(0));
     if (has_integers && !is_integral(call.type(1))) decline("it is computed in float64");
     // Only Pow mixes types, and with integers the sign of its exponent is what counts.

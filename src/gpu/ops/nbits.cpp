@@ -1,6 +1,6 @@
 // The operators whose weights are codes of a few bits, in blocks with a scale each.
 #include "gpu/kernel.h"
-#include "gpu/ops/coded_product.h"
+#include "gpu/ops/deferred_product.h"
 #include "kernels/elementwise/convert.h"
 #include "ops/movement/indices.h"
 #include "ops/quantized/gather_block_quantized_description.h"
@@ -33,7 +33,8 @@ void read_indices(Dispatch& dispatch, const DeviceTensor& indices) {
 // Sums are in float32 at every accuracy_level, which only allows less.
 class MatMulNBits final : public Described<MatMulNBitsDescription> {
  public:
-  using Described::Described;
+  explicit MatMulNBits(NodeReader& node)
+      : Described(node), may_defer_(may_defer_product(node.node())) {}
 
   void encode(EncodeCall& call) override {
     CodedWeights weights = coded(call, weights_);
@@ -41,8 +42,11 @@ class MatMulNBits final : public Described<MatMulNBitsDescription> {
     if (order && weights_.block_indices(*order)) weights.block_indices = call.upload(*order);
     Epilogue epilogue{call.output()};
     if (call.has(Bias)) epilogue.bias = call.input(Bias);
-    multiply_coded(call, epilogue.y.size() / weights.columns, call.input(A), weights, epilogue);
+    multiply_or_defer(call, weights, epilogue, may_defer_);
   }
+
+ private:
+  bool may_defer_;
 };
 
 class MatMulBnb4 final : public Described<MatMulBnb4Description> {

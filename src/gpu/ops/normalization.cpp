@@ -3,6 +3,7 @@
 
 #include "gpu/kernel.h"
 #include "gpu/ops/copy.h"
+#include "gpu/ops/deferred_product.h"
 #include "gpu/ops/formula.h"
 #include "gpu/ops/teams.h"
 #include "ops/normalization/layer_normalization_description.h"
@@ -52,13 +53,36 @@ struct Normalizer {
   size_t operand_run = 1;
 };
 
+struct RowNorm final : DeferredNorm {
+  void encode(Pool& pool, size_t node) const override {
+    Value values[] = {to_value(x), to_value(y)};
+    Value* const pointers[] = {values, values + 1};
+    EncodeCall call({pointers, 1}, {}, {pointers + 1, 1}, pool, node);
+    const Normalizer how{.is_centered = false, .epsilon = epsilon, .scale = scale};
+    how.encode(call, {x.shape, AxisSet{1} << (x.shape.size() - 1)});
+  }
+
+  DeviceTensor y;
+};
+
 class LayerNormalization final : public Described<LayerNormalizationDescription> {
  public:
-  LayerNormalization(NodeReader& node, bool is_centered) : Described(node, is_centered) {
+  LayerNormalization(NodeReader& node, bool is_centered)
+      : Described(node, is_centered), may_defer_(!is_centered && may_defer_norm(node.node())) {
     if (stash_type_ == DType::Float64) decline(kIsWide);
   }
 
   void encode(EncodeCall& call) override {
+    if (may_defer_ && has_row_operands_ && !call.has(2) && call.type(0) == DType::Float32 &&
+        std::cmp_equal(length_, call.shape(0).back())) {
+      const auto norm = std::make_shared<RowNorm>();
+      norm->x = call.input(0);
+      norm->scale = call.input(1);
+      norm->epsilon = epsilon_;
+      norm->y = call.output();
+      defer(call, norm);
+      return;
+    }
     const Sets rows(call.shape(0), axes_);
     Normalizer how{.is_centered = is_centered_, .epsilon = epsilon_, .scale = operand(call, 1)};
     if (call.has(2)) how.bias = operand(call, 2);
@@ -74,6 +98,8 @@ class LayerNormalization final : public Described<LayerNormalizationDescription>
     copy_box(call, shape, {given, broadcast_strides(given.shape, shape)}, {whole, shape.strides()});
     return whole;
   }
+
+  bool may_defer_;
 };
 
 class GroupNormalization final : public Described<GroupNormalizationDescription> {

@@ -1,4 +1,9 @@
 // What a product does to its sums before it stores them: see ops/epilogue.h.
+#if gating
+#include activations
+
+fn opened(gate: f32) -> f32 { return $GATE(gate, p.gate_alpha, p.gate_beta); }
+#endif
 #if ACTIVATION
 #include activations
 
@@ -17,6 +22,10 @@ fn finish(sums: vec4f, channel: i32, at: i32, step: i32, count: i32) {
 #if residual
   values += residual4(at);
 #endif
+#if gating
+  let gates = gating4(at);
+  values *= vec4(opened(gates.x), opened(gates.y), opened(gates.z), opened(gates.w));
+#endif
 #if ACTIVATION
   values = vec4(activate(values.x), activate(values.y), activate(values.z), activate(values.w));
 #endif
@@ -29,6 +38,9 @@ fn finish(sums: vec4f, channel: i32, at: i32, step: i32, count: i32) {
 #endif
 #if residual
     value += residual(at + lane * step);
+#endif
+#if gating
+    value *= opened(gating(at + lane * step));
 #endif
 #if ACTIVATION
     value = activate(value);

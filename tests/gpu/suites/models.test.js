@@ -37,6 +37,13 @@ for (const name of [...FLOAT, ...OTHERS, ...COMPRESSED]) {
       assert.ok(dispatches > 0);
       assert.deepEqual(others, { readBacks: 1, buffers: 0, bindGroups: 0, pipelines: 0 });
     }
+    if (name === "smollm2-q4") {
+      const feeds = toFeeds(Tensor, await readValues(read, (await readCases(read))[0].inputs));
+      assert.deepEqual(feeds.input_ids.dims, [1, 1]);
+      const { dispatches, readBacks } = await census.during(() => session.run(feeds));
+      assert.ok(dispatches <= 240, `a token takes ${dispatches} dispatches`);
+      assert.equal(readBacks, 1);
+    }
     assert.ok((await checkCases(name, read, session, Tensor)) > 0);
   });
 }

@@ -1,0 +1,90 @@
+#include "gpu/ops/deferred_product.h"
+
+#include <algorithm>
+
+namespace onnxlet::gpu {
+namespace {
+
+// A, the norm's scale, codes, scales, zero points, a bias, a residual or a gate, and the result.
+constexpr size_t kMostBindings = 8;
+
+struct DeferredProduct final : Deferred {
+  DeferredProduct(CodedWeights weights, Epilogue epilogue)
+      : weights(std::move(weights)), epilogue(std::move(epilogue)) {}
+
+  void encode(Pool& pool, size_t node) const override {
+    EncodeCall call({}, {}, {}, pool, node);
+    multiply(call, epilogue, neighbours);
+  }
+
+  void multiply(EncodeCall& call, const Epilogue& end, const Neighbours& with) const {
+    multiply_coded(call, rows(), a, weights, end, nullptr, with);
+  }
+
+  size_t rows() const { return epilogue.y.size() / weights.columns; }
+
+  DeviceTensor a;
+  CodedWeights weights;
+  Epilogue epilogue;
+  Neighbours neighbours;
+};
+
+// Input `index` times function(the other), or without a function their sum.
+bool finish_product(EncodeCall& call, size_t index, const UnaryFunction* function) {
+  const auto* product = dynamic_cast<const DeferredProduct*>(deferred_in(call.value(index)));
+  if (!product || call.shape(0) != call.shape(1)) return false;
+  Epilogue epilogue = product->epilogue;
+  Neighbours neighbours = product->neighbours;
+  epilogue.y = call.output();
+  (function ? neighbours.gate : epilogue.residual) = call.input(1 - index);
+  if (function) neighbours.function = *function;
+  product->multiply(call, epilogue, neighbours);
+  return true;
+}
+
+}  // namespace
+
+bool may_defer_norm(const Node& node) {
+  const auto multiplies = [](const Reader& reader) {
+    return reader.input == 0 && reader.node->is("com.microsoft.MatMulNBits");
+  };
+  return node.outputs.size() == 1 && node.output() && node.output()->ports.empty() &&
+         std::ranges::all_of(node.output()->readers, multiplies);
+}
+
+bool may_defer_product(const Node& node) {
+  const Node* reader = node.output() ? node.output()->sole_reader() : nullptr;
+  return reader && (reader->is("Add") || reader->is("SwiGLU") || reader->is("onnxlet.Chain"));
+}
+
+void multiply_or_defer(EncodeCall& call, const CodedWeights& weights, const Epilogue& epilogue,
+                       bool may_defer) {
+  const auto product = std::make_shared<DeferredProduct>(weights, epilogue);
+  // A half would miss its rounding between the nodes.
+  const bool can_share = epilogue.y.type == DType::Float32 && !weights.block_indices &&
+                         call.limits().bindings >= kMostBindings;
+  const auto* norm = dynamic_cast<const DeferredNorm*>(deferred_in(call.value(0)));
+  if (norm && can_share && can_normalize(product->rows(), weights)) {
+    product->a = norm->x;
+    product->neighbours.norm = norm->scale;
+    product->neighbours.epsilon = norm->epsilon;
+  } else {
+    product->a = call.input(0);
+  }
+  if (may_defer && can_share) {
+    defer(call, product);
+  } else {
+    product->multiply(call, epilogue, product->neighbours);
+  }
+}
+
+bool add_in_product(EncodeCall& call) {
+  return finish_product(call, 1, nullptr) || finish_product(call, 0, nullptr);
+}
+
+bool gate_in_product(EncodeCall& call, size_t gate, const UnaryFunction& function) {
+  // The activations end there.
+  return function.kind <= UnaryFunction::Kind::Mish && finish_product(call, 1 - gate, &function);
+}
+
+}  // namespace onnxlet::gpu

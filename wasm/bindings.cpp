@@ -72,11 +72,12 @@ void start_load(Bridge& bridge) {
     dimension.symbol = request.text();
     dimension.size = request.integer();
   }
-  if (request.flag()) options.accelerator = read_accelerator(request);
+  std::unique_ptr<Accelerator> accelerator = request.flag() ? read_accelerator(request) : nullptr;
   BufferPool pool;
   const Buffer model = request.buffer(pool);
-  auto loader = std::make_unique<Loader>(std::span(model.data(), model.capacity()),
-                                         std::move(options), bridge.threads);
+  auto loader =
+      std::make_unique<Loader>(std::span(model.data(), model.capacity()), std::move(options),
+                               bridge.threads, std::move(accelerator));
   bridge.reply.number(static_cast<double>(loader->stored_bytes()));
   bridge.hand_out(std::move(loader));
 }

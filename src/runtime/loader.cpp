@@ -134,7 +134,7 @@ struct Loader::State {
       widen_without_optimizing(graph, folding);
     }
     graph.for_each_graph([](Graph& level) { level.tidy(); });
-    if (options.accelerator) options.accelerator->survey(graph);
+    if (accelerator) accelerator->survey(graph);
     plan = make_plan(graph, pending);
     order_by_weight(pending);
   }
@@ -164,7 +164,7 @@ struct Loader::State {
       for (const Edge* edge : pending.back().node->inputs()) {
         if (edge && edge->constant && !load(*edge->constant)) return false;
       }
-      pending.back().create(options.accelerator.get(), workspace);
+      pending.back().create(accelerator.get(), workspace);
     }
     return true;
   }
@@ -172,6 +172,7 @@ struct Loader::State {
   Model model;
   LoadOptions options;
   ThreadPool& threads;
+  std::unique_ptr<Accelerator> accelerator;
   Workspace workspace{threads};
   std::vector<Read> unopened{};
   std::vector<Constant*> early{};
@@ -182,9 +183,11 @@ struct Loader::State {
   Constant* being_read = nullptr;
 };
 
-Loader::Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads) {
+Loader::Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads,
+               std::unique_ptr<Accelerator> accelerator) {
   allowance_.spend(model.size(), [&] {
-    state_.reset(new State{import_model(model), std::move(options), threads});
+    state_.reset(
+        new State{import_model(model), std::move(options), threads, std::move(accelerator)});
     Graph& graph = *state_->model.graph;
     require_supported(state_->model);
     fix_inputs(graph, state_->options.dimension_overrides);
@@ -215,7 +218,7 @@ std::unique_ptr<Session> Loader::take_session() {
   Graph& graph = *state_->model.graph;
   return std::make_unique<Session>(std::move(graph.inputs), std::move(graph.outputs),
                                    std::move(state_->plan), std::move(state_->source),
-                                   std::move(state_->options.accelerator), state_->threads);
+                                   std::move(state_->accelerator), state_->threads);
 }
 
 }  // namespace onnxlet

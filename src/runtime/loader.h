@@ -19,7 +19,6 @@ struct LoadOptions {
   bool int8_activations = false;
   // Sizes for the symbolic dimensions of inputs.
   std::vector<Dimension> dimension_overrides{};
-  std::unique_ptr<Accelerator> accelerator{};
 };
 
 // Bytes that the caller is to read from a file into `target`.
@@ -33,7 +32,8 @@ class Loader {
  public:
   // `model` is a ModelProto, which is not needed after this call. Large tensors may be cut out of
   // it beforehand: see onnx/import.h.
-  Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads);
+  Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads,
+         std::unique_ptr<Accelerator> accelerator = {});
   ~Loader();
 
   // Works until bytes are needed and returns the read, which is to be done before the next call.

@@ -93,20 +93,19 @@ function nameSection(places, imported) {
   ]);
 }
 
-const file = resolve(process.argv[2]);
+const [path, ...passes] = process.argv.slice(2);
+const file = resolve(path);
+/** @param {string[]} args */
+const optimize = (...args) =>
+  run(process.execPath, [
+    join(root, "node_modules/binaryen/bin/wasm-opt"),
+    ...FEATURES.map((feature) => `--enable-${feature}`),
+    ...[file, ...args, "--output", file],
+  ]);
+
+if (passes.length > 0) optimize(...passes);
 const wasm = readFileSync(file);
 const imports = WebAssembly.Module.imports(new WebAssembly.Module(wasm));
 const imported = imports.filter(({ kind }) => kind === "function").length;
 writeFileSync(file, Buffer.concat([wasm, nameSection(placesOf(functionBodies(wasm)), imported)]));
-run(process.execPath, [
-  join(root, "node_modules/binaryen/bin/wasm-opt"),
-  ...FEATURES.map((feature) => `--enable-${feature}`),
-  ...[
-    file,
-    ...process.argv.slice(3),
-    "--reorder-functions-by-name",
-    "--strip-debug",
-    "--output",
-    file,
-  ],
-]);
+optimize("--reorder-functions-by-name", "--strip-debug");

@@ -46,4 +46,4 @@ foreach(level IN LISTS ONNXLET_LEVELS)
   onnxlet_wasm(${level} ${level} without_gpu.cpp "")
 endforeach()
 # A page that runs on the CPU does not pay for the GPU's code. A second round of -Oz saves 3 KB.
-onnxlet_wasm(webgpu simd with_gpu.cpp -Oz gpu)
+onnxlet_wasm(webgpu small with_gpu.cpp -Oz gpu)

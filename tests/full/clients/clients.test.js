@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { repositories } from "../../../tools/models/index.js";
-import { launchChromium } from "../browser/chromium.js";
+import { launchChromium, WITH_WEBGPU } from "../browser/chromium.js";
 import { command } from "../installed/command.js";
 import { project, tarball } from "../installed/project.js";
 import { siteOf, visit } from "../installed/site.js";
@@ -70,8 +70,19 @@ test("transformers.js", async (t) => {
     });
     await t.test(`${task} in a page gives onnxruntime's result`, async () => {
       wasm.length = 0;
-      assertSame(await visit(browser, address, task), expected[task]);
+      assertSame(await visit(browser, address, { task }), expected[task]);
       assert.equal(wasm.length, 1);
+    });
+  }
+
+  const withGpu = await launchChromium(WITH_WEBGPU);
+  t.after(() => withGpu.close());
+  // The second keeps its caches in GPU buffers. The others take minutes on a software adapter.
+  for (const task of ["feature-extraction", "text-generation"]) {
+    await t.test(`${task} on WebGPU gives onnxruntime's result`, async () => {
+      wasm.length = 0;
+      assertSame(await visit(withGpu, address, { task, device: "webgpu" }), expected[task]);
+      assert.match(wasm.join(), /^onnxlet-webgpu[^,]*$/);
     });
   }
 });

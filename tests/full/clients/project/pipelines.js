@@ -35,10 +35,10 @@ const TASKS = {
 };
 
 /** `models` is the path of the repositories, and `read` gives a file there as an ArrayBuffer. */
-export async function runPipeline(task, models, read) {
+export async function runPipeline(task, models, read, device) {
   Object.assign(env, { allowRemoteModels: false, allowLocalModels: true, localModelPath: models });
   const { model, dtype = "fp32", use } = TASKS[task];
-  const run = await pipeline(task, model, { dtype });
+  const run = await pipeline(task, model, { dtype, device });
   const result = await use(run, read);
   await run.dispose();
   return { result, versions: env.backends.onnx.versions };

@@ -2,6 +2,7 @@
 //   PyTorch       Where(x < 0, Where(y > 0, a + π, a - π), a)
 //   PaddlePaddle  a + Where(x < 0, Sign(y) * π, 0)
 // Both give NaN at (0, 0), and the wrong side or none where y = 0 and x < 0.
+#include <cmath>
 #include <numbers>
 
 #include "core/elements.h"

@@ -23,7 +23,9 @@ bool NodeReader::has_output(size_t index) const { return node_.output(index) != 
 bool NodeReader::has(const char* name) const { return node_.find(name) != nullptr; }
 
 void NodeReader::ignore(const char* name) {
-  if (const Attribute* found = node_.find(name)) was_read_[found - node_.attributes.data()] = 1;
+  const Attribute* found = node_.find(name);
+  // The executor takes any node with a subgraph for control flow.
+  if (found && !found->graph) was_read_[found - node_.attributes.data()] = 1;
 }
 
 const Attribute* NodeReader::take(const char* name, Kind kind) {
@@ -35,7 +37,7 @@ const Attribute* NodeReader::take(const char* name, Kind kind) {
   if (!found) return nullptr;
   require(found->kind == kind, "attribute \"{}\" must be {}", name,
           kKinds[static_cast<size_t>(kind)]);
-  ignore(name);
+  was_read_[found - node_.attributes.data()] = 1;
   return found;
 }
 

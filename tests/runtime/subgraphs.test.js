@@ -5,9 +5,11 @@ import {
   f32,
   graph,
   i64,
+  model,
   node,
   rejectsWith,
   runGraph,
+  runOnce,
   tensor,
 } from "../support/index.js";
 
@@ -56,4 +58,14 @@ test("a condition has one element", () => {
   const negate = branch(node("Neg", "x", "v"));
   const failing = run([choose("c", "y", negate, negate)], { c: flag([1, 0]) });
   return rejectsWith(failing, "INVALID_INPUT", /If node "y".*one value.*\[2\]/);
+});
+
+test("an attribute that an operator would ignore may not be a graph", async () => {
+  const stray = graph({ nodes: [node("Identity", "x", "z")], outputs: ["z"] });
+  const bytes = model({
+    inputs: { x: "float32[2]" },
+    nodes: [node("SimplifiedLayerNormalization", "x, x", "y", { stray })],
+    outputs: ["y"],
+  });
+  await rejectsWith(runOnce(bytes, { x: f32([1, 2]) }), "INVALID_MODEL", /attribute "stray"/);
 });

@@ -67,7 +67,7 @@ void GroupQueryAttentionDescription::reshape(ReshapeCall& call) {
   require(checked_past(call, 1, value_) == past_, "past_key and past_value differ in length");
   require(!slides_ || static_cast<int64_t>(past_) > attention_.left,
           "a sliding_window_cache of {} rows cannot hold a window of {}", past_,
-          attention_.left + 1);
+          int64_t{attention_.left} + 1);
   check_options(call);
   call.declare(0, call.type(kQuery), packed_result_shape(attention_));
 }

@@ -83,7 +83,7 @@ async function nodes(job, reader) {
 }
 
 /**
- * From import to first result, with the model given by its path. Node only.
+ * From import to first result, with the model read from its file. Node only.
  * @param {Job} job
  * @param {Reader} reader
  */
@@ -93,7 +93,10 @@ async function start(job, reader) {
   const begun = performance.now();
   const { InferenceSession, Tensor } = await importRuntime(job.runtime, job);
   const imported = performance.now();
-  const session = await InferenceSession.create(`${job.folder}/model.onnx`, sessionOptions(job));
+  // The peer's WebGPU build is for pages, and opens no path.
+  const isOnGpu = job.provider === "webgpu";
+  const source = isOnGpu ? await reader(job.folder)("model.onnx") : `${job.folder}/model.onnx`;
+  const session = await InferenceSession.create(source, sessionOptions(job));
   const loadMs = performance.now() - imported;
   const outputs = await session.run(toFeeds(Tensor, inputs));
   const startMs = performance.now() - begun;

@@ -46,7 +46,8 @@ void Executor::resume() {
   for (const Check& check : checks_) {
     if (!check.words.has_data()) continue;
     const auto* words = check.words.data<int32_t>();
-    if (words[0] == 0) continue;
+    // A shader reports with a 1. Dawn's null back end gives back whatever its memory held.
+    if (words[0] != 1) continue;
     const int64_t value = int64_t{words[2]} << 32 | static_cast<uint32_t>(words[1]);
     reject("{}: {}", check.step->label, format(check.report.pattern, value, words[3]));
   }

@@ -82,7 +82,7 @@ test("transformers.js", async (t) => {
     await t.test(`${task} on WebGPU gives onnxruntime's result`, async () => {
       wasm.length = 0;
       assertSame(await visit(withGpu, address, { task, device: "webgpu" }), expected[task]);
-      assert.match(wasm.join(), /^onnxlet-webgpu[^,]*$/);
+      assert.match(wasm.join(), /^assets\/onnxlet-webgpu[^,]*$/);
     });
   }
 });

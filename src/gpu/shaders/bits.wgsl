@@ -38,6 +38,12 @@ fn with_sign_of(magnitude: f32, other: f32) -> f32 {
   return from_bits(magnitude_bits(magnitude) | (bitcast<u32>(other) & 0x80000000u));
 }
 
+// WGSL's round is to take ties to even, but some drivers take them away from zero.
+fn round_even(value: f32) -> f32 {
+  let nearest = round(value);
+  return select(nearest, 2 * round(0.5 * value), abs(nearest - value) == 0.5);
+}
+
 // Shifts right, and rounds to the nearest, with ties to even.
 fn shift_rounding(bits: u32, places: u32) -> u32 {
   return (bits + (1u << (places - 1u)) - 1u + ((bits >> places) & 1u)) >> places;

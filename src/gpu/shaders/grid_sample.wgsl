@@ -34,7 +34,7 @@ fn taps_at(given: f32, length: i32) -> Taps {
   let rest = (near - head) * scale;
   var taps: Taps;
 #if NEAREST
-  taps = Taps(vec4(i32(round(rough + rest))), vec4(1), 1);
+  taps = Taps(vec4(i32(round_even(rough + rest))), vec4(1), 1);
 #else
   let ahead = (rough - floor(rough)) + rest;
   let first = i32(floor(rough) + floor(ahead));

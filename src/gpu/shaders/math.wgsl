@@ -19,7 +19,7 @@ fn negate(x: f32, alpha: f32, beta: f32) -> f32 {
 fn abs_of(x: f32, alpha: f32, beta: f32) -> f32 { return from_bits(magnitude_bits(x)); }
 fn floor_of(x: f32, alpha: f32, beta: f32) -> f32 { return with_sign_of(floor(x), x); }
 fn ceil_of(x: f32, alpha: f32, beta: f32) -> f32 { return with_sign_of(ceil(x), x); }
-fn round_of(x: f32, alpha: f32, beta: f32) -> f32 { return with_sign_of(round(x), x); }
+fn round_of(x: f32, alpha: f32, beta: f32) -> f32 { return with_sign_of(round_even(x), x); }
 fn square(x: f32, alpha: f32, beta: f32) -> f32 { return x * x; }
 fn cube(x: f32, alpha: f32, beta: f32) -> f32 { return x * x * x; }
 fn nan_test(x: f32, alpha: f32, beta: f32) -> f32 { return f32(is_nan(x)); }

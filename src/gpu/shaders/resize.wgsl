@@ -59,7 +59,9 @@ fn element(index: i32) {
     sum += row.weight * line;
   }
 #if ROUNDS
-  sum = clamp(round(sum), Pack(f32(p.range.x)), Pack(f32(p.range.y)));
+  // As round_even, for all lanes.
+  sum = select(round(sum), 2 * round(0.5 * sum), abs(round(sum) - sum) == Pack(0.5));
+  sum = clamp(sum, Pack(f32(p.range.x)), Pack(f32(p.range.y)));
 #endif
   store(index * LANES, Stored(sum));
 #endif

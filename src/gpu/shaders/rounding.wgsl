@@ -36,7 +36,7 @@ fn unfused(value: vec4f) -> vec4f {
 
 // The nearest integer, with ties to even, as far as 2^17 on either side. NaN counts as low.
 fn steps_in(value: f32) -> i32 {
-  if (magnitude_bits(value) < 0x48000000u) { return i32(round(value)); }
+  if (magnitude_bits(value) < 0x48000000u) { return i32(round_even(value)); }
   return select(-0x20000, 0x20000, bitcast<u32>(value) <= 0x7f800000u);
 }
 

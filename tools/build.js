@@ -38,6 +38,6 @@ if (!options.target) {
   writeWasmFiles(join(folder, "wasm"));
   // Imported late, since it needs the packages.
   const { bundleScripts } = await import("./package/scripts.js");
-  await bundleScripts({ glue: join(folder, "wasm", `${builds[0]}.cjs`), quick: options.quick });
+  await bundleScripts({ quick: options.quick });
   if (!options.quick) writeTypes();
 }

@@ -1,4 +1,4 @@
-import type { Drops } from "onnxlet:glue";
+import type { Drops } from "./glue.js";
 import type { WasmInstance } from "./instance.js";
 
 interface Claim {

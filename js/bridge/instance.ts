@@ -1,11 +1,11 @@
 // An instance of the wasm module, which sessions share and the last of them lets go.
-import createGlue, { type Glue } from "onnxlet:glue";
 import { warnOnce } from "../core/env.js";
 import { messageOf, OnnxletError } from "../core/error.js";
 import type { Driver } from "../gpu/driver.js";
 import { host, type Thread } from "../hosts/host.js";
 import { INITIAL_PAGES, MAXIMUM_PAGES } from "./constants.js";
 import { type Engine, needsSharedMemory, startError } from "./engine.js";
+import { createGlue, type Glue } from "./glue.js";
 import { Wire } from "./wire.js";
 
 const LEAST_MAXIMUM_PAGES = 4096;
@@ -76,16 +76,9 @@ function createMemory(shared: boolean, maximum = MAXIMUM_PAGES): WebAssembly.Mem
 }
 
 async function instantiate(engine: Engine): Promise<WasmInstance> {
-  const wasmMemory = createMemory(needsSharedMemory(engine.module));
+  const memory = createMemory(needsSharedMemory(engine.module));
   try {
-    const glue = await new Promise<Glue>((resolve, reject) => {
-      createGlue({
-        wasmMemory,
-        instantiateWasm: (imports, receive) =>
-          WebAssembly.instantiate(engine.module, imports).then(receive).catch(reject),
-      }).then(resolve, reject);
-    });
-    return new WasmInstance(engine, wasmMemory, glue);
+    return new WasmInstance(engine, memory, await createGlue(engine.module, memory));
   } catch (cause) {
     throw startError(cause);
   }

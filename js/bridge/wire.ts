@@ -1,11 +1,11 @@
 // The messages to and from the runtime: flat lists of doubles, with bytes in between. wasm/wire.h
 // is the other end. Addresses reach 4 GB, so they never meet a bit operator.
 
-import type { Calls, Drops, Glue } from "onnxlet:glue";
 import { length as utf8Length, write as writeUtf8 } from "@protobufjs/utf8";
 import { OnnxletError } from "../core/error.js";
 import { utf8 } from "../core/text.js";
 import { ERROR_CODES } from "./constants.js";
+import type { Calls, Drops, Glue } from "./glue.js";
 
 const INBOX_BYTES = 1 << 17;
 /** More bytes than this go straight into a block of their own, at the price of another call. */

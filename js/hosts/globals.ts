@@ -1,4 +1,4 @@
-// Globals that some host lacks. The bundler puts these in their place, in the glue script too.
+// Globals that some host lacks. The bundler puts these in their place.
 // biome-ignore-all lint/suspicious/noShadowRestrictedNames: they stand in for those globals.
 
 /** A worklet has none. */

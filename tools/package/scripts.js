@@ -90,10 +90,9 @@ function keepImportUnbundled(file) {
 
 /**
  * @param {object} how
- * @param {string} how.glue The script that Emscripten wrote.
  * @param {boolean} how.quick
  */
-export async function bundleScripts({ glue, quick }) {
+export async function bundleScripts({ quick }) {
   const shaders = writeShaders();
   const constants = {
     VERSION: JSON.stringify(version),
@@ -115,7 +114,7 @@ export async function bundleScripts({ glue, quick }) {
       minify: !quick,
       inject: [source("hosts/globals.ts")],
       ...options,
-      alias: { "onnxlet:glue": glue, "onnxlet:shaders": shaders, ...options.alias },
+      alias: { "onnxlet:shaders": shaders, ...options.alias },
       define: { ...constants, ...options.define },
     });
   const holdsWasm = { alias: { "onnxlet:embedded": writeEmbedded() } };

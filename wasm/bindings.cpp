@@ -55,9 +55,11 @@ struct Bridge {
 struct Job {
   Job(Session& session, std::vector<Value> feeds, std::vector<Fetch> fetches, bool is_profiled)
       : fetches(std::move(fetches)),
+        is_on_cpu(!session.accelerator()),
         run(session, std::move(feeds), is_profiled ? &profile : nullptr, this->fetches) {}
 
   std::vector<Fetch> fetches;
+  bool is_on_cpu;
   Profile profile;
   Run run;
 };
@@ -112,14 +114,26 @@ void inspect(Bridge& bridge) {
   });
 }
 
+// Whether an output should wait in the runtime, in case it is fed back: see js/api/keeper.ts.
+// A small one is quicker to copy, and a huge one could leave another session without memory.
+bool is_worth_keeping(const Value& value) {
+  constexpr uint64_t kLeastBytes = 1 << 13;
+  constexpr uint64_t kMostBytes = 1 << 27;
+  if (!value.is_tensor() || value.header().type() == DType::String) return false;
+  const uint64_t bytes = byte_size(value.header().type(), value.header().size());
+  return bytes >= kLeastBytes && bytes <= kMostBytes;
+}
+
 void write_results(Reply& reply, Job& job) {
   std::vector<std::unique_ptr<Value>> residents;
   for (size_t i = 0; i < job.fetches.size(); ++i) {
     Value& value = job.run.outputs()[i];
-    if (job.fetches[i] == Fetch::Resident && value.is_tensor()) {
+    const bool is_asked_for = job.fetches[i] == Fetch::Resident && value.is_tensor();
+    if (is_asked_for ||
+        (job.fetches[i] == Fetch::Copy && job.is_on_cpu && is_worth_keeping(value))) {
       value.mark_resident();
       residents.push_back(std::make_unique<Value>(std::move(value)));
-      write_resident(reply, *residents.back());
+      write_resident(reply, *residents.back(), is_asked_for);
     } else if (job.fetches[i] != Fetch::Skip) {
       write_value(reply, value);
     }
@@ -163,7 +177,8 @@ void seat_threads(Bridge& bridge) {
   for (size_t i = 1; i <= count; ++i) bridge.reply.address(bridge.stacks.data() + i * kStackBytes);
 }
 
-void copy_value(Bridge& bridge) { write_value(bridge.reply, *bridge.object<Value>()); }
+// It writes a second value, so that the resident one stays in its reserve.
+void copy_value(Bridge& bridge) { write_value(bridge.reply, Value(*bridge.object<Value>())); }
 
 void take_commands(Bridge& bridge) { write_commands(bridge.reply); }
 

@@ -3,8 +3,9 @@
 namespace onnxlet {
 namespace {
 
-// Value::Kind, then the two ways to name a resident value, and a tensor in a caller's GPU buffer.
-enum class Tag : uint8_t { None, Tensor, Sequence, Map, Resident, Consumed, OnGpu };
+// Value::Kind, then the two ways to name a resident value, a tensor in a caller's GPU buffer, and
+// an output that is resident though the caller has not asked for that.
+enum class Tag : uint8_t { None, Tensor, Sequence, Map, Resident, Consumed, OnGpu, Kept };
 
 Tensor read_tensor(Request& request, BufferPool& pool) {
   const auto type = static_cast<DType>(request.integer());
@@ -57,7 +58,8 @@ Value read_on_gpu(Request& request) {
 
 Value read_value(Request& request, BufferPool& pool) {
   switch (static_cast<Tag>(request.integer())) {
-    case Tag::None: break;
+    case Tag::None:
+    case Tag::Kept: break;
     case Tag::Tensor: return read_tensor(request, pool);
     case Tag::Sequence: {
       std::vector<Value> items(request.size());
@@ -91,11 +93,15 @@ void write_value(Reply& reply, const Value& value) {
   }
 }
 
-void write_resident(Reply& reply, const Value& value) {
-  reply.number(static_cast<int>(Tag::Resident));
+void write_resident(Reply& reply, const Value& value, bool is_asked_for) {
+  reply.number(static_cast<int>(is_asked_for ? Tag::Resident : Tag::Kept));
   write_header(reply, value.header());
   reply.address(&value);
-  reply.number(value.remote() ? value.remote()->id : 0);
+  if (is_asked_for) {
+    reply.number(value.remote() ? value.remote()->id : 0);
+  } else {
+    reply.address(value.reserve().get());
+  }
 }
 
 }  // namespace onnxlet

@@ -23,6 +23,7 @@ export enum Tag {
   Resident,
   Consumed,
   OnGpu,
+  Kept,
 }
 
 /** What becomes of an output after a run. */

@@ -36,6 +36,7 @@ export type {
 } from "./api/tensor-types.js";
 export { type Env, env } from "./core/env.js";
 export { type ErrorCode, OnnxletError } from "./core/error.js";
+export { clearCache } from "./load/storage.js";
 
 export interface Tensor extends tensors.TypedTensor<Tensor.Type> {}
 export const Tensor = TensorClass as unknown as tensors.TensorConstructor;

@@ -5,7 +5,7 @@ import { dataLength, type TypeName } from "../core/element-types.js";
 import { classOf, invalidInput, listed, messageOf, OnnxletError, quoted } from "../core/error.js";
 import { checkGpuBuffer } from "./gpu-tensor.js";
 import type { SurplusRule } from "./surplus-feeds.js";
-import { gpuElementsOf, type Resident, residentOf, type Tensor } from "./tensor.js";
+import { gpuElementsOf, keptOf, type Resident, residentOf, type Tensor } from "./tensor.js";
 import { checkDims, elementType } from "./tensor-data.js";
 import { copyOf, type TensorFeed, tensorFeed } from "./tensor-feed.js";
 import type { TensorLike } from "./tensor-types.js";
@@ -14,6 +14,8 @@ export interface ResidentFeed extends Omit<TensorFeed, "data"> {
   resident: Resident;
   tensor: Tensor;
   isConsumed: boolean;
+  /** Whether it passes for a plain tensor: see keeper.ts. */
+  isKept?: boolean;
 }
 
 export interface GpuFeed extends Omit<TensorFeed, "data"> {
@@ -55,6 +57,10 @@ function toFeed(value: unknown, declared: ValueType | undefined, depth: number):
     if ((value as Tensor).location === "gpu-buffer") {
       if (depth > 0) throw invalidInput("a sequence cannot hold a tensor that is on the GPU");
       return gpuFeed(value as Tensor);
+    }
+    const kept = keptOf(value)?.resident();
+    if (kept && kept.type === value.type) {
+      return { ...residentFeed(value as Tensor, kept), isKept: true };
     }
     const resident = residentOf(value);
     return resident ? residentFeed(value as Tensor, resident) : tensorFeed(value as TensorLike);

@@ -5,6 +5,7 @@ import { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import { warnOnce } from "../core/env.js";
 import { invalidInput, listed, OnnxletError, quoted, shown } from "../core/error.js";
+import { host } from "../hosts/host.js";
 import type { Loaded } from "../load/load.js";
 import {
   type Job,
@@ -13,8 +14,9 @@ import {
   releasedError,
   sessionNotOnGpu,
 } from "../runners/runner.js";
-import { type Feed, orderFeeds } from "./feeds.js";
+import { type Feed, orderFeeds, type ResidentFeed } from "./feeds.js";
 import { deliverAll, isOnGpu, type Wanted } from "./fetches.js";
+import { Keeper, residentsIn } from "./keeper.js";
 import { checkRunOptions } from "./run-options.js";
 import type {
   Feeds,
@@ -26,7 +28,7 @@ import type {
   RunOptions,
 } from "./session-types.js";
 import { refuseSurplus, type SurplusRule } from "./surplus-feeds.js";
-import { type Resident, type Tensor, toOutput } from "./tensor.js";
+import type { Resident, Tensor } from "./tensor.js";
 
 function chromeTrace(nodes: NodeProfile[]): { traceEvents: object[] } {
   const traceEvents = nodes.map(({ op, start, duration, ...args }) => ({
@@ -62,11 +64,6 @@ function twinName(ports: Port[]): string | undefined {
 /** Any other output that is listed twice is one value. */
 const hasForeignName = ({ name }: Port) => /[^ -~]/.test(name);
 
-function residentsIn(feed: Feed): Resident[] {
-  if (Array.isArray(feed)) return feed.flatMap(residentsIn);
-  return feed && "resident" in feed && feed.resident ? [feed.resident] : [];
-}
-
 export class SessionCore {
   readonly provider: Provider;
   readonly inputs: readonly Port[];
@@ -78,6 +75,7 @@ export class SessionCore {
   /** A copy of it is quick to fill, and takes "__proto__" as a name like any other. */
   readonly #blankOutputs: object;
   readonly #whyOnCpu: string;
+  readonly #keeper = new Keeper();
   #runner: Runner | undefined;
 
   constructor({ runner, surplusRule, staysOnGpu, whyOnCpu }: Loaded) {
@@ -127,6 +125,7 @@ export class SessionCore {
     this.#runner = undefined;
     // The rule may hold a part of the model.
     this.#surplusRule = refuseSurplus;
+    this.#keeper.close();
   }
 
   /** As in onnxruntime, an object is fetches if it has a tensor or null for one of the outputs. */
@@ -160,6 +159,8 @@ export class SessionCore {
     if (wanted)
       for (const name of options.resident ?? []) wanted.set(name, wanted.get(name) ?? null);
     if (options.consume) this.#markConsumed(feeds, options.consume);
+    this.#keeper.begin(feeds);
+    this.#keeper.isProbed = host.probes?.coverAll(given) ?? false;
     return [runner, { feeds, fetches, isProfiled: false }, options, wanted];
   }
 
@@ -185,7 +186,7 @@ export class SessionCore {
     for (const position of positionsOf(names, this.#inputs, "consume")) {
       const feed = feeds[position];
       const [resident] = residentsIn(feed);
-      if (!feed || !resident || !("tensor" in feed)) continue;
+      if (!feed || !resident || !("tensor" in feed) || (feed as ResidentFeed).isKept) continue;
       // Feeds are taken in order, so a later one would find it gone.
       if (uses.get(resident) !== 1) {
         throw invalidInput(`${quoted(this.inputs[position].name)} is consumed, and fed twice`);
@@ -195,14 +196,13 @@ export class SessionCore {
   }
 
   #byName({ values }: Results, wanted?: Wanted): Outputs | Promise<Outputs> {
+    // Each value is taken, also the first of an output that is listed twice.
+    const all = values.map((value, position) => this.#keeper.output(value, position));
     if (wanted) {
-      return deliverAll(
-        wanted,
-        (name) => toOutput(values[this.#outputs.get(name) as number]) as Tensor,
-      );
+      return deliverAll(wanted, (name) => all[this.#outputs.get(name) as number] as Tensor);
     }
     const outputs: Record<string, unknown> = { ...this.#blankOutputs };
-    for (const [name, position] of this.#outputs) outputs[name] = toOutput(values[position]);
+    for (const [name, position] of this.#outputs) outputs[name] = all[position];
     return outputs as Outputs;
   }
 }

@@ -23,6 +23,10 @@ export interface Progress {
 export interface InspectOptions {
   onProgress?: (progress: Progress) => void;
   signal?: AbortSignal;
+  /** Keeps what is downloaded in the browser's storage, for later visits and for use offline. */
+  cache?: boolean;
+  /** Fetches the model and its external data, as with credentials. It should pass `init` on. */
+  fetch?: (address: string, init: RequestInit) => Promise<Response>;
 }
 
 export interface ExecutionProviderOption {

@@ -3,9 +3,11 @@ import { dispose } from "../core/dispose.js";
 import { type Data, type NumericData, sizeOf, type TypeName } from "../core/element-types.js";
 import { warnOnce } from "../core/env.js";
 import { invalidInput, OnnxletError } from "../core/error.js";
+import { host } from "../hosts/host.js";
 import { disposedError } from "../runners/runner.js";
 import { bufferOf, checkGpuBuffer, download, type GpuElements, notOnHost } from "./gpu-tensor.js";
 import { fromImage, type Picture, toDataUrl, toImageData } from "./image.js";
+import type { Kept } from "./keeper.js";
 import { checkDims, elementType, inferType, inUsualArray, toData } from "./tensor-data.js";
 import type {
   GpuBufferOptions,
@@ -146,13 +148,21 @@ export class Tensor {
   }
 
   dispose(): void {
-    const wasResident = keep(this, undefined);
-    if (Reflect.defineProperty(this, "data", DISPOSED_DATA) || wasResident) locate(this, "none");
+    const [kept, wasResident] = [keptOf(this), keep(this, undefined)];
+    const isGone = Reflect.defineProperty(this, "data", DISPOSED_DATA);
+    if (isGone) kept?.drop();
+    if (isGone || wasResident) locate(this, "none");
     else warnOnce("dispose() leaves a frozen or sealed tensor as it is; it needs no disposing");
   }
 
   [dispose](): void {
     this.dispose();
+  }
+
+  /** Node's console calls this, and would show a getter in place of a kept output's elements. */
+  [Symbol.for("nodejs.util.inspect.custom")](): this {
+    if (keptOf(this)) void this.data;
+    return this;
   }
 }
 
@@ -169,7 +179,8 @@ const CPU_DATA: PropertyDescriptor = {
   configurable: true,
   enumerable: true,
   get(this: Tensor) {
-    return this.location === "none" || this.location === "gpu-buffer" ? undefined : this.data;
+    if (this.location === "none" || this.location === "gpu-buffer") return undefined;
+    return host.probes?.answer(this) ?? this.data;
   },
   set(this: Tensor, data: Data) {
     if (!Reflect.set(this, "data", data)) throw invalidInput("the tensor is frozen or disposed");
@@ -219,10 +230,15 @@ function keep(tensor: Tensor, data: Data | undefined): boolean {
   return true;
 }
 
+/** False if the tensor is frozen or sealed. */
+function setPlainData(tensor: Tensor, value: Data): boolean {
+  const plain = { value, writable: true, enumerable: true, configurable: true };
+  return Reflect.defineProperty(tensor, "data", plain);
+}
+
 function moveOut(tensor: Tensor, value: Data): Data {
   keep(tensor, value);
-  const plain = { value, writable: true, enumerable: true, configurable: true };
-  if (Reflect.defineProperty(tensor, "data", plain)) Reflect.set(tensor, STORE, undefined);
+  if (setPlainData(tensor, value)) Reflect.set(tensor, STORE, undefined);
   locate(tensor, "cpu");
   return value;
 }
@@ -240,6 +256,28 @@ function keepAway(tensor: Tensor, type: TypeName, dims: readonly number[], store
   tensor.location = store.gpu ? "gpu-buffer" : "cpu-pinned";
   tensor.dataLocation = tensor.location;
   return tensor;
+}
+
+/** A tensor that is like any other, but for a getter that fetches `data` when it is first read. */
+export function keptTensor(kept: Kept, type: TypeName, dims: readonly number[]): Tensor {
+  function get(this: Tensor): Data {
+    const data = kept.read();
+    if (keptOf(this) === kept) setPlainData(this, data);
+    return data;
+  }
+  function set(this: Tensor, data: Data): void {
+    if (setPlainData(this, data)) return;
+    if (Object.isFrozen(this)) throw new TypeError("the tensor is frozen");
+    kept.write(data);
+  }
+  get.kept = kept;
+  const tensor = fill(Object.create(Tensor.prototype), type, [], dims);
+  return Object.defineProperty(tensor, "data", { get, set });
+}
+
+/** Undefined once anything has taken the place of that getter. */
+export function keptOf(tensor: object): Kept | undefined {
+  return (Object.getOwnPropertyDescriptor(tensor, "data")?.get as { kept?: Kept })?.kept;
 }
 
 /** What a caller gets for a value of the runtime's, which needs no checks. */

@@ -20,12 +20,14 @@ import { Handle } from "./handle.js";
 import type { WasmInstance } from "./instance.js";
 import type { Wire } from "./wire.js";
 
-type PlainTensor = { type: TypeName; data: Data; dims: number[] };
+export type PlainTensor = { type: TypeName; data: Data; dims: number[] };
 /** It has no class of the API's, so a worker can send it, and needs none of their code. */
 export type Value =
   | null
   | PlainTensor
   | { resident: Resident; dims: number[] }
+  // One that the runtime has kept unasked, and the address of the room that it grows in, or 0.
+  | { resident: Resident; dims: number[]; reserve: number }
   | { gpu: GpuElements; type: TypeName; dims: number[] }
   | Value[]
   | Map<unknown, unknown>;
@@ -69,7 +71,7 @@ export function settle(feed: Feed, instance?: WasmInstance): Feed {
   if (!feed || !("resident" in feed)) return feed;
   const { type, dims, resident } = feed;
   if (instance && (resident as ResidentValue).addressFor(instance, dims)) return feed;
-  return tensorFeed({ type, dims, data: resident.copy() });
+  return tensorFeed({ type, dims, data: feed.isKept ? feed.tensor.data : resident.copy() });
 }
 
 function putTensor(wire: Wire, { type, dims, data }: TensorFeed, session: number): void {
@@ -119,7 +121,8 @@ function readTensor(wire: Wire): PlainTensor {
 
 export function readValue(instance: WasmInstance): Value {
   const { wire } = instance;
-  switch (wire.number()) {
+  const tag = wire.number();
+  switch (tag) {
     case Tag.Tensor:
       return readTensor(wire);
     case Tag.Sequence:
@@ -129,11 +132,13 @@ export function readValue(instance: WasmInstance): Value {
       const values = readTensor(wire).data;
       return new Map(Array.from(keys, (key, index) => [key, values[index]]));
     }
+    case Tag.Kept:
     case Tag.Resident: {
       const type = typeByCode(wire.number()) as ElementType;
       const dims = wire.shape();
       const resident = new ResidentValue(instance, wire.number(), type.name, dims);
       const id = wire.number();
+      if (tag === Tag.Kept) return { resident, dims, reserve: id };
       if (!instance.gpu || !id) return { resident, dims };
       return { gpu: instance.gpu.lend(id, type, resident), type: type.name, dims };
     }

@@ -44,6 +44,11 @@ export class Wire {
     return this.#glue.bytesInUse();
   }
 
+  /** The pools give up their blocks before an allocation fails, as this one must. */
+  freeIdleBlocks(): void {
+    this.#glue.stage(this.#bridge, 0, 2 ** 32 - 2 ** 20);
+  }
+
   begin(): this {
     this.#written = 0;
     if (this.#capacity * 8 > INBOX_BYTES) this.#resize(INBOX_BYTES);

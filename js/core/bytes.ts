@@ -7,9 +7,11 @@ function noMemory(bytes: number, cause: unknown): OnnxletError {
   return new OnnxletError("OUT_OF_MEMORY", message, { cause });
 }
 
-export function allocate(length: number): Uint8Array<ArrayBuffer> {
+/** An engine that has no resizable buffers gives a fixed one. */
+export function allocate(length: number, isResizable = false): Uint8Array<ArrayBuffer> {
   try {
-    return new Uint8Array(length);
+    if (!isResizable) return new Uint8Array(length);
+    return new Uint8Array(Reflect.construct(ArrayBuffer, [length, { maxByteLength: length }]));
   } catch (cause) {
     throw noMemory(length, cause);
   }

@@ -8,7 +8,7 @@ import { sharedApi } from "./shared.js";
 Object.assign(host, nodeHost, { embedded, threads: undefined });
 
 const api = sharedApi("onnxlet/inline");
-export const { InferenceSession, OnnxletError, Tensor, env, inspect } = api;
+export const { InferenceSession, OnnxletError, Tensor, env, inspect, clearCache } = api;
 export const { LoraAdapter, registerBackend, TRACE } = api;
 export const { TRACE_EVENT_BEGIN, TRACE_EVENT_END, TRACE_FUNC_BEGIN, TRACE_FUNC_END } = api;
 export default api;

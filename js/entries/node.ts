@@ -14,7 +14,7 @@ function locateOnDisk(build: Build): string {
 Object.assign(host, nodeHost, { locate: locateOnDisk, importGpu: () => import("../gpu/index.js") });
 
 const api = sharedApi("onnxlet");
-export const { InferenceSession, OnnxletError, Tensor, env, inspect } = api;
+export const { InferenceSession, OnnxletError, Tensor, env, inspect, clearCache } = api;
 export const { LoraAdapter, registerBackend, TRACE } = api;
 export const { TRACE_EVENT_BEGIN, TRACE_EVENT_END, TRACE_FUNC_BEGIN, TRACE_FUNC_END } = api;
 export default api;

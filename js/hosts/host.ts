@@ -1,6 +1,7 @@
 // What differs between Node, pages and worklets. Each entry point installs its own.
 
 import type { SurplusRule } from "../api/surplus-feeds.js";
+import type { Tensor } from "../api/tensor.js";
 import type { Source } from "../load/source.js";
 import type { Seat } from "../workers/thread.js";
 
@@ -27,6 +28,13 @@ export interface Host {
   };
   /** The rule for a model, given its skimmed bytes. Absent where surplus feeds are refused. */
   surplusRule?(model: Uint8Array): SurplusRule;
+  /** Only Node has callers that need it: see api/probes.ts. */
+  probes?: {
+    /** Notes that `cpuData` is being read, and may give a stand-in for it. */
+    answer(tensor: Tensor): object | undefined;
+    /** Whether that has happened to each of these feeds. */
+    coverAll(feeds: object): boolean;
+  };
   /** Absent where the entry point has no threads. */
   threads?: {
     /** Undefined if memory cannot be shared. */
@@ -42,12 +50,29 @@ export interface Host {
   gpuScript?: string;
   /** Starts workers/proxy.ts. Absent where the entry point cannot. */
   startProxy?(): Promise<Worker>;
+  /** Whether this is a page's main thread. */
+  isPage: boolean;
   /** Lets timers and events run. */
   pause(): Promise<void>;
 }
 
-export const host: Host = {
-  // A worklet has no timers, and nothing could abort there in the meantime.
-  pause: () =>
-    new Promise((resolve) => (typeof setTimeout === "function" ? setTimeout(resolve) : resolve())),
-};
+/** Unlike a timer, a message is not delayed, even in a hidden tab. */
+export function pauseByMessage(): Promise<void> {
+  return new Promise((resolve) => {
+    if (typeof MessageChannel !== "function") return resolve();
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(0);
+  });
+}
+
+/** A worklet has no timers, and nothing could abort there in the meantime. */
+function pauseByTimer(): Promise<void> {
+  return new Promise((resolve) =>
+    typeof setTimeout === "function" ? setTimeout(resolve) : resolve(),
+  );
+}
+
+const isPage = typeof document !== "undefined";
+
+export const host: Host = { isPage, pause: isPage ? pauseByMessage : pauseByTimer };

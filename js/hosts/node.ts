@@ -1,5 +1,7 @@
 // Node, Bun and Deno. Modules that not every run needs are imported late, for a quick start.
 
+import { setImmediate } from "node:timers";
+import { probes } from "../api/probes.js";
 import { ignoreSurplus } from "../api/surplus-feeds.js";
 import { warnOnce } from "../core/env.js";
 import type { Host } from "./host.js";
@@ -10,6 +12,8 @@ declare const NODE_THREAD_SCRIPT: string;
 
 export const nodeHost: Host = {
   files,
+  isPage: false,
+  probes,
   surplusRule: ignoreSurplus,
   threads: {
     cores: async () => (await import("node:os")).availableParallelism(),

@@ -1,5 +1,5 @@
 // Pages and their workers.
-import type { Host } from "./host.js";
+import { type Host, host, pauseByMessage } from "./host.js";
 
 /** workers/web-thread.ts, bundled. */
 declare const WEB_THREAD_SCRIPT: string;
@@ -50,13 +50,13 @@ export async function startWorker(
   }
 }
 
-export const webHost: Host = {
+export const webHost: Partial<Host> = {
   threads: {
     cores: async () =>
       globalThis.crossOriginIsolated && typeof Worker === "function"
         ? navigator.hardwareConcurrency
         : undefined,
-    mayBlock: typeof document === "undefined",
+    mayBlock: !host.isPage,
     // Bundlers find a worker's file by this very spelling.
     start: (seat) =>
       startWorker(
@@ -65,12 +65,5 @@ export const webHost: Host = {
         seat,
       ),
   },
-  // Unlike a timer, a message is not delayed, even in a hidden tab.
-  pause: () =>
-    new Promise((resolve) => {
-      if (typeof MessageChannel !== "function") return resolve();
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => resolve(port1.close());
-      port2.postMessage(0);
-    }),
+  pause: pauseByMessage,
 };

@@ -1,75 +1,178 @@
-// Spools a URL or a Response. It cannot be loaded as it comes: in a model's file the opsets and
+// Downloads a URL or a Response. It cannot be loaded as it comes: in a model's file the opsets and
 // inputs follow the weights.
-import { loadFailed, messageOf } from "../core/error.js";
-import { memorySource, type Source } from "./source.js";
+import { loadFailed, OnnxletError } from "../core/error.js";
+import {
+  checkResponse,
+  discard,
+  lengthOf,
+  passing,
+  passingFailure,
+  reasonOf,
+  request,
+  versionOf,
+} from "./request.js";
+import type { Source } from "./source.js";
+import { Spool } from "./spool.js";
 import type { Watch } from "./watch.js";
 
-/** Node has the reason one level down, and it may quote an address with its secrets. */
-function reasonOf(error: unknown): string {
-  return messageOf((error as Error)?.cause ?? error).replace(/\S*(\/\/|\?)\S+/g, "the address");
+/** How often a download is tried again without getting further. Each wait is twice the last. */
+const RETRIES = 4;
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 30_000;
+/** A smaller file is kept whole until the end, and so is a smaller read of any file. */
+const LARGE_FILE_BYTES = 1 << 25;
+const LARGE_READ_BYTES = 1 << 16;
+
+/** A file that may be fetched. */
+export interface Remote {
+  /** Absent for a caller's Response, which cannot be asked for again. */
+  address?: string;
+  name: string;
+  watch: Watch;
+  /** A file that is larger cannot be loaded. */
+  mostBytes: number;
 }
 
-export async function request(address: string, name: string, watch: Watch): Promise<Response> {
-  try {
-    return await fetch(address, { signal: watch.signal });
-  } catch (cause) {
-    watch.signal?.throwIfAborted();
-    throw loadFailed(
-      `cannot fetch ${name}: ${reasonOf(cause)}. Check the address and the connection; a server on ` +
-        "another origin must allow this one by CORS (Access-Control-Allow-Origin)",
-      cause,
-    );
+export class Download {
+  spool = new Spool();
+  version = "";
+  readonly #remote: Remote;
+  #stated = 0;
+  #mayResume = false;
+  /** The most that any attempt has had. */
+  #furthest = 0;
+  #reported = 0;
+
+  constructor(remote: Remote) {
+    this.#remote = remote;
   }
-}
 
-function refusalOf({ type, ok, status, bodyUsed, body }: Response): string | undefined {
-  if (type === "opaque") return 'it is cross-origin and opaque; fetch it with CORS, not "no-cors"';
-  if (bodyUsed || body?.locked) return "its body has been read already; pass a clone()";
-  // Such as node-fetch's.
-  if (body && !body.getReader) return "its body is no web stream; pass await arrayBuffer()";
-  if (ok) return undefined;
-  const advice = [401, 403].includes(status)
-    ? "fetch it with credentials, and pass the Response"
-    : status === 429 || status >= 500
-      ? "try again later"
-      : "check the address";
-  return `the server answered HTTP ${status}; ${advice}`;
-}
-
-export async function spool(response: Response, name: string, watch: Watch): Promise<Source> {
-  const refusal = refusalOf(response);
-  if (refusal) {
-    response.body?.cancel?.().catch(() => {});
-    throw loadFailed(`cannot load ${name}: ${refusal}`);
-  }
-  const { headers } = response;
-  const stated = headers.has("content-encoding") ? 0 : Number(headers.get("content-length"));
-  const reader = response.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let loaded = 0;
-  const cutOff = (cause?: unknown) =>
-    loadFailed(
-      `the download of ${name} was cut off after ${loaded}${stated ? ` of ${stated}` : ""} ` +
-        `bytes${cause ? ` (${reasonOf(cause)})` : ""}; try again`,
-      cause,
-    );
-  try {
-    while (reader) {
-      const reading = reader.read().catch((cause) => Promise.reject(cutOff(cause)));
-      const { done, value } = await watch.until(reading);
-      if (done) break;
-      if (value.length > 0) chunks.push(value);
-      loaded += value.length;
-      watch.report("download", loaded, stated && loaded <= stated ? stated : undefined);
-      await watch.pace();
+  /** `first` is the answer to a request that was made already. */
+  async complete(first?: Response): Promise<this> {
+    const { address = "", name, watch } = this.#remote;
+    const mayRetry = address && !/^(blob|data):/i.test(address);
+    for (let failures = 0, given = first; ; failures++, given = undefined) {
+      const furthest = this.#furthest;
+      try {
+        await this.#receive(
+          given ?? (await this.#resume()) ?? (await request(address, name, watch)),
+        );
+        return this;
+      } catch (error) {
+        const seconds = passing.get(error as object);
+        if (this.#furthest > furthest) failures = 0;
+        if (!mayRetry || seconds === undefined || failures === RETRIES) throw error;
+        const wait = Math.max(FIRST_WAIT_MS << failures, seconds * 1000);
+        if (wait > LONGEST_WAIT_MS) throw error;
+        let timer: ReturnType<typeof setTimeout>;
+        const waiting = new Promise((resolve) => {
+          timer = setTimeout(resolve, wait);
+        });
+        await watch.until(waiting).finally(() => clearTimeout(timer));
+      }
     }
-  } catch (error) {
-    reader?.cancel().catch(() => {});
-    watch.signal?.throwIfAborted();
-    throw error;
   }
-  // Another origin may compress without a script seeing it, and then its length tells nothing.
-  if (loaded < stated && response.type !== "cors") throw cutOff();
-  if (loaded !== stated) watch.report("download", loaded, loaded);
-  return memorySource(chunks);
+
+  /**
+   * Asks for the rest, and gives the answer unless that is a part of some other file. It compares the
+   * versions itself, since If-Range would need a preflight on another origin.
+   */
+  async #resume(): Promise<Response | undefined> {
+    const { address = "", name, watch } = this.#remote;
+    const from = this.spool.size;
+    if (!this.#mayResume || from === 0) return undefined;
+    const response = await request(address, name, watch, { headers: { Range: `bytes=${from}-` } });
+    const { status, headers } = response;
+    if (status !== 206 && status !== 416) return response;
+    // Another origin may hide this header.
+    const [, start = from, total = from + lengthOf(response)] =
+      /(\d+)-\d+\/(\d+)/.exec(headers.get("content-range") ?? "") ?? [];
+    const isRest = status === 206 && +start === from && !headers.has("content-encoding");
+    const isSame = versionOf(response, this.#stated) === this.version;
+    if (isRest && isSame && +total > from && +total === (this.#stated || +total)) {
+      this.#stated = +total;
+      return response;
+    }
+    discard(response);
+    this.#mayResume = false;
+  }
+
+  #restart(response: Response): void {
+    const { name, mostBytes } = this.#remote;
+    const [stated, version] = [lengthOf(response), versionOf(response)];
+    if (stated > mostBytes) {
+      discard(response);
+      const message = `${name} has ${stated} bytes, and WebAssembly has at most 4 GB`;
+      throw new OnnxletError("OUT_OF_MEMORY", `${message}; use a smaller or quantized model`);
+    }
+    // Progress goes back only for another file.
+    if (stated !== this.#stated || version !== this.version) this.#reported = 0;
+    this.spool.cut(0, this.spool.size, false);
+    this.spool = new Spool();
+    this.#stated = stated;
+    this.version = version;
+    // A weak tag does not promise the same bytes.
+    this.#mayResume = /^(?!W\/)./.test(version) && !response.headers.has("content-encoding");
+  }
+
+  async #receive(response: Response): Promise<void> {
+    const { name, watch } = this.#remote;
+    checkResponse(response, name, watch);
+    const isRest = response.status === 206 && this.#mayResume;
+    if (!isRest) this.#restart(response);
+    const [spool, stated] = [this.spool, this.#stated];
+    const reader = response.body?.getReader();
+    const cutOff = (cause?: unknown) =>
+      passingFailure(
+        `the download of ${name} was cut off after ${spool.size}${stated ? ` of ${stated}` : ""} ` +
+          `bytes${cause ? ` (${reasonOf(cause, watch)})` : ""}; try again`,
+        cause,
+      );
+    try {
+      while (reader) {
+        const reading = reader.read().catch((cause) => Promise.reject(cutOff(cause)));
+        const { done, value } = await watch.until(reading);
+        if (done) break;
+        spool.append(value);
+        this.#furthest = Math.max(this.#furthest, spool.size);
+        if (spool.size > this.#reported) {
+          this.#reported = spool.size;
+          watch.report("download", spool.size, spool.size <= stated ? stated : undefined);
+        }
+        await watch.pace();
+      }
+    } catch (error) {
+      reader?.cancel().catch(() => {});
+      watch.signal?.throwIfAborted();
+      throw error;
+    }
+    if (spool.size === stated) return;
+    // Another origin may compress without a script seeing it, and then its length tells nothing.
+    if (isRest || (spool.size < stated && response.type !== "cors")) throw cutOff();
+    watch.report("download", spool.size, spool.size);
+  }
+
+  /**
+   * A large file shrinks as the runtime takes its weights. Few models read the same bytes twice;
+   * for those it is downloaded again, and then kept whole.
+   */
+  source(): Source {
+    let { spool } = this;
+    let isShrinking = Boolean(this.#remote.address) && spool.size >= LARGE_FILE_BYTES;
+    return {
+      size: spool.size,
+      read: async (offset, length, target) => {
+        if (spool.copy(offset, length, target())) return;
+        const again = await new Download(this.#remote).complete();
+        if (again.version !== this.version || !spool.matches(again.spool)) {
+          throw loadFailed(`${this.#remote.name} has changed while it was loading; try again`);
+        }
+        [spool, isShrinking] = [again.spool, false];
+        spool.copy(offset, length, target());
+      },
+      spend: (offset, length) => {
+        if (isShrinking && length >= LARGE_READ_BYTES) spool.cut(offset, length, !this.version);
+      },
+    };
+  }
 }

@@ -5,8 +5,7 @@ import { loadFailed, OnnxletError, quoted } from "../core/error.js";
 import { utf8OfCharacters } from "../core/text.js";
 import { host } from "../hosts/host.js";
 import type { Read } from "../runners/runner.js";
-import { type OpenFile, open, reading } from "./open.js";
-import type { Watch } from "./watch.js";
+import { type Access, type OpenFile, open, reading } from "./open.js";
 import { refuseShortWeights, refuseStandIn } from "./wrong-file.js";
 
 const ROLE = "the external data";
@@ -35,20 +34,28 @@ function outsideError(name: string): OnnxletError {
   );
 }
 
+function redirectedError(name: string, cause?: unknown): OnnxletError {
+  return loadFailed(
+    `cannot find ${ROLE} ${quoted(name)}, since the model's Response was redirected and does not ` +
+      `tell from where; pass the model's address and the option "fetch", or ${howToGive(name)}`,
+    cause,
+  );
+}
+
 export class ModelFiles {
   readonly #model: OpenFile;
   readonly #given: readonly ExternalDataFileType[];
-  readonly #watch: Watch;
+  readonly #access: Access;
   readonly #opened = new Map<string, OpenFile>();
   #last: OpenFile | undefined;
   #bytesRead = 0;
   /** Of the model and the files that were opened so far. */
   size: number;
 
-  constructor(model: OpenFile, given: readonly ExternalDataFileType[], watch: Watch) {
+  constructor(model: OpenFile, given: readonly ExternalDataFileType[], access: Access) {
     this.#model = model;
     this.#given = given;
-    this.#watch = watch;
+    this.#access = access;
     this.size = model.size;
   }
 
@@ -75,8 +82,12 @@ export class ModelFiles {
   async #open(name: string): Promise<OpenFile> {
     const known = this.#opened.get(name);
     if (known) return known;
-    const source = this.#amongGiven(name) ?? (await this.#besideModel(name));
-    const file = await open(source, ROLE, this.#watch, name);
+    const given = this.#amongGiven(name);
+    const source = given ?? (await this.#besideModel(name));
+    const file = await open(source, ROLE, this.#access, name).catch((error) => {
+      const isGuess = !given && this.#model.isRedirected && error?.code === "LOAD_FAILED";
+      throw isGuess ? redirectedError(name, error) : error;
+    });
     this.#opened.set(name, file);
     this.size += file.size;
     await refuseStandIn(file);
@@ -98,7 +109,9 @@ export class ModelFiles {
 
   async #besideModel(name: string): Promise<string> {
     if (/^(\/|[a-z]:|\.\.(\/|$))/i.test(name)) throw outsideError(name);
-    const { path, url } = this.#model;
+    const { path, url, isRedirected } = this.#model;
+    // The caller's `fetch` is not to add its credentials for an address that the caller never gave.
+    if (isRedirected && this.#access.watch.options.fetch) throw redirectedError(name);
     if (path !== undefined) {
       const found = await reading(`${ROLE} ${quoted(name)}`, () => host.files?.beside(path, name));
       if (!found) throw outsideError(name);

@@ -18,10 +18,12 @@ import { startLocalLoad } from "../runners/local-loader.js";
 import { startProxyLoad, wantsProxy } from "../runners/proxy.js";
 import type { Loader, LoadSettings, Runner } from "../runners/runner.js";
 import { ModelFiles } from "./external-data.js";
-import { type OpenFile, open } from "./open.js";
+import { type Access, MODEL, type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
 import { findGpu, gpuRequest, outputsOnGpu } from "./providers.js";
+import { makeRoom } from "./room.js";
 import { skim } from "./skim.js";
+import { Storage } from "./storage.js";
 import { Watch } from "./watch.js";
 import { refuseModel } from "./wrong-file.js";
 
@@ -41,15 +43,19 @@ export interface Loaded {
 async function withModel<T>(
   model: ModelSource,
   watch: Watch,
-  use: (file: OpenFile, engine: Promise<Engine>) => Promise<T>,
+  use: (file: OpenFile, engine: Promise<Engine>, access: Access) => Promise<T>,
   starting = currentEngine(),
 ): Promise<T> {
   const engine = watch.until(starting);
   // Its failure is seen where it is awaited, unless the model fails first.
   engine.catch(() => {});
-  const file = await open(model, "the model", watch);
+  const access = { watch, storage: watch.options.cache ? new Storage() : undefined };
+  const file = await open(model, MODEL, access);
   try {
-    return await use(file, engine);
+    return await use(file, engine, access);
+  } catch (error) {
+    if ((error as OnnxletError)?.code === "INVALID_MODEL") await access.storage?.forget();
+    throw error;
   } finally {
     file.close?.();
   }
@@ -94,6 +100,7 @@ async function readWeights(loader: Loader, files: ModelFiles, watch: Watch): Pro
     for (let done = 0; done < read.length; done += PIECE_BYTES) {
       const length = Math.min(PIECE_BYTES, read.length - done);
       await loader.fill(done, length, file, read.offset + done);
+      file.spend?.(read.offset + done, length);
       loaded += length;
       if (loaded < total) watch.report("load", loaded, total);
       await watch.pace();
@@ -125,6 +132,7 @@ async function loadWith(
   });
   let runner: Runner | undefined;
   try {
+    await makeRoom(loader, Boolean(gpu));
     await readWeights(loader, files, watch);
     runner = await loader.finish();
     if (gpu) await watch.until(runner.warmUp());
@@ -152,8 +160,8 @@ export async function load(model: ModelSource, options: SessionOptions): Promise
     obstacle = error;
   };
   const gpu = request && (await watch.until(findGpu(request)).catch(fallBack));
-  const use = async (file: OpenFile, engine: Promise<Engine>) => {
-    const files = new ModelFiles(file, options.externalData || [], watch);
+  const use = async (file: OpenFile, engine: Promise<Engine>, access: Access) => {
+    const files = new ModelFiles(file, options.externalData || [], access);
     const loading = { file, files, options, watch };
     try {
       const onGpu = gpu && (await loadWith(loading, engine, gpu).catch(fallBack));

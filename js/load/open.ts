@@ -11,8 +11,10 @@ import {
   quoted,
 } from "../core/error.js";
 import { host } from "../hosts/host.js";
-import { request, spool } from "./download.js";
+import { Download, type Remote } from "./download.js";
+import { MEMORY_BYTES } from "./room.js";
 import { blobSource, memorySource, type Source } from "./source.js";
+import type { Storage } from "./storage.js";
 import type { Watch } from "./watch.js";
 
 export interface OpenFile extends Source {
@@ -21,7 +23,18 @@ export interface OpenFile extends Source {
   /** Where it came from, if that is known. */
   readonly path?: string;
   readonly url?: string;
+  /** Whether `url` is where a redirect has led, and not what the caller asked for. */
+  readonly isRedirected?: boolean;
 }
+
+/** What the files of one load have in common. */
+export interface Access {
+  watch: Watch;
+  /** Absent without the option `cache`. */
+  storage?: Storage;
+}
+
+export const MODEL = "the model";
 
 /** Calls `action`, and reports a failure as one to read the file of this name. */
 export async function reading<T>(name: string, action: () => T | Promise<T>): Promise<T> {
@@ -33,7 +46,7 @@ export async function reading<T>(name: string, action: () => T | Promise<T>): Pr
   }
 }
 
-function named(source: Source, name: string, origin?: { path?: string; url?: string }): OpenFile {
+function named(source: Source, name: string, origin?: Partial<OpenFile>): OpenFile {
   const read: Source["read"] = (...range) => reading(name, () => source.read(...range));
   return { ...source, ...origin, name, read };
 }
@@ -44,38 +57,46 @@ function nameOfUrl(role: string, url: string): string {
   return `${role} ${quoted(shown)}`;
 }
 
-async function openAddress(address: string, role: string, watch: Watch): Promise<OpenFile> {
+/** A file of weights may serve other models too, and this one need only a part of it. */
+function remoteOf(role: string, name: string, { watch }: Access): Remote {
+  return { name, watch, mostBytes: role === MODEL ? MEMORY_BYTES : Infinity };
+}
+
+async function openAddress(address: string, role: string, access: Access): Promise<OpenFile> {
   const { files } = host;
   const path = await reading(`${role} ${quoted(address)}`, () => files?.pathOf(address));
   if (files && path !== undefined) {
     const name = `${role} ${quoted(path)}`;
     return named(await reading(name, () => files.open(path)), name, { path });
   }
-  const name = nameOfUrl(role, address);
+  const remote = { ...remoteOf(role, nameOfUrl(role, address), access), address };
+  const source =
+    access.storage && !/^(blob|data):/i.test(address)
+      ? await access.storage.open(remote, role === MODEL)
+      : (await new Download(remote).complete()).source();
   // External data lies beside the address that was asked for, not beside a redirect's.
-  return named(await spool(await request(address, name, watch), name, watch), name, {
-    url: address,
-  });
+  return named(source, remote.name, { url: address });
 }
 
 /** Messages call it by its `role`, "the model", and by its address or else by `label`. */
 export async function open(
   given: ModelSource,
   role: string,
-  watch: Watch,
+  access: Access,
   label = (given as File)?.name,
 ): Promise<OpenFile> {
   const kind = classOf(given);
-  if (kind === "String" || kind === "URL") return openAddress(String(given), role, watch);
+  if (kind === "String" || kind === "URL") return openAddress(String(given), role, access);
   const name = typeof label === "string" && label ? `${role} ${quoted(label)}` : role;
   if (kind === "Response") {
-    const { url } = given as Response;
-    const shown = url ? nameOfUrl(role, url) : name;
-    return named(await spool(given as Response, shown, watch), shown, { url });
+    const { url, redirected: isRedirected } = given as Response;
+    const remote = remoteOf(role, url ? nameOfUrl(role, url) : name, access);
+    const download = await new Download(remote).complete(given as Response);
+    return named(download.source(), remote.name, { url, isRedirected });
   }
   if (kind === "Blob" || kind === "File") return named(blobSource(given as Blob), name);
   if (ArrayBuffer.isView(given) || kind.endsWith("ArrayBuffer")) {
-    return named(memorySource([await reading(name, () => bytesOf(given as ArrayBuffer))]), name);
+    return named(memorySource(await reading(name, () => bytesOf(given as ArrayBuffer))), name);
   }
   throw invalidInput(
     `found ${kind} where ${role} belongs; ` +

@@ -8,6 +8,8 @@ const LEVELS = ["disabled", "basic", "extended", "layout", "all"];
 const KNOWN: Record<keyof SessionOptions, 0> = {
   onProgress: 0,
   signal: 0,
+  cache: 0,
+  fetch: 0,
   executionProviders: 0,
   externalData: 0,
   freeDimensionOverrides: 0,
@@ -31,13 +33,15 @@ const KNOWN: Record<keyof SessionOptions, 0> = {
 };
 
 export function checkWatchOptions<T extends InspectOptions>(options: T): T {
-  const { signal, onProgress } = checkObject(options, "options");
+  const { signal, onProgress, fetch, cache } = checkObject(options, "options");
   if (signal && !(typeof signal.throwIfAborted === "function" && "addEventListener" in signal)) {
     throw invalidInput("signal must be an AbortSignal, such as controller.signal");
   }
   if (onProgress && typeof onProgress !== "function") {
     throw invalidInput("onProgress must be a function");
   }
+  if (fetch && typeof fetch !== "function") throw invalidInput("fetch must be a function");
+  if (cache && cache !== true) throw invalidInput(`cache is ${shown(cache)}; give true or false`);
   return options;
 }
 

@@ -8,6 +8,8 @@ export interface Source {
    * function because the runtime's memory may move during any await.
    */
   read(offset: number, length: number, target: () => Uint8Array): void | Promise<void>;
+  /** Tells that the runtime has taken these bytes, which are unlikely to be read again. */
+  spend?(offset: number, length: number): void;
   /** Gives back what it holds of the system, until the next read. */
   close?(): void;
 }
@@ -19,32 +21,12 @@ export async function readBytes(source: Source, offset: number, length: number) 
   return bytes;
 }
 
-/** The file that consists of these arrays. */
-export function memorySource(chunks: Uint8Array[]): Source {
-  let size = 0;
-  const starts = chunks.map(({ length }) => {
-    size += length;
-    return size - length;
-  });
-  const chunkAt = (offset: number) => {
-    let [low, high] = [0, starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (starts[middle] <= offset) low = middle;
-      else high = middle;
-    }
-    return low;
-  };
+export function memorySource(bytes: Uint8Array): Source {
   return {
-    size,
+    size: bytes.length,
     read(offset, length, target) {
-      for (let done = 0, index = chunkAt(offset); done < length; index++) {
-        if (!chunks[index].length) throw new Error("its buffer was detached by a transfer");
-        const from = offset + done - starts[index];
-        const piece = chunks[index].subarray(from, from + length - done);
-        target().set(piece, done);
-        done += piece.length;
-      }
+      if (length > bytes.length) throw new Error("its buffer was detached by a transfer");
+      if (length > 0) target().set(bytes.subarray(offset, offset + length));
     },
   };
 }

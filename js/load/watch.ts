@@ -1,29 +1,30 @@
-// A caller's hold on a load: its progress, and cancelling.
+// A caller's hold on a load: its progress, cancelling, and how files are fetched.
 
 import type { InspectOptions, Progress } from "../api/session-types.js";
 import { host } from "../hosts/host.js";
 
-/** How long a load that is being watched keeps the thread at a time. */
+/** How long a load that is being watched, or is on a page, keeps the thread at a time. */
 const SLICE_MS = 15;
 
 export class Watch {
   readonly signal: AbortSignal | undefined;
-  readonly #onProgress: InspectOptions["onProgress"];
+  readonly options: InspectOptions;
   #sliceStart = Date.now();
 
-  constructor({ signal, onProgress }: InspectOptions) {
+  constructor({ signal, onProgress, fetch, cache }: InspectOptions) {
     this.signal = signal || undefined;
-    this.#onProgress = onProgress || undefined;
+    this.options = { onProgress: onProgress || undefined, fetch, cache };
     this.signal?.throwIfAborted();
   }
 
   report(phase: Progress["phase"], loaded: number, total: number | undefined): void {
-    this.#onProgress?.({ phase, loaded, total });
+    this.options.onProgress?.({ phase, loaded, total });
   }
 
   /** Now and then lets a page draw and the signal fire. Throws if it has. */
   async pace(): Promise<void> {
-    if ((this.signal || this.#onProgress) && Date.now() - this.#sliceStart > SLICE_MS) {
+    const isWatched = this.signal || this.options.onProgress || host.isPage;
+    if (isWatched && Date.now() - this.#sliceStart > SLICE_MS) {
       await host.pause();
       this.#sliceStart = Date.now();
     }

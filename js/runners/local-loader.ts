@@ -32,6 +32,12 @@ class LocalLoader implements Loader {
     instance.startThreads();
   }
 
+  bytesInUse(isTight: boolean): number {
+    const { wire } = this.#instance;
+    if (isTight) wire.freeIdleBlocks();
+    return wire.bytesInUse;
+  }
+
   advance(fileBytes: number): Read | undefined | Promise<Read | undefined> {
     const advance = () => this.#advance(fileBytes);
     return this.#instance.gpu?.queue.turn(advance) ?? advance();

@@ -10,6 +10,7 @@ import { OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
 import { Watch } from "../load/watch.js";
 import { type Job, type Results, type Runner, releasedError } from "./runner.js";
+import { timeLeft } from "./turns.js";
 
 /** How long a run with a signal keeps the thread at a time. */
 const SLICE_MS = 10;
@@ -33,6 +34,10 @@ export class LocalRunner implements Runner {
   readonly outputs: Port[];
   readonly #session: Handle;
   readonly #pausedJobs = new Set<Handle>();
+  /** On a page: how many runs without a signal have not ended, and when the last of them will. */
+  #queued = 0;
+  #queueEnd: Promise<void> | undefined;
+  #isReleased = false;
 
   constructor(inputs: Port[], outputs: Port[], session: Handle) {
     this.lendsBuffers = Boolean(session.claim?.instance.gpu);
@@ -47,7 +52,13 @@ export class LocalRunner implements Runner {
   }
 
   run(job: Job, signal?: AbortSignal): Results | Promise<Results> {
-    return signal || this.lendsBuffers ? this.#runInSlices(job, signal) : this.runSync(job);
+    const mayEndEarly = signal || this.lendsBuffers;
+    if (!mayEndEarly && !host.isPage) return this.runSync(job);
+    const paused = this.#start(job);
+    const run = () => this.#runInSlices(paused, job, signal);
+    if (!mayEndEarly) return this.#enqueue(run);
+    this.#pausedJobs.add(paused);
+    return run();
   }
 
   runSync(job: Job): Results {
@@ -63,7 +74,22 @@ export class LocalRunner implements Runner {
 
   release(): void {
     for (const paused of this.#pausedJobs) paused.drop();
-    this.#session.drop();
+    this.#isReleased = true;
+    if (this.#queued === 0) this.#session.drop();
+  }
+
+  /**
+   * A run that would block any other thread keeps what follows from that on a page: it takes no memory
+   * beside an earlier one, and `release` does not cut it short.
+   */
+  #enqueue(run: () => Promise<Results>): Promise<Results> {
+    const running = this.#queued++ > 0 ? (this.#queueEnd as Promise<void>).then(run) : run();
+    const leave = () => {
+      this.#queued--;
+      if (this.#isReleased) this.release();
+    };
+    this.#queueEnd = running.then(leave, leave);
+    return running;
   }
 
   #send({ feeds, fetches, isProfiled }: Job, call: "runToEnd" | "startJob"): WasmInstance {
@@ -86,23 +112,24 @@ export class LocalRunner implements Runner {
     }
   }
 
-  /** A run pauses after a slice of time if it has a signal, and whenever it waits for the GPU. */
-  async #runInSlices(job: Job, signal?: AbortSignal): Promise<Results> {
-    const paused = this.#start(job);
-    this.#pausedJobs.add(paused);
+  /** A run pauses after a slice of time on a page or with a signal, and to wait for the GPU. */
+  async #runInSlices(paused: Handle, job: Job, signal?: AbortSignal): Promise<Results> {
+    const share = host.isPage ? timeLeft : () => NO_LIMIT_MS;
     const advance = () => {
       if (!paused.claim) throw releasedError();
       const { instance, address } = paused.claim;
       const wire = instance.wire.begin().putNumber(address);
-      wire.putNumber(signal ? SLICE_MS : NO_LIMIT_MS).call("advanceJob");
+      wire
+        .putNumber(Math.ceil(Math.min(share(), signal ? SLICE_MS : NO_LIMIT_MS)))
+        .call("advanceJob");
       return wire.flag() ? readResults(instance, job) : undefined;
     };
     const turn = paused.claim?.instance.gpu?.turnsOf(job, paused, advance);
     try {
       for (;;) {
         const results = turn ? await new Watch({ signal }).until(turn()) : advance();
+        if (share() === 0 || (signal && !results)) await host.pause();
         if (results) return results;
-        if (signal) await host.pause();
         signal?.throwIfAborted();
       }
     } finally {

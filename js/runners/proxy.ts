@@ -1,12 +1,15 @@
 // env.wasm.proxy: loads and runs models in workers/proxy.ts. Files are still read on this thread.
 
-import type { Feed } from "../api/feeds.js";
+import type { Feed, ResidentFeed } from "../api/feeds.js";
 import type { Provider } from "../api/session-types.js";
+import type { Resident } from "../api/tensor.js";
+import { inUsualArray } from "../api/tensor-data.js";
 import { Fetch } from "../bridge/constants.js";
 import type { Port } from "../bridge/descriptions.js";
 import type { Engine } from "../bridge/engine.js";
-import { settle } from "../bridge/values.js";
+import { type PlainTensor, settle, type Value } from "../bridge/values.js";
 import { buffersIn } from "../core/bytes.js";
+import { type Data, sizeOf, type TypeName } from "../core/element-types.js";
 import { env, isOn, warnOnce } from "../core/env.js";
 import { loadFailed, messageOf, OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
@@ -16,6 +19,7 @@ import type { Reply, Request, Service } from "../workers/proxy.js";
 import { startLocalLoad } from "./local-loader.js";
 import { disposeConsumed } from "./local-runner.js";
 import {
+  disposedError,
   type Job,
   type Loader,
   type LoadSettings,
@@ -85,16 +89,48 @@ class Connection {
   }
 }
 
-/** A copy that owns its arrays, and no more of their buffers. */
-function detachable(feed: Feed): Feed {
-  if (Array.isArray(feed)) return feed.map(detachable);
-  if (!feed || !("data" in feed)) return feed;
-  return { ...feed, data: feed.data.slice() };
-}
-
 const forgotten = new FinalizationRegistry<[Connection, number]>(([connection, id]) =>
   connection.drop(id),
 );
+
+/** A resident output. The worker has it for later runs, and the page a copy to read. */
+class Mirror implements Resident {
+  readonly type: TypeName;
+  readonly size: number;
+  readonly connection: Connection;
+  readonly id: number;
+  data: Data | undefined;
+
+  constructor(connection: Connection, id: number, { type, dims, data }: PlainTensor) {
+    this.type = type;
+    this.size = sizeOf(dims);
+    this.connection = connection;
+    this.id = connection.hold(id);
+    this.data = inUsualArray(type, data);
+    forgotten.register(this, [connection, id]);
+  }
+
+  copy(): Data {
+    if (this.data) return this.data;
+    throw disposedError();
+  }
+
+  drop(): void {
+    this.data = undefined;
+    this.connection.drop(this.id);
+  }
+}
+
+/** The number of what the worker has, or a copy that owns its arrays and no more of their buffers. */
+function forWorker(given: Feed, connection: Connection): Feed {
+  if (Array.isArray(given)) return given.map((item) => forWorker(item, connection));
+  const { type, dims, resident } = (given ?? {}) as ResidentFeed;
+  if (resident instanceof Mirror && resident.connection === connection && resident.data) {
+    return { type, dims, id: resident.id } as never;
+  }
+  const feed = settle(given);
+  return feed && "data" in feed ? { ...feed, data: feed.data.slice() } : feed;
+}
 
 class ProxyRunner implements Runner {
   readonly provider: Provider;
@@ -123,21 +159,33 @@ class ProxyRunner implements Runner {
 
   async run(given: Job, signal?: AbortSignal): Promise<Results> {
     if (this.#isReleased) throw releasedError();
+    const connection = this.#connection;
     const job: Job = {
-      feeds: given.feeds.map((feed) => detachable(settle(feed))),
-      fetches: given.fetches.map((fetch) => (fetch === Fetch.Resident ? Fetch.Copy : fetch)),
+      feeds: given.feeds.map((feed) => forWorker(feed, connection)),
+      // A GPU buffer cannot leave the worker.
+      fetches: given.fetches.map((fetch) =>
+        this.provider === "wasm" ? fetch : fetch && Fetch.Copy,
+      ),
       isProfiled: given.isProfiled,
     };
-    disposeConsumed(given);
-    const run = signal ? ++lastId : undefined;
+    const run = ++lastId;
+    lastId += job.fetches.length;
+    const mirrored = (value: Value, i: number): Value => {
+      if (job.fetches[i] !== Fetch.Resident || !value || !("data" in value)) return value;
+      return { resident: new Mirror(connection, run + 1 + i, value), dims: value.dims };
+    };
     try {
-      const running = this.#connection.call("run", this.#id, job, run);
+      // Those of a cancelled run get mirrors too, by which they are freed.
+      const running = connection
+        .call("run", this.#id, job, run, Boolean(signal))
+        .then(({ values, nodes }) => ({ values: values.map(mirrored), nodes }));
+      disposeConsumed(given);
       const results = await new Watch({ signal }).until(running);
       // Reading a field here also keeps this object from being collected during the run.
       if (this.#isReleased) throw releasedError();
       return results;
     } finally {
-      if (run && signal?.aborted) this.#connection.call("cancel", run).catch(() => {});
+      if (signal?.aborted) connection.call("cancel", run).catch(() => {});
     }
   }
 
@@ -155,6 +203,7 @@ class ProxyRunner implements Runner {
 function proxyLoader(connection: Connection, id: number, storedBytes: number): Loader {
   return {
     storedBytes,
+    bytesInUse: (isTight) => connection.call("bytesInUse", id, isTight),
     advance: (fileBytes) => connection.call("advance", id, fileBytes),
     fill: async (at, length, source, offset) =>
       connection.call("fill", id, at, await readBytes(source, offset, length)),

@@ -35,7 +35,7 @@ export interface Runner {
   /** Takes what it needs of the feeds before it returns. */
   run(job: Job, signal?: AbortSignal): Results | Promise<Results>;
   runSync(job: Job): Results;
-  /** Runs that are under way fail. */
+  /** Runs that are under way fail, except those that a page has only put off. */
   release(): void;
 }
 
@@ -59,6 +59,8 @@ export interface Read {
 export interface Loader {
   /** What the reads may come to. */
   readonly storedBytes: number;
+  /** Of the runtime's memory. With `isTight`, sessions first give up what they keep for later runs. */
+  bytesInUse(isTight: boolean): number | Promise<number>;
   /** Works until it needs bytes, or to the end. The size of the open files bounds its cost. */
   advance(fileBytes: number): Read | undefined | Promise<Read | undefined>;
   /** Gives it the part of the last read that starts `at` bytes into the tensor. */

@@ -1,6 +1,10 @@
-// The worker behind env.wasm.proxy. It holds loaders and sessions for runners/proxy.ts, by number.
+// The worker behind env.wasm.proxy. It holds loaders, sessions and resident outputs for
+// runners/proxy.ts, by number.
 
+import type { Feed } from "../api/feeds.js";
+import type { Resident } from "../api/tensor.js";
 import type { Engine } from "../bridge/engine.js";
+import type { Value } from "../bridge/values.js";
 import { buffersIn } from "../core/bytes.js";
 import { type Env, env } from "../core/env.js";
 import { OnnxletError } from "../core/error.js";
@@ -16,6 +20,24 @@ let engine: Engine;
 const loaders: Record<number, Loader> = {};
 const runners: Record<number, Runner> = {};
 const runs: Record<number, AbortController> = {};
+const residents: Record<number, Resident> = {};
+
+function withResidents(feed: Feed): Feed {
+  if (Array.isArray(feed)) return feed.map(withResidents);
+  return feed && "id" in feed
+    ? ({ ...feed, resident: residents[feed.id as number] } as Feed)
+    : feed;
+}
+
+/** The page gets the elements of a resident output too, since it cannot wait for them later. */
+function withElements(value: Value, id: number): Value {
+  if (!value || !("resident" in value)) return value;
+  const { resident, dims } = value;
+  const data = resident.copy();
+  if ("reserve" in value) resident.drop();
+  else residents[id] = resident;
+  return { type: resident.type, data, dims };
+}
 
 const service = {
   configure(given: Engine, logLevel: Env["logLevel"]) {
@@ -29,10 +51,12 @@ const service = {
     return loaders[id].storedBytes;
   },
 
+  bytesInUse: (id: number, isTight: boolean) => loaders[id].bytesInUse(isTight),
+
   advance: (id: number, fileBytes: number) => loaders[id].advance(fileBytes),
 
   fill: (id: number, at: number, bytes: Uint8Array) =>
-    loaders[id].fill(at, bytes.length, memorySource([bytes]), 0),
+    loaders[id].fill(at, bytes.length, memorySource(bytes), 0),
 
   async finish(id: number, session: number) {
     runners[session] = await loaders[id].finish();
@@ -42,12 +66,13 @@ const service = {
 
   warmUp: (id: number) => runners[id].warmUp(),
 
-  /** `run` names a run that may be cancelled. */
-  async run(id: number, job: Job, run?: number) {
-    if (run === undefined) return runners[id].run(job);
-    runs[run] = new AbortController();
+  /** `run` names the run, and the numbers after it name its outputs. */
+  async run(id: number, job: Job, run: number, mayBeCancelled: boolean) {
+    if (mayBeCancelled) runs[run] = new AbortController();
     try {
-      return await runners[id].run(job, runs[run].signal);
+      const feeds = job.feeds.map(withResidents);
+      const { values, nodes } = await runners[id].run({ ...job, feeds }, runs[run]?.signal);
+      return { values: values.map((value, i) => withElements(value, run + 1 + i)), nodes };
     } finally {
       delete runs[run];
     }
@@ -58,8 +83,10 @@ const service = {
   drop(id: number) {
     loaders[id]?.drop();
     runners[id]?.release();
+    residents[id]?.drop();
     delete loaders[id];
     delete runners[id];
+    delete residents[id];
   },
 };
 

@@ -3,7 +3,7 @@
 // token. So once a caller has done that, the `cpuData` of a kept output is a stand-in, which copies
 // the elements out when anything but its class is asked for.
 import type { Host } from "../hosts/host.js";
-import { keptOf, type Tensor } from "./tensor.js";
+import { keptOf, Tensor } from "./tensor.js";
 import { elementType } from "./tensor-data.js";
 
 const probed = new WeakSet<object>();
@@ -36,10 +36,11 @@ export const probes: Host["probes"] = {
   },
 
   coverAll(feeds) {
-    if (!hasProbes) return false;
+    if (!hasProbes) return undefined;
     hasProbes = false;
-    // Descriptors, so that no getter of the caller's runs twice.
+    // Descriptors, so that no getter of the caller's runs twice. Other classes do not tell.
     const values = Object.values(Object.getOwnPropertyDescriptors(feeds)).map(({ value }) => value);
-    return values.length > 0 && values.every((value) => probed.has(value));
+    const tensors = values.filter((value) => value instanceof Tensor);
+    return tensors.length > 0 ? tensors.every((tensor) => probed.has(tensor)) : undefined;
   },
 };

@@ -160,7 +160,7 @@ export class SessionCore {
       for (const name of options.resident ?? []) wanted.set(name, wanted.get(name) ?? null);
     if (options.consume) this.#markConsumed(feeds, options.consume);
     this.#keeper.begin(feeds);
-    this.#keeper.isProbed = host.probes?.coverAll(given) ?? false;
+    this.#keeper.isProbed = host.probes?.coverAll(given) ?? this.#keeper.isProbed;
     return [runner, { feeds, fetches, isProfiled: false }, options, wanted];
   }
 

@@ -266,9 +266,8 @@ export function keptTensor(kept: Kept, type: TypeName, dims: readonly number[]):
     return data;
   }
   function set(this: Tensor, data: Data): void {
-    if (setPlainData(this, data)) return;
-    if (Object.isFrozen(this)) throw new TypeError("the tensor is frozen");
-    kept.write(data);
+    if (Object.isFrozen(tensor)) throw new TypeError("the tensor is frozen");
+    if (!setPlainData(this, data)) kept.write(data);
   }
   get.kept = kept;
   const tensor = fill(Object.create(Tensor.prototype), type, [], dims);

@@ -70,7 +70,9 @@ export function settle(feed: Feed, instance?: WasmInstance): Feed {
   }
   if (!feed || !("resident" in feed)) return feed;
   const { type, dims, resident } = feed;
-  if (instance && (resident as ResidentValue).addressFor(instance, dims)) return feed;
+  if (instance && resident instanceof ResidentValue && resident.addressFor(instance, dims)) {
+    return feed;
+  }
   return tensorFeed({ type, dims, data: feed.isKept ? feed.tensor.data : resident.copy() });
 }
 

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { elementsOf } from "../tensor-io/convert.js";
 import { declaredType, FORMATS, formatOf, kindOf, writeOutput } from "../tensor-io/files.js";
-import { jsonOf } from "../tensor-io/json.js";
+import { checkFitsJson, jsonOf } from "../tensor-io/json.js";
 import { describe, isTensor, type Value } from "../tensor-io/tensors.js";
 import { about, type Command, type Options, UsageError } from "./command.js";
 import { givenInputs, openSession, SESSION_HELP, SESSION_OPTIONS } from "./model.js";
@@ -98,9 +98,11 @@ NAME= may be left out if the model has just one input, or just one output.`,
       const text = file ? JSON.stringify({ type, dims, file }) : await jsonOf(value);
       return `${JSON.stringify(name)}:${text}`;
     };
-    return {
-      lines: table(rows),
-      json: async () => `{"outputs":{${await Promise.all(outputs.map(entry))}}}`,
+    const json = async () => {
+      const printed = outputs.filter((output) => !fileFor(...output)).map(([, value]) => value);
+      await about("the output, without --output or --output-dir", () => checkFitsJson(printed));
+      return `{"outputs":{${await Promise.all(outputs.map(entry))}}}`;
     };
+    return { lines: table(rows), json };
   },
 };

@@ -32,8 +32,8 @@ export interface Host {
   probes?: {
     /** Notes that `cpuData` is being read, and may give a stand-in for it. */
     answer(tensor: Tensor): object | undefined;
-    /** Whether that has happened to each of these feeds. */
-    coverAll(feeds: object): boolean;
+    /** Whether that has happened to each of these feeds, or undefined if there is no news. */
+    coverAll(feeds: object): boolean | undefined;
   };
   /** Absent where the entry point has no threads. */
   threads?: {

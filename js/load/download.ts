@@ -1,6 +1,7 @@
 // Downloads a URL or a Response. It cannot be loaded as it comes: in a model's file the opsets and
 // inputs follow the weights.
 import { loadFailed, OnnxletError } from "../core/error.js";
+import { host } from "../hosts/host.js";
 import {
   checkResponse,
   discard,
@@ -22,6 +23,7 @@ const LONGEST_WAIT_MS = 30_000;
 /** A smaller file is kept whole until the end, and so is a smaller read of any file. */
 const LARGE_FILE_BYTES = 1 << 25;
 const LARGE_READ_BYTES = 1 << 16;
+const CHUNK_BYTES = 1 << 20;
 
 /** A file that may be fetched. */
 export interface Remote {
@@ -31,6 +33,26 @@ export interface Remote {
   watch: Watch;
   /** A file that is larger cannot be loaded. */
   mostBytes: number;
+}
+
+/**
+ * Each chunk is valid until the next read. New arrays would pile up in a browser, by a fifth of a
+ * large file, before it collects them. Node collects them soon, and its byte streams may never end.
+ */
+function readerOf(body: ReadableStream<Uint8Array>) {
+  try {
+    if (host.files) return body.getReader();
+    const reader = body.getReader({ mode: "byob" });
+    let buffer = new ArrayBuffer(CHUNK_BYTES);
+    const read = async () => {
+      const result = await reader.read(new Uint8Array(buffer));
+      buffer = result.value?.buffer ?? buffer;
+      return result;
+    };
+    return { read, cancel: () => reader.cancel() };
+  } catch {
+    return body.getReader();
+  }
 }
 
 export class Download {
@@ -121,7 +143,7 @@ export class Download {
     const isRest = response.status === 206 && this.#mayResume;
     if (!isRest) this.#restart(response);
     const [spool, stated] = [this.spool, this.#stated];
-    const reader = response.body?.getReader();
+    const reader = response.body && readerOf(response.body);
     const cutOff = (cause?: unknown) =>
       passingFailure(
         `the download of ${name} was cut off after ${spool.size}${stated ? ` of ${stated}` : ""} ` +

@@ -1,7 +1,7 @@
 // Values from and to the bytes of a file, in the format that its name gives.
 import type { ModelInfo } from "onnxlet";
 import { convert } from "./convert.js";
-import { jsonOf, readJson } from "./json.js";
+import { checkFitsJson, jsonOf, readJson } from "./json.js";
 import { readNpy, writeNpy } from "./npy.js";
 import { readPb, writePb } from "./pb.js";
 import { describe, isTensor, type PlainTensor, type Value } from "./tensors.js";
@@ -42,7 +42,10 @@ export async function readInput(bytes: Uint8Array, format: Format, input: Port):
 }
 
 export async function writeOutput(value: Value, format: Format, name: string): Promise<Uint8Array> {
-  if (format === "json") return new TextEncoder().encode(`${await jsonOf(value)}\n`);
+  if (format === "json") {
+    await checkFitsJson(value);
+    return new TextEncoder().encode(`${await jsonOf(value)}\n`);
+  }
   if (!isTensor(value)) throw new Error(`it is a ${describe(value)}, which needs a .json file`);
   return format === "npy" ? writeNpy(value) : writePb(value, name);
 }

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { env, InferenceSession } from "onnxlet";
 import { assertTensor, external, f32, i64, model, node, rejectsWith } from "../support/index.js";
 import { arithmetic, counting, FOR_EVER, filling, weighted } from "./models.js";
-import { folderWith, inFreshProcess } from "./surroundings.js";
+import { folderWith, inFreshProcess, serverWith } from "./surroundings.js";
 
 const { bytesInUse } = env[Symbol.for("onnxlet.internals")];
 const create = (...args) => InferenceSession.create(...args);
@@ -127,6 +127,19 @@ test("a forgotten session and a forgotten resident output are freed", async (t) 
     return { taken, left: (await bytesInUse()) - before };
   }, path);
   assert.ok(result.taken > 2e6 && result.left < 1e4, JSON.stringify(result));
+});
+
+test("a model that cannot fit is refused before its weights are fetched", async (t) => {
+  const w = external({ type: "float32", dims: [2 ** 29] }, { location: "w" });
+  const nodes = [node("Sum", "x, a, b, c", "y")];
+  const initializers = { a: w, b: w, c: w };
+  const huge = model({ inputs: { x: "float32" }, initializers, nodes, outputs: ["y"] });
+  const origin = await serverWith(t, {
+    "/huge": huge,
+    "/long": (response) => response.writeHead(200, { "Content-Length": 5e9 }).write("\x08"),
+  });
+  await rejectsWith(create(`${origin}/huge`), "OUT_OF_MEMORY", /6144 MB of weights.*at most 4 GB/);
+  await rejectsWith(create(`${origin}/long`), "OUT_OF_MEMORY", /5000000000 bytes.*at most 4 GB/);
 });
 
 for (const numThreads of [1, 2]) {

@@ -53,3 +53,62 @@ export const parallel = model({
   nodes: [node("Tanh", "x", "a"), node("Softmax", "a", "b"), node("Transpose", "b", "y")],
   outputs: ["y"],
 });
+
+const [HEADS, DEPTH] = [2, 64];
+
+/** One layer of attention, whose cache `keys` and `values` is fed back as `past*`. */
+export function decoder(type) {
+  const cache = `${type}[1,${HEADS},past,${DEPTH}]`;
+  const heads = { q_num_heads: HEADS, kv_num_heads: HEADS, is_causal: 1 };
+  return model({
+    inputs: { x: `${type}[1,length,${HEADS * DEPTH}]`, pastKeys: cache, pastValues: cache },
+    nodes: [node("Attention", "x, x, x, , pastKeys, pastValues", "y, keys, values", heads)],
+    outputs: ["y", "keys", "values"],
+  });
+}
+
+/** Feeds for `length` more tokens, which differ with their positions. */
+export function decoderFeeds(type, length, { keys, values } = {}) {
+  const empty = filled(type, [1, HEADS, 0, DEPTH]);
+  const past = keys?.dims[2] ?? 0;
+  const x = filled(type, [1, length, HEADS * DEPTH], (i) => ((i * i + past) % 17) / 8 - 1);
+  return { x, pastKeys: keys ?? empty, pastValues: values ?? empty };
+}
+
+/** y = x + the sum of `count` weights of `size` elements. `placeOf` makes them external data. */
+export function layered(count, size, placeOf) {
+  const data = new Float32Array(count * size);
+  for (let i = 0; i < data.length; i++) data[i] = i % 251;
+  const names = Array.from({ length: count }, (_, i) => `w${i}`);
+  const weightAt = (i) => {
+    const w = { type: "float32", dims: [size], data: data.subarray(i * size, (i + 1) * size) };
+    return placeOf ? external(w, placeOf(i)) : w;
+  };
+  const bytes = model({
+    inputs: { x: "float32[1]" },
+    initializers: Object.fromEntries(names.map((name, i) => [name, weightAt(i)])),
+    nodes: names.map((name, i) => node("Add", [i ? `y${i}` : "x", name], `y${i + 1}`)),
+    outputs: [`y${count}`],
+  });
+  return { bytes, data };
+}
+
+/** y is the sum of element `at` of `count` tables, which follow each other in the file "w". */
+export function tables(count, size) {
+  const indices = [...Array(count).keys()];
+  const tableAt = (i) =>
+    external({ type: "float32", dims: [size] }, { location: "w", offset: i * size * 4 });
+  return model({
+    inputs: { at: "int64[1]" },
+    initializers: Object.fromEntries(indices.map((i) => [`w${i}`, tableAt(i)])),
+    nodes: [
+      ...indices.map((i) => node("Gather", `w${i}, at`, `y${i}`)),
+      node(
+        "Sum",
+        indices.map((i) => `y${i}`),
+        "y",
+      ),
+    ],
+    outputs: ["y"],
+  });
+}

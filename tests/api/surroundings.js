@@ -19,18 +19,47 @@ export function folderWith(t, files = {}) {
   return folder;
 }
 
-/** The origin of a server. A route is the bytes to send, or a function of the response. */
+/** The origin of a server. A route is the bytes to send, or a function of the response and request. */
 export async function serverWith(t, routes, headers = {}) {
-  const server = createServer(({ url }, response) => {
-    const route = routes[decodeURIComponent(url.replace(/\?.*/, ""))];
+  const server = createServer((request, response) => {
+    const route = routes[decodeURIComponent(request.url.replace(/\?.*/, ""))];
     for (const header of Object.entries(headers)) response.setHeader(...header);
-    if (typeof route === "function") route(response);
+    if (typeof route === "function") route(response, request);
     else if (route) response.end(route);
     else response.writeHead(404).end();
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   t.after(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
+}
+
+/**
+ * A file on a server, whose fields a test may change. `route` honours a Range unless `hasRanges` is
+ * false, and notes each request in `log`. `faults` has one entry for each of the next requests: a
+ * status to answer with, `{ cut }` to drop the connection after that many bytes, or a function to
+ * call first.
+ */
+export function servedFile(bytes, fields) {
+  const file = { bytes, headers: { ETag: '"1"' }, hasRanges: true, faults: [], log: [], ...fields };
+  file.route = (response, { method, headers }) => {
+    file.log.push([method, headers.range].filter(Boolean).join(" "));
+    const fault = file.faults.shift();
+    if (typeof fault === "number") return response.writeHead(fault).end();
+    if (typeof fault === "function") fault();
+    const { length } = file.bytes;
+    const from = file.hasRanges ? Number(headers.range?.match(/\d+/)[0] ?? 0) : 0;
+    if (from > 0 && from >= length) return response.writeHead(416).end();
+    response.writeHead(from ? 206 : 200, {
+      ...file.headers,
+      "Content-Length": length - from,
+      ...(from && { "Content-Range": `bytes ${from}-${length - 1}/${length}` }),
+    });
+    if (fault?.cut === undefined) return response.end(file.bytes.subarray(from));
+    // A client drops what it has not read once the connection fails.
+    response.write(file.bytes.subarray(from, from + fault.cut));
+    setTimeout(() => response.destroy(), 200);
+  };
+  return file;
 }
 
 /** A list that gathers the console's warnings. */

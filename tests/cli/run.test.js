@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { Tensor } from "onnxlet";
+import { filling } from "../api/models.js";
 import { folderWith } from "../api/surroundings.js";
 import { model, node } from "../support/index.js";
 import { fails, identity, inPython, jsonFrom, succeeds } from "./surroundings.js";
@@ -71,6 +73,35 @@ test("JSON may have Python's NaN and Infinity", (t) => {
   assert.deepEqual(data, ["NaN", "-Infinity", 0.12345678901234566]);
 });
 
+test("JSON.stringify of a tensor is read, whichever library's it is", (t) => {
+  const digits = (_, value) => (typeof value === "bigint" ? String(value) : value);
+  const numbers = [1, 2, 3, 0];
+  const theirs = { cpuData: Int32Array.from(numbers), type: "int32", dims: [2, 2], size: 4 };
+  const tensors = {
+    ours: new Tensor("float32", numbers, [2, 2]),
+    long: new Tensor("int64", numbers, [2, 2]),
+    buffer: new Tensor("uint8", Buffer.from(numbers), [2, 2]),
+    bits: new Tensor("bfloat16", Uint16Array.of(0x3f80, 0x4000, 0x4040, 0), [2, 2]),
+    packed: new Tensor("int4", Uint8Array.of(0x21, 0x03), [2, 2]),
+    theirs,
+    wrapped: { ort_tensor: theirs },
+  };
+  const files = Object.entries(tensors).map(([name, x]) => [
+    `${name}.json`,
+    JSON.stringify(x, digits),
+  ]);
+  const folder = folderWith(t, Object.fromEntries(files));
+  const expected = { type: "float32", dims: [2, 2], data: numbers };
+  assert.deepEqual(runOn(folder, "float32[2,2]", readdirSync(folder)), Array(7).fill(expected));
+});
+
+test("an output that is too large for JSON is refused, with the advice to use .npy", (t) => {
+  const folder = folderWith(t, { "m.onnx": filling, "x.json": "[0.1]", "size.json": "[3e7]" });
+  const args = ["run", "m.onnx", "-i", "x=x.json", "-i", "size=size.json"];
+  fails(folder, [...args, "--json"], /--output.*about 572 MB as JSON.*\.npy/);
+  fails(folder, [...args, "-o", "all=all.json"], /"all".*about 572 MB as JSON.*\.npy/);
+});
+
 test("a bad tensor file is named with its cause", (t) => {
   const folder = folderWith(t, {
     "model.onnx": identity({ ids: "int32[?]" }),
@@ -79,6 +110,9 @@ test("a bad tensor file is named with its cause", (t) => {
     "ragged.json": "[[1], [2, 3]]",
     "null.json": "[1, null]",
     "broken.json": "[1, 2",
+    "other.json": '{ "x": [1, 2] }',
+    "keyed.json": '{ "data": { "0": 1, "2": 2 } }',
+    "halves.json": '{ "type": "float16", "data": { "0": 15360 } }',
     "wide.json": Buffer.from("\ufeff[1]", "utf16le"),
     "empty.npy": "",
     "text.pb": "<html>",
@@ -95,6 +129,9 @@ np.savez(open("archive.npy", "wb"), x=[1]); np.save("short", [1, 2]); os.truncat
     "ragged.json": /differ in length/,
     "null.json": /element 1 is null/,
     "broken.json": /not valid JSON/,
+    "other.json": /without "data"; give nested lists, .*"dims".* or JSON.stringify of a tensor/,
+    "keyed.json": /no list or typed array; give nested lists/,
+    "halves.json": /may be numbers or their bits/,
     "wide.json": /not UTF-8/,
     "empty.npy": /is empty/,
     "objects.npy": /holds objects/,

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { after, test } from "node:test";
 import { root } from "../../tools/setup/shell.js";
-import { arithmetic, counting, parallel, weighted } from "../api/models.js";
+import { arithmetic, counting, decoder, parallel, tables, weighted } from "../api/models.js";
 import { serverWith } from "../api/surroundings.js";
 import { launchChromium } from "./browser/chromium.js";
 
@@ -21,6 +21,8 @@ const external = weighted(2_000_000, { location: "w.bin" });
 const routes = {
   "/arithmetic": arithmetic,
   "/counting": counting,
+  "/decoder": decoder("float32"),
+  "/heavy": tables(1, 50e6),
   "/parallel": parallel,
   "/weighted": external.bytes,
   "/w.bin": external.data,
@@ -192,6 +194,116 @@ test("the proxy loads external data, overlaps, cancels, fails and releases", asy
   const failures = ["TimeoutError", "INVALID_INPUT", "INVALID_MODEL", "RELEASED"];
   assert.deepEqual(result, [true, [1001, 3], failures]);
 });
+
+test("resident outputs stay in the proxy's worker, and can be read on the page", async (t) => {
+  const action = async (proxy) => {
+    const { env, InferenceSession, Tensor } = ort;
+    env.wasm.proxy = proxy;
+    const session = await InferenceSession.create("/decoder");
+    let largestFeed = 0;
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message, buffers) {
+      largestFeed = Math.max(largestFeed, ...buffers.map(({ byteLength }) => byteLength));
+      postMessage.call(this, message, buffers);
+    };
+    const step = ({ keys, values }, options) => {
+      const data = Float32Array.from({ length: 128 }, (_, i) => Math.sin(i + keys.dims[2]));
+      const feeds = { x: new Tensor(data, [1, 1, 128]), pastKeys: keys, pastValues: values };
+      return session.run(feeds, { resident: ["keys", "values"], ...options });
+    };
+    const empty = new Tensor("float32", [], [1, 2, 0, 64]);
+    const steps = [{ keys: empty, values: empty }];
+    while (steps.length <= 60) steps.push(await step(steps.at(-1)));
+    const branch = await step(steps[30], { consume: ["pastKeys"] });
+    const sent = largestFeed;
+    const locations = [steps[30].keys.location, steps[30].values.location];
+    const consumed = await step(steps[30]).catch(({ code }) => code);
+    steps[50].values.data.fill(3);
+    const changed = await step(steps[50]);
+    await session.release();
+    env.wasm.proxy = false;
+    const local = await InferenceSession.create("/decoder");
+    const { keys: pastKeys, values: pastValues } = steps[60];
+    const x = new Tensor(new Float32Array(128), [1, 1, 128]);
+    const moved = await local.run({ x, pastKeys, pastValues });
+    const tensors = [steps[60].keys, steps[59].values, branch.keys, changed.y, moved.y];
+    return { sent, locations, consumed, values: tensors.map(({ data }) => [...data]) };
+  };
+  const { result } = await inPage(t, action, { argument: true });
+  assert.deepEqual(
+    [result.sent, result.locations, result.consumed],
+    [512, ["none", "cpu-pinned"], "RELEASED"],
+  );
+  assert.deepEqual(result.values, (await inPage(t, action, { argument: false })).result.values);
+});
+
+test("a page gets its thread back in a long run, and in a loop of short ones", async (t) => {
+  const { result } = await inPage(t, async () => {
+    const session = await ort.InferenceSession.create("/counting");
+    const x = new ort.Tensor("float32", [0]);
+    const count = async (trips) =>
+      (await session.run({ x, trips: new ort.Tensor("int64", [trips]) })).y.data[0];
+    // This clock moves only when it is read, so the machine's speed does not matter.
+    let now = 0;
+    performance.now = () => {
+      now += 0.01;
+      return now;
+    };
+    const turnsIn = async (work) => {
+      await new Promise((resolve) => setTimeout(resolve));
+      const times = [now];
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => port2.postMessage(times.at(-1) === now || times.push(now));
+      port2.postMessage(0);
+      const sum = await work();
+      port1.close();
+      const gaps = [...times.slice(1), now].map((time, i) => time - times[i]);
+      return { sum, longest: Math.max(...gaps), mean: (now - times[0]) / gaps.length };
+    };
+    const loop = async () => {
+      let sum = 0;
+      for (let i = 0; i < 3000; i++) sum += await count(5);
+      return sum;
+    };
+    return [await turnsIn(() => count(15_000)), await turnsIn(loop)];
+  });
+  for (const { sum, longest, mean } of result) {
+    assert.equal(sum, 15_000);
+    assert.ok(longest < 35 && mean > 10, `turns of ${mean} ms, and up to ${longest}`);
+  }
+});
+
+test("runs that a page puts off end in order, and release lets them", async (t) => {
+  const { result } = await inPage(t, async () => {
+    const session = await ort.InferenceSession.create("/counting");
+    const [x, ended] = [new ort.Tensor("float32", [0]), []];
+    const count = async (trips) => {
+      const { y } = await session.run({ x, trips: new ort.Tensor("int64", [trips]) });
+      ended.push(y.data[0]);
+    };
+    const runs = [count(500_000), count(2)];
+    x.data[0] = 100;
+    await session.release();
+    await Promise.all(runs);
+    return [ended, await count(1).catch(({ code }) => code)];
+  });
+  assert.deepEqual(result, [[500_000, 2], "RELEASED"]);
+});
+
+for (const proxy of [false, true]) {
+  test(`forgotten sessions are collected in a loop of awaits${proxy ? ", under the proxy" : ""}`, async (t) => {
+    const action = async (proxy) => {
+      ort.env.wasm.proxy = proxy;
+      const bytes = await (await fetch("/heavy")).arrayBuffer();
+      const data = new Float32Array(50e6).fill(2);
+      const options = { externalData: [{ path: "w", data }] };
+      for (let i = 0; i < 24; i++) await ort.InferenceSession.create(bytes, options);
+      const session = await ort.InferenceSession.create(bytes, options);
+      return (await session.run({ at: new ort.Tensor("int64", [-1]) })).y.data[0];
+    };
+    assert.equal((await inPage(t, action, { argument: proxy })).result, 2);
+  });
+}
 
 test("a picture survives the way through a tensor and a data: URL", async (t) => {
   const pixels = [0, 51, 255, 255, 200, 100, 7, 255];

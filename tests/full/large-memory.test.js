@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { test } from "node:test";
 import { env, InferenceSession } from "onnxlet";
 import { model as realModel } from "../../tools/models/index.js";
-import { filling, parallel, weighted } from "../api/models.js";
-import { folderWith, inFreshProcess } from "../api/surroundings.js";
+import { root } from "../../tools/setup/shell.js";
+import { filling, parallel, tables, weighted } from "../api/models.js";
+import { folderWith, inFreshProcess, serverWith } from "../api/surroundings.js";
 import { assertTensor, f32, filled, i64, rejectsWith, runOnce } from "../support/index.js";
+import { launchChromium } from "./browser/chromium.js";
 
 for (const numThreads of [1, 2]) {
   test(`everything works at addresses above 2 GB, on ${numThreads} thread(s)`, async (t) => {
@@ -59,4 +63,71 @@ test("MiniLM by path takes at most 1.5 times its file, up to the first result", 
     join(realModel("minilm"), "model.onnx"),
   );
   assert.ok(result <= 1.5, `it took ${result} times`);
+});
+
+test("forgotten sessions are collected in a loop of awaits", async (t) => {
+  const action = async ({ InferenceSession, Tensor }, path) => {
+    const options = { externalData: [{ path: "w", data: new Float32Array(50e6).fill(2) }] };
+    for (let i = 0; i < 24; i++) await InferenceSession.create(path, options);
+    const session = await InferenceSession.create(path, options);
+    return (await session.run({ at: new Tensor("int64", [-1]) })).y.data[0];
+  };
+  const path = join(folderWith(t, { m: tables(1, 50e6) }), "m");
+  assert.equal((await inFreshProcess(action, path)).result, 2);
+});
+
+const [TABLES, TABLE_SIZE] = [250, 1_000_003];
+const FILE_BYTES = TABLES * TABLE_SIZE * 4;
+
+/** A site with the library, and a model whose gigabyte of weights are all 1. */
+function gigabyteSite(t) {
+  const table = new Uint8Array(new Float32Array(TABLE_SIZE).fill(1).buffer);
+  const built = (name, type) => (response) =>
+    response.setHeader("Content-Type", type).end(readFileSync(join(root, "dist", name)));
+  return serverWith(t, {
+    "/": (response) =>
+      response.setHeader("Content-Type", "text/html").end('<script src="onnxlet.min.js"></script>'),
+    "/onnxlet.min.js": built("onnxlet.min.js", "text/javascript"),
+    "/onnxlet-relaxed.wasm": built("onnxlet-relaxed.wasm", "application/wasm"),
+    "/m": tables(TABLES, TABLE_SIZE),
+    "/w": (response) =>
+      Readable.from(Array(TABLES).fill(table)).pipe(
+        response.setHeader("Content-Length", FILE_BYTES),
+      ),
+  });
+}
+
+test("a gigabyte from a URL takes at most 1.3 times that in Node", async (t) => {
+  const action = async ({ InferenceSession, Tensor }, url) => {
+    const session = await InferenceSession.create(url);
+    const { y } = await session.run({ at: new Tensor("int64", [-1]) });
+    return [y.data[0], process.resourceUsage().maxRSS * 1024];
+  };
+  const [sum, peak] = (await inFreshProcess(action, `${await gigabyteSite(t)}/m`)).result;
+  t.diagnostic(`the process peaks at ${(peak / FILE_BYTES).toFixed(2)} times the file`);
+  assert.equal(sum, TABLES);
+  assert.ok(peak <= 1.3 * FILE_BYTES);
+});
+
+const skip = process.platform !== "linux";
+
+test("a gigabyte from a URL takes at most 1.3 times that in Chromium", { skip }, async (t) => {
+  const browser = await launchChromium();
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(await gigabyteSite(t));
+  const devtools = await browser.newBrowserCDPSession();
+  const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+  const bytesOf = (id, field) =>
+    1024 * readFileSync(`/proc/${id}/status`, "utf8").match(`${field}:\\s*(\\d+)`)[1];
+  const total = (field) => processInfo.reduce((sum, { id }) => sum + bytesOf(id, field), 0);
+  const before = total("VmRSS");
+  const sum = await page.evaluate(async () => {
+    const session = await ort.InferenceSession.create("/m");
+    return (await session.run({ at: new ort.Tensor("int64", [-1]) })).y.data[0];
+  });
+  const added = total("VmHWM") - before;
+  t.diagnostic(`the peaks of all processes add ${(added / FILE_BYTES).toFixed(2)} times the file`);
+  assert.equal(sum, TABLES);
+  assert.ok(added <= 1.3 * FILE_BYTES);
 });

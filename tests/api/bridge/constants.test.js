@@ -79,9 +79,9 @@ test("the memory has the sizes that the wasm is linked for", () => {
 
 test("the declared calls are those that C++ binds", () => {
   const namesIn = (text, pattern) => Array.from(text.matchAll(pattern), ([, name]) => name).sort();
-  const [interfaces] = read("js/bridge/glue.ts").match(/export interface.*(?=export default f)/s);
+  const [interfaces] = read("js/bridge/glue.ts").match(/export interface.*(?=interface Exports)/s);
   assert.deepEqual(
-    namesIn(interfaces, /^ {4}(\w+)[:(]/gm),
+    namesIn(interfaces, /^ {2}(\w+)[:(]/gm),
     namesIn(read("wasm/bindings.cpp"), /function\("(\w+)"/g),
   );
 });

@@ -124,13 +124,16 @@ test("a failed download says why, without the address's secrets", async (t) => {
       response.write(bytes.subarray(0, 1000), () => response.socket.end());
     },
   });
-  await rejectsWith(create(`${origin}/none?token=1`), "LOAD_FAILED", /\/none": .*HTTP 404/);
-  await rejectsWith(create(`${origin}/private`), "LOAD_FAILED", /HTTP 401.*credentials/);
-  await rejectsWith(create(`${origin}/drops`), "LOAD_FAILED", /cannot fetch.*CORS/);
-  await rejectsWith(create(`${origin}/cut`), "LOAD_FAILED", /cut off after \d+ of 80\d+ bytes/);
-  await rejectsWith(create(`${origin}/busy`), "LOAD_FAILED", /HTTP 503; try again later/);
   const secret = `${origin.replace("//", "//me:secret@")}/none?token=secret`;
-  await rejectsWith(create(secret), "LOAD_FAILED", /^(?!.*secret).*credentials/);
+  // Side by side, since most are tried again.
+  await Promise.all([
+    rejectsWith(create(`${origin}/none?token=1`), "LOAD_FAILED", /\/none": .*HTTP 404/),
+    rejectsWith(create(`${origin}/private`), "LOAD_FAILED", /HTTP 401.*"fetch".*credentials/),
+    rejectsWith(create(`${origin}/drops`), "LOAD_FAILED", /cannot fetch.*CORS/),
+    rejectsWith(create(`${origin}/cut`), "LOAD_FAILED", /cut off after \d+ of 80\d+ bytes/),
+    rejectsWith(create(`${origin}/busy`), "LOAD_FAILED", /HTTP 503; try again later/),
+    rejectsWith(create(secret), "LOAD_FAILED", /^(?!.*secret).*credentials/),
+  ]);
   const foreign = { [Symbol.toStringTag]: "Response", ok: true, body: Readable.from([bytes]) };
   await rejectsWith(create(foreign), "LOAD_FAILED", /no web stream.*arrayBuffer/);
   const used = new Response(bytes);
@@ -171,6 +174,8 @@ test("onnxruntime's options are taken, and wrong ones refused", async () => {
     { externalData: [{ path: "w" }] },
     { signal: new AbortController() },
     { onProgress: true },
+    { fetch: {} },
+    { cache: "no-store" },
   ]) {
     await rejectsWith(create(bytes, wrong), "INVALID_INPUT", new RegExp(Object.keys(wrong)[0]));
   }

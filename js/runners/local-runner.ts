@@ -10,7 +10,7 @@ import { OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
 import { Watch } from "../load/watch.js";
 import { type Job, type Results, type Runner, releasedError } from "./runner.js";
-import { timeLeft } from "./turns.js";
+import { Forecast, giveWay, timeLeft } from "./turns.js";
 
 /** How long a run with a signal keeps the thread at a time. */
 const SLICE_MS = 10;
@@ -38,6 +38,7 @@ export class LocalRunner implements Runner {
   #queued = 0;
   #queueEnd: Promise<void> | undefined;
   #isReleased = false;
+  readonly #forecast = new Forecast();
 
   constructor(inputs: Port[], outputs: Port[], session: Handle) {
     this.lendsBuffers = Boolean(session.claim?.instance.gpu);
@@ -52,13 +53,16 @@ export class LocalRunner implements Runner {
   }
 
   run(job: Job, signal?: AbortSignal): Results | Promise<Results> {
-    const mayEndEarly = signal || this.lendsBuffers;
-    if (!mayEndEarly && !host.isPage) return this.runSync(job);
-    const paused = this.#start(job);
-    const run = () => this.#runInSlices(paused, job, signal);
-    if (!mayEndEarly) return this.#enqueue(run);
-    this.#pausedJobs.add(paused);
-    return run();
+    if (signal || this.lendsBuffers) {
+      const paused = this.#start(job);
+      this.#pausedJobs.add(paused);
+      return this.#runInSlices(paused, job, signal);
+    }
+    if (!host.isPage) return this.runSync(job);
+    if (this.#queued > 0) return this.#enqueue(job);
+    return this.#forecast.time(job.feeds, (isBrief) =>
+      isBrief ? this.runSync(job) : this.#enqueue(job),
+    );
   }
 
   runSync(job: Job): Results {
@@ -82,7 +86,9 @@ export class LocalRunner implements Runner {
    * A run that would block any other thread keeps what follows from that on a page: it takes no memory
    * beside an earlier one, and `release` does not cut it short.
    */
-  #enqueue(run: () => Promise<Results>): Promise<Results> {
+  #enqueue(job: Job): Promise<Results> {
+    const paused = this.#start(job);
+    const run = () => this.#runInSlices(paused, job);
     const running = this.#queued++ > 0 ? (this.#queueEnd as Promise<void>).then(run) : run();
     const leave = () => {
       this.#queued--;
@@ -114,7 +120,7 @@ export class LocalRunner implements Runner {
 
   /** A run pauses after a slice of time on a page or with a signal, and to wait for the GPU. */
   async #runInSlices(paused: Handle, job: Job, signal?: AbortSignal): Promise<Results> {
-    const share = host.isPage ? timeLeft : () => NO_LIMIT_MS;
+    const share = () => (host.isPage ? Math.max(timeLeft(), 0) : NO_LIMIT_MS);
     const advance = () => {
       if (!paused.claim) throw releasedError();
       const { instance, address } = paused.claim;
@@ -128,7 +134,8 @@ export class LocalRunner implements Runner {
     try {
       for (;;) {
         const results = turn ? await new Watch({ signal }).until(turn()) : advance();
-        if (share() === 0 || (signal && !results)) await host.pause();
+        if (share() === 0) await giveWay();
+        else if (signal && !results) await host.pause();
         if (results) return results;
         signal?.throwIfAborted();
       }

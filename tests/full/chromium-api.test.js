@@ -253,7 +253,7 @@ test("a page gets its thread back in a long run, and in a loop of short ones", a
       await new Promise((resolve) => setTimeout(resolve));
       const times = [now];
       const { port1, port2 } = new MessageChannel();
-      port1.onmessage = () => port2.postMessage(times.at(-1) === now || times.push(now));
+      port1.onmessage = () => port2.postMessage(now - times.at(-1) > 1 && times.push(now));
       port2.postMessage(0);
       const sum = await work();
       port1.close();
@@ -262,10 +262,14 @@ test("a page gets its thread back in a long run, and in a loop of short ones", a
     };
     const loop = async () => {
       let sum = 0;
-      for (let i = 0; i < 3000; i++) sum += await count(5);
+      for (let i = 0; i < 3000; i++) {
+        sum += await count(5);
+        // The page's own work between two runs.
+        now += 0.1;
+      }
       return sum;
     };
-    return [await turnsIn(() => count(15_000)), await turnsIn(loop)];
+    return [await turnsIn(loop), await turnsIn(() => count(15_000))];
   });
   for (const { sum, longest, mean } of result) {
     assert.equal(sum, 15_000);

@@ -15,22 +15,35 @@ const startProxy = () =>
     async () => `import ${JSON.stringify(new URL("onnxlet-proxy.js", await locate("simd")))}`,
   );
 
-async function importFrom(address: string) {
-  const script = await importAsIs(address);
+/**
+ * Gives a script that few pages need, and its address. A classic worker cannot tell where its scripts
+ * are, so the wasm files' folder is tried too.
+ */
+async function importPart(address: string, name: string): Promise<[never, string]> {
+  try {
+    return [await importAsIs(address), address];
+  } catch (error) {
+    if (!env.wasm.url) throw error;
+    const other = new URL(name, new URL(env.wasm.url, location.href)).href;
+    return [await importAsIs(other), other];
+  }
+}
+
+// Each address is spelled out, since that is how bundlers find the files.
+async function importGpu() {
+  const beside = new URL("./onnxlet-webgpu.js", import.meta.url).href;
+  const first = host.gpuScript ?? (await outsideViteCache(beside));
+  const [script, address] = await importPart(first, "onnxlet-webgpu.js");
   host.gpuScript = address;
   return script;
 }
 
-/** A classic worker cannot tell where its scripts are, so the wasm files' folder is tried too. */
-async function importGpu() {
-  const beside = new URL("./onnxlet-webgpu.js", import.meta.url).href;
-  return importFrom(host.gpuScript ?? (await outsideViteCache(beside))).catch((error) => {
-    if (!env.wasm.url) throw error;
-    return importFrom(new URL("onnxlet-webgpu.js", new URL(env.wasm.url, location.href)).href);
-  });
+async function importOrt() {
+  const beside = new URL("./onnxlet-ort.js", import.meta.url).href;
+  return (await importPart(await outsideViteCache(beside), "onnxlet-ort.js"))[0];
 }
 
-Object.assign(host, webHost, { locate, startProxy, importGpu });
+Object.assign(host, webHost, { locate, startProxy, importGpu, importOrt });
 
 export * from "../index.js";
 export default api;

@@ -7,6 +7,9 @@ export const performance = { now: (): number => (globalThis.performance ?? Date)
 /** An embedded engine has none. */
 export const console = globalThis.console ?? { log() {}, warn() {}, error() {} };
 
+/** A worklet has none. The FlatBuffers library makes one, and is never asked for text. */
+export const TextDecoder = globalThis.TextDecoder ?? class {};
+
 // workerd hides these two before its compatibility date of 2025-05-05. Then only `release` and
 // `dispose` free memory, and the instance stays.
 export const FinalizationRegistry =

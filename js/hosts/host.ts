@@ -48,6 +48,8 @@ export interface Host {
   importGpu?(): Promise<typeof import("../gpu/index.js")>;
   /** Where that script was found, for the proxy. */
   gpuScript?: string;
+  /** The reader of the .ort format. */
+  importOrt?(): Promise<typeof import("../ort/index.js")>;
   /** Starts workers/proxy.ts. Absent where the entry point cannot. */
   startProxy?(): Promise<Worker>;
   /** Whether this is a page's main thread. */

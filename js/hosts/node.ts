@@ -13,6 +13,7 @@ declare const NODE_THREAD_SCRIPT: string;
 export const nodeHost: Host = {
   files,
   isPage: false,
+  importOrt: () => import("../ort/index.js"),
   probes,
   surplusRule: ignoreSurplus,
   threads: {

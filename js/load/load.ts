@@ -20,6 +20,7 @@ import type { Loader, LoadSettings, Runner } from "../runners/runner.js";
 import { ModelFiles } from "./external-data.js";
 import { type Access, MODEL, type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
+import { skimIfOrt } from "./ort-format.js";
 import { findGpu, gpuRequest, outputsOnGpu } from "./providers.js";
 import { makeRoom } from "./room.js";
 import { skim } from "./skim.js";
@@ -64,7 +65,7 @@ async function withModel<T>(
 /** Hands the skimmed model to `parser`, and says what the file is if either refuses it. */
 async function parse<T>(file: OpenFile, watch: Watch, parser: (bytes: Uint8Array) => Promise<T>) {
   try {
-    return await parser(await skim(file, watch));
+    return await parser((await skimIfOrt(file, watch)) ?? (await skim(file, watch)));
   } catch (error) {
     return refuseModel(file, error);
   }

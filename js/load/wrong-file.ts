@@ -45,7 +45,6 @@ const FORMATS: Signature[] = [
   [/^\x80[\x02-\x05]/, "a pickle, as a PyTorch checkpoint is. Export it with torch.onnx.export"],
   [/^.{4}\0{4}\{\s*["}]/s, `a safetensors file, which has weights and no graph. ${EXPORT}`],
   [/^GGUF/, `a GGUF file. ${EXPORT}, or look for an .onnx file in its source's repository`],
-  [/^..\0\0ORTM/s, "in onnxruntime's .ort format. Use the .onnx file that it was made from"],
   [/^..\0\0TFL3/s, "a TFLite model. Convert it with tf2onnx --tflite"],
   [/^\x89HDF/, "an HDF5 file, as Keras saves. Convert it with tf2onnx"],
   [/^\x08\x01\x12[\x80-\xff]/, "a TensorFlow SavedModel. Convert it with tf2onnx --saved-model"],

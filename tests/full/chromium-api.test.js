@@ -6,6 +6,8 @@ import { after, test } from "node:test";
 import { root } from "../../tools/setup/shell.js";
 import { arithmetic, counting, decoder, parallel, tables, weighted } from "../api/models.js";
 import { serverWith } from "../api/surroundings.js";
+import { decodeValue, outputMismatch } from "../support/cases.js";
+import { readCases } from "../support/generated.js";
 import { launchChromium } from "./browser/chromium.js";
 
 const ISOLATED = {
@@ -308,6 +310,26 @@ for (const proxy of [false, true]) {
     assert.equal((await inPage(t, action, { argument: proxy })).result, 2);
   });
 }
+
+test("the reader of .ort files is fetched for such a file, and for no other", async (t) => {
+  const [{ model, dataSets, tolerance }] = readCases(join(root, "tests/reference/ort.jsonl"));
+  const action = async ({ model, x, proxy }) => {
+    const fetches = () =>
+      performance.getEntriesByType("resource").filter(({ name }) => /-ort\.js$/.test(name)).length;
+    ort.env.wasm.proxy = proxy;
+    await ort.InferenceSession.create("/arithmetic");
+    const before = fetches();
+    const session = await ort.InferenceSession.create(`data:;base64,${model}`);
+    const { y } = await session.run({ x: new ort.Tensor(x.type, x.data, x.dims) });
+    return [before, fetches(), { type: y.type, dims: y.dims, data: y.data }];
+  };
+  const [{ inputs, outputs }] = dataSets;
+  for (const where of [{}, { isTag: true, isRemote: true, proxy: true }]) {
+    const argument = { model, x: decodeValue(inputs.x), proxy: where.proxy };
+    const [before, after, y] = (await inPage(t, action, { ...where, argument })).result;
+    assert.deepEqual([before, after, outputMismatch({ y }, outputs, tolerance)], [0, 1, undefined]);
+  }
+});
 
 test("a picture survives the way through a tensor and a data: URL", async (t) => {
   const pixels = [0, 51, 255, 255, 200, 100, 7, 255];

@@ -1,6 +1,8 @@
 // Random damage, on the build that is shipped. libFuzzer cannot reach the scripts that skim a file.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { decodeValue } from "../support/cases.js";
+import { readCases } from "../support/generated.js";
 import {
   external,
   f32,
@@ -47,9 +49,25 @@ const sound = model({
   ],
   outputs: ["y"],
 });
-const places = [...sound.keys()].filter((at) => sound[at] !== FILLER);
 
-function damaged(random) {
+const withPlaces = (file) => ({
+  ...file,
+  places: [...file.sound.keys()].filter((at) => file.sound[at] !== FILLER),
+});
+
+function storedFile({ model, dataSets: [{ inputs }] }) {
+  const feeds = Object.entries(inputs).map(([name, value]) => [name, decodeValue(value)]);
+  return { sound: Buffer.from(model, "base64"), feeds: Object.fromEntries(feeds) };
+}
+
+const FILES = {
+  ".onnx": [withPlaces({ sound, feeds })],
+  ".ort": readCases(new URL("../reference/ort.jsonl", import.meta.url))
+    .map(storedFile)
+    .map(withPlaces),
+};
+
+function damaged({ sound, places }, random) {
   const at = random.pick(places);
   const spliced = (dropped, ...added) =>
     Buffer.concat([sound.subarray(0, at), Buffer.from(added), sound.subarray(at + dropped)]);
@@ -63,11 +81,12 @@ function damaged(random) {
 }
 
 /** Gives the set of outcomes: the errors' codes, and "ran". */
-async function tryDamagedFiles() {
+async function tryDamagedFiles(files) {
   const random = seeded(1);
   const outcomes = new Set();
   for (let round = 0; round < ROUNDS; round++) {
-    const bytes = damaged(random);
+    const file = files[round % files.length];
+    const [bytes, { feeds }] = [damaged(file, random), file];
     for (const attempt of [() => library.inspect(bytes), () => runOnce(bytes, feeds, options)]) {
       const [{ reason }] = await Promise.allSettled([attempt()]);
       assert.ok(
@@ -80,15 +99,17 @@ async function tryDamagedFiles() {
   return outcomes;
 }
 
-test("a damaged file runs or is refused with a code, and leaves nothing behind", async () => {
-  const { bytesInUse } = library.env[Symbol.for("onnxlet.internals")];
-  const bystander = await library.InferenceSession.create(sound, options);
-  const answer = await bystander.run(feeds);
-  const outcomes = await tryDamagedFiles();
-  for (const each of ["ran", "INVALID_MODEL", "UNSUPPORTED"]) assert.ok(outcomes.has(each), each);
-  // The buffer for replies has grown by now.
-  const before = await bytesInUse();
-  await tryDamagedFiles();
-  assert.equal(await bytesInUse(), before);
-  assert.deepEqual(await bystander.run(feeds), answer);
-});
+for (const [format, files] of Object.entries(FILES)) {
+  test(`a damaged ${format} file runs or is refused with a code, and leaves nothing behind`, async () => {
+    const { bytesInUse } = library.env[Symbol.for("onnxlet.internals")];
+    const bystander = await library.InferenceSession.create(sound, options);
+    const answer = await bystander.run(feeds);
+    const outcomes = await tryDamagedFiles(files);
+    for (const each of ["ran", "INVALID_MODEL", "UNSUPPORTED"]) assert.ok(outcomes.has(each), each);
+    // The buffer for replies has grown by now.
+    const before = await bytesInUse();
+    await tryDamagedFiles(files);
+    assert.equal(await bytesInUse(), before);
+    assert.deepEqual(await bystander.run(feeds), answer);
+  });
+}

@@ -59,7 +59,7 @@ export async function buildSite() {
   }
   // esbuild emits no assets, and onnxlet looks for its files beside the script that holds it.
   for (const name of readdirSync(join(root, "dist"))) {
-    if (/\.wasm$|-(thread|webgpu)\.js$/.test(name))
+    if (/\.wasm$|-(thread|webgpu|ort)\.js$/.test(name))
       cpSync(join(root, "dist", name), join(site, name));
   }
   const rival = join(demo, "node_modules/onnxruntime-web/dist");

@@ -131,6 +131,7 @@ export async function bundleScripts({ quick }) {
     bundle("onnxlet-thread.js", "workers/web-thread.ts"),
     bundle("onnxlet-proxy.js", "workers/proxy.ts"),
     bundle("onnxlet-webgpu.js", "gpu/index.ts", { inject: [] }),
+    bundle("onnxlet-ort.js", "ort/index.ts", { inject: [] }),
     bundle("node.js", "entries/node.ts", NODE),
     bundle("node.cjs", "entries/node.ts", {
       ...COMMONJS,

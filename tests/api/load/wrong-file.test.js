@@ -38,7 +38,7 @@ const FILES = [
   ["a pickle", latin1("\x80\x02\x8a\x0al\xfc\x9cF"), /pickle.*PyTorch/],
   ["safetensors", latin1('\x08\0\0\0\0\0\0\0{"a":{}}'), /safetensors/],
   ["GGUF", latin1("GGUF\x03\0\0\0"), /GGUF/],
-  [".ort", latin1("\x14\0\0\0ORTM\0\0\0\0"), /\.ort format/],
+  [".ort", latin1("\x14\0\0\0ORTM\0\0\0\0"), /truncated \.ort file/],
   ["TFLite", latin1("\x1c\0\0\0TFL3\x14\0 \0"), /TFLite/],
   ["HDF5", latin1("\x89HDF\r\n\x1a\n\0\0"), /Keras/],
   ["half a model", LARGE.subarray(0, 9000), /truncated: it has 9000 bytes/],

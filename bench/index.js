@@ -17,6 +17,7 @@ geometric mean. Models are downloaded or exported on first use.
   --measure WHAT  speed (default): on the float set unless others are named
                   start: load time, time to the first result and peak memory, in fresh processes
                   scaling: time at ten times the batch, pixels or tokens
+                  memory: peak memory on large inputs and on growing ones, in fresh processes
                   nodes: load time at ten times the nodes
   --peer NAME     onnxruntime-web (default); in Chromium, litert (keras set) or wllama (4-bit set)
   --provider webgpu  pair the WebGPU back ends, on the machine's adapter or else on lavapipe:
@@ -41,7 +42,7 @@ const { values, positionals, settings } = readCommandLine(USAGE, {
   noise: { type: "boolean" },
   "no-build": { type: "boolean" },
 });
-const kind = oneOf("measure", values.measure, ["speed", "start", "scaling", "nodes"]);
+const kind = oneOf("measure", values.measure, ["speed", "start", "scaling", "memory", "nodes"]);
 const peer = oneOf("peer", values.peer, ["onnxruntime-web", "litert", "wllama"]);
 const provider = oneOf("provider", values.provider, ["wasm", "webgpu"]);
 const isOnGpu = provider === "webgpu";
@@ -66,7 +67,9 @@ const models = named.length > 0 ? [...new Set(named)] : (peerModels ?? chosen.mo
 if (peerModels && (kind !== "speed" || models.some((name) => !peerModels.includes(name)))) {
   stop(`${peer} is timed only for speed, on ${peerModels.join(", ")}`);
 }
-if (kind === "start" && values.chromium) stop("--measure start runs only in Node");
+if (["start", "memory"].includes(kind) && values.chromium) {
+  stop(`--measure ${kind} runs only in Node`);
+}
 
 for (const name of models) model(name);
 installPackages("bench");

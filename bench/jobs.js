@@ -2,6 +2,7 @@
 import { checkOutputs } from "../tools/models/agreement.js";
 import { toFeeds } from "../tools/models/cases.js";
 import { startCensus } from "../tools/webgpu/census.js";
+import { peak } from "./memory.js";
 import { pair, timed } from "./pairing.js";
 import { importRuntime, open, sessionOptions, timedCase } from "./runtimes.js";
 import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from "./workloads.js";
@@ -22,7 +23,7 @@ import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from ".
  * @property {"wasm" | "webgpu"} [provider]
  * @property {boolean} [isNull] Whether it runs on Dawn's null back end, which computes nothing.
  * @property {string} [ggufFolder]
- * @property {[number[], number[]]} [shapes]
+ * @property {number[][]} [shapes]
  * @typedef {(folder: string) => Read} Reader
  */
 
@@ -61,7 +62,7 @@ async function speed(job, reader) {
  */
 async function scaling(job, reader) {
   const opened = await open(job.runtime, job, reader(job.folder));
-  const [small, large] = job.shapes ?? [[], []];
+  const [small = [], large = []] = job.shapes ?? [];
   const { firstMs, secondMs, ratio } = await pair(
     resized(opened, small),
     resized(opened, large),
@@ -143,4 +144,4 @@ async function census(job, reader) {
   return { ...(await during(() => session.run(feeds))), peakBytes: memory.peakBytes };
 }
 
-export const jobs = { census, speed, scaling, nodes, start, profile };
+export const jobs = { census, speed, scaling, peak, nodes, start, profile };

@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { model, sets } from "../tools/models/index.js";
 import { stop } from "../tools/setup/shell.js";
+import { memoryMeasure } from "./memory.js";
 import { geometricMean, median } from "./pairing.js";
 import { table } from "./table.js";
 
@@ -134,5 +135,6 @@ export const measures = {
   speed: { measure: speed, models: sets.float },
   start: { measure: start, models: ["silero-vad", "minilm", "resnet50", "smollm2-q4"] },
   scaling: { measure: scaling, models: Object.keys(SHAPES) },
+  memory: memoryMeasure,
   nodes: { measure: nodes, models: ["deep"] },
 };

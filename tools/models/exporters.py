@@ -6,14 +6,16 @@ import torch
 from reference import Array
 
 
-def torchscript(net: torch.nn.Module, example: Array, folder: Path) -> None:
-    """The tracing exporter, with a symbolic batch."""
+def torchscript(
+    net: torch.nn.Module, example: Array, folder: Path, symbols: dict[int, str] | None = None
+) -> None:
+    """The tracing exporter. The batch is symbolic, unless `symbols` names the axes that are."""
     torch.onnx.export(
         net.eval(),
         (torch.from_numpy(example),),
         folder / "model.onnx",
         input_names=["input"],
-        dynamic_axes={"input": {0: "batch"}},
+        dynamic_axes={"input": symbols or {0: "batch"}},
         opset_version=17,
         dynamo=False,
     )

@@ -45,6 +45,7 @@ const recipes = {
     "yolo",
     ...HELD_OUT,
   ],
+  photo_unets: ["unet-photo", "unet-resize", "unet-crop"],
   keras_vision: ["keras-mobilenetv2", "keras-resnet50"],
 };
 

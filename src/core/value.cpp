@@ -36,11 +36,18 @@ Value Value::reserved(Tensor header, std::shared_ptr<Reserve> reserve) {
   return value;
 }
 
+Value Value::joined(Tensor header, std::vector<Tensor> parts) {
+  Value value(std::move(header));
+  value.parts_ = std::move(parts);
+  return value;
+}
+
 void Value::set_remote(std::shared_ptr<Remote> remote) { remote_ = std::move(remote); }
 
 const Tensor& Value::tensor() const {
   if (kind_ != Kind::Tensor) mismatch(Kind::Tensor);
   if (reserve_) leave_reserve();
+  if (!parts_.empty()) join_parts();
   return tensor_;
 }
 
@@ -64,6 +71,20 @@ void Value::leave_reserve() const {
   }
   tensor_ = std::move(dense);
   reserve_.reset();
+}
+
+void Value::join_parts() const {
+  tensor_ = Tensor(tensor_.type(), tensor_.shape());
+  const size_t rows = tensor_.size() / tensor_.dim(-1);
+  std::byte* target = tensor_.raw();
+  for (size_t row = 0; row < rows; ++row) {
+    for (const Tensor& part : parts_) {
+      const size_t bytes = part.bytes() / rows;
+      std::memcpy(target, part.raw() + row * bytes, bytes);
+      target += bytes;
+    }
+  }
+  parts_.clear();
 }
 
 const std::vector<Value>& Value::items() const {
@@ -92,6 +113,7 @@ void Value::reset() {
   items_.reset();
   if (remote_) remote_.reset();
   if (reserve_) reserve_.reset();
+  if (!parts_.empty()) parts_.clear();
   // Moving out drops the buffer and skips writing a shape that nothing will read.
   const Tensor dropped = std::move(tensor_);
 }

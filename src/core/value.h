@@ -41,11 +41,14 @@ class Value {
   // A tensor with the type and shape of `header`, whose elements lie in a reserve.
   static Value reserved(Tensor header, std::shared_ptr<Reserve> reserve);
 
+  // A tensor with the type and shape of `header`, whose last axis runs through those of `parts`.
+  static Value joined(Tensor header, std::vector<Tensor> parts);
+
   Kind kind() const { return kind_; }
   bool is_none() const { return kind_ == Kind::None; }
   bool is_tensor() const { return kind_ == Kind::Tensor; }
 
-  // These copy the elements out of a reserve, and leave it.
+  // These copy the elements out of a reserve or out of parts, and let go of those.
   const Tensor& tensor() const;
   Tensor& tensor();
   // For the type and shape alone. It never copies.
@@ -54,6 +57,8 @@ class Value {
     return tensor_;
   }
   const std::shared_ptr<Reserve>& reserve() const { return reserve_; }
+  // Empty unless it is joined.
+  std::span<const Tensor> parts() const { return parts_; }
 
   // Whether the caller keeps this in the runtime between runs, so that a reserve would pay.
   bool is_resident() const { return is_resident_; }
@@ -76,12 +81,14 @@ class Value {
  private:
   [[noreturn]] void mismatch(Kind wanted) const;
   void leave_reserve() const;
+  void join_parts() const;
 
   Kind kind_ = Kind::None;
   bool is_resident_ = false;
   std::shared_ptr<std::vector<Value>> items_;
   std::shared_ptr<Remote> remote_;
   mutable std::shared_ptr<Reserve> reserve_;
+  mutable std::vector<Tensor> parts_;
   mutable Tensor tensor_;
 };
 

@@ -21,6 +21,8 @@ class NodeReader {
   ~NodeReader();
 
   const Node& node() const { return node_; }
+  // It is so only for the operator that the CPU will run, and not for a pass's or the GPU's.
+  bool has_constants() const { return with_constants_; }
   int opset() const { return node_.opset; }
   bool has_channels_last() const { return node_.layout != Layout::ChannelsFirst; }
   Edge* input(size_t index) const { return node_.input(index); }

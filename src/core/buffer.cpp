@@ -56,6 +56,11 @@ BufferPool::~BufferPool() {
 }
 
 Buffer BufferPool::take(uint64_t bytes) {
+  if (bytes >= kLargeBytes) {
+    // Idle blocks would lie between the large ones, and keep the gaps from merging.
+    clear();
+    return Buffer(bytes);
+  }
   // The tightest fit, and among equals the newest, which is the likeliest to be in cache.
   size_t best = idle_count_;
   uint64_t best_capacity = bytes * 4 + 256;

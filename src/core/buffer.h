@@ -50,6 +50,10 @@ class Buffer {
 // Buffers taken from a pool go back to it when they are dropped, and may outlive it.
 class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
+  // A block of this size is never kept idle: it goes back to the heap at its last use. There it
+  // merges with its neighbours, so the same memory can hold tensors of other sizes.
+  static constexpr size_t kLargeBytes = 16 << 20;
+
   BufferPool();
   BufferPool(const BufferPool&) = delete;
   BufferPool& operator=(const BufferPool&) = delete;

@@ -19,6 +19,8 @@ class Call {
   bool has(size_t index) const { return index < inputs_.size() && inputs_[index] != nullptr; }
   DType type(size_t index) const;
   const Shape& shape(size_t index) const;
+  // Those of a joined value. Asking for its elements joins them.
+  std::span<const Tensor> parts(size_t index) const { return at(index).parts(); }
 
  protected:
   explicit Call(Inputs inputs) : inputs_(inputs) {}
@@ -56,7 +58,8 @@ class ReshapeCall : public Call {
   void declare(size_t index, DType type, const Shape& shape);
   // The first output is the first input's elements under another shape.
   void declare_view(const Shape& shape);
-  // The first output may take this input's memory if it has the same type and number of elements.
+  // The first output may take the memory of this input, or of one of its parts, if that has the
+  // same type and number of elements.
   void allow_in_place(size_t index);
 
  private:

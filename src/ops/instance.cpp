@@ -6,6 +6,22 @@
 #include "ops/table.h"
 
 namespace onnxlet {
+namespace {
+
+// A tensor whose memory the output can take, within the inputs that `bits` stand for.
+const Tensor* find_donor(const RunCall& call, uint32_t bits, const Tensor& wanted) {
+  for (; bits != 0; bits &= bits - 1) {
+    const size_t index = std::countr_zero(bits);
+    const std::span<const Tensor> parts = call.parts(index);
+    for (const Tensor& tensor : parts.empty() ? std::span(&call.input(index), 1) : parts) {
+      const bool fits = tensor.type() == wanted.type() && tensor.size() == wanted.size();
+      if (fits && tensor.buffer().is_unique()) return &tensor;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 Instance::Instance(NodeReader& node)
     : row_(find_row(node.node())), reshaper_(node), op_(row_->implementation.create(node)) {
@@ -72,13 +88,7 @@ void Instance::run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* con
     } else if (wanted.size() > 0) {
       has_work = true;
     }
-    for (uint32_t bits = i == 0 ? reshaper_.in_place() & last_uses : 0; bits != 0 && !donor;
-         bits &= bits - 1) {
-      const size_t index = std::countr_zero(bits);
-      const Tensor& input = call.input(index);
-      const bool fits = input.type() == wanted.type() && input.size() == wanted.size();
-      if (fits && call.may_overwrite(index)) donor = &input;
-    }
+    if (i == 0 && !donor) donor = find_donor(call, reshaper_.in_place() & last_uses, wanted);
     *outputs[i] = donor ? Tensor(wanted.type(), wanted.shape(), donor->buffer())
                         : call.temporary(wanted.type(), wanted.shape());
   }
@@ -86,7 +96,9 @@ void Instance::run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* con
   op_->run(call);
   if ((row_->traits & kAnyValue) != 0) return;
   for (Value* output : outputs) {
-    if (output->is_tensor() && !output->reserve()) output->tensor().own_strings();
+    if (output->is_tensor() && output->header().type() == DType::String) {
+      output->tensor().own_strings();
+    }
   }
 }
 

@@ -43,6 +43,7 @@ Run::Run(Session& session, std::vector<Value> feeds, Profile* profile,
   require(values_.size() == inputs.size(), "the model has {} inputs, but there are {} feeds",
           inputs.size(), values_.size());
   for (size_t i = 0; i < inputs.size(); ++i) accept_feed(inputs[i], values_[i]);
+  session.make_room_for(values_);
   if (!session.model().empty()) {
     outlines_.reserve(values_.size());
     for (const Value& feed : values_) outlines_.push_back(outline_of(feed));

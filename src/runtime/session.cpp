@@ -19,4 +19,11 @@ Session::Session(std::vector<Port> inputs, std::vector<Port> outputs, std::uniqu
 
 Session::~Session() = default;
 
+void Session::make_room_for(std::span<const Value> feeds) {
+  uint64_t elements = 0;
+  for (const Value& feed : feeds) elements += feed.is_tensor() ? feed.header().size() : 0;
+  if (elements > fed_elements_) workspace_.pool().clear();
+  fed_elements_ = elements;
+}
+
 }  // namespace onnxlet

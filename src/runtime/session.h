@@ -26,6 +26,9 @@ class Session {
 
   // Feeds are best allocated here, so that a steady run allocates nothing.
   Workspace& workspace() { return workspace_; }
+  // To be called as a run starts. Larger feeds than the last run's would leave the pool's blocks
+  // idle beside new ones, so it lets go of them.
+  void make_room_for(std::span<const Value> feeds);
   Plan& plan() { return *plan_; }
   // Null in a session for the CPU alone.
   Accelerator* accelerator() { return accelerator_.get(); }
@@ -39,6 +42,7 @@ class Session {
   std::unique_ptr<Accelerator> accelerator_;
   std::unique_ptr<Plan> plan_;
   std::vector<std::byte> model_;
+  uint64_t fed_elements_ = 0;  // in the last run
 };
 
 }  // namespace onnxlet

@@ -3,6 +3,7 @@
 
 #include "kernels/conv/convolution.h"
 #include "kernels/movement/strided_copy.h"
+#include "ops/image/conv_bands.h"
 #include "ops/image/conv_description.h"
 #include "ops/image/conv_transpose.h"
 #include "ops/linear/run_product.h"
@@ -43,10 +44,12 @@ class Conv final : public ConvDescription {
   void reshape(ReshapeCall& call) override {
     ConvDescription::reshape(call);
     if (window_.kernel_size() == 1 && groups_ == 1) call.allow_in_place(FusedTail::kResidual);
+    takes_parts_ = packed_ && !call.parts(0).empty() && repeats_of(call.shape(1)) == 1;
+    if (takes_parts_ && may_overwrite_part(window_)) call.allow_in_place(0);
   }
 
   void run(RunCall& call) override {
-    Tensor x = call.input(0);
+    Tensor x = takes_parts_ ? call.value(0).header() : call.input(0);
     if (planar_input_ && inputs_ > 1 && window_.input_size() > 1) {
       x = call.temporary(x.type(), x.shape());
       swap_axes(call, static_cast<size_t>(inputs_), call.input(0), x);
@@ -142,6 +145,12 @@ class Conv final : public ConvDescription {
                       activation};
     for (size_t i = kFilterAxes; i-- > 0;)
       whole.steps[i] = whole.steps[i + 1] * whole.axes[i].output;
+    if (takes_parts_) {
+      // A later input of the same shape may be in one piece.
+      method_ = convolve_in_bands(*packed_, whole, x.has_data() ? std::span(&x, 1) : call.parts(0),
+                                  call.workspace());
+      return;
+    }
     method_ = packed_ ? packed_->convolve(whole, call.workspace())
                       : pack(call.input(1)).convolve(whole, call.workspace());
   }
@@ -207,6 +216,7 @@ class Conv final : public ConvDescription {
   }
 
   std::shared_ptr<const PhasedFilter> packed_;
+  bool takes_parts_ = false;
   const char* method_ = "";
 };
 

@@ -49,11 +49,22 @@ Dims joined_dims(const InferCall& call, int64_t given_axis, size_t rank) {
   return sure;
 }
 
+// Whether only convolutions read the result, which can gather their bands from its parts.
+bool feeds_convolutions(const Node& node) {
+  const auto is_convolved = [](Reader reader) {
+    return reader.input == 0 && reader.node->is("onnxlet.Conv") &&
+           reader.node->layout == Layout::ChannelsLast;
+  };
+  const Edge* output = node.output();
+  return output && output->ports.empty() && std::ranges::all_of(output->readers, is_convolved);
+}
+
 // The whole and its parts are matrices with one row for each index of the axes before `axis`.
 class Concat final : public AxisOp {
  public:
   explicit Concat(NodeReader& node)
       : AxisOp(node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")),
+        feeds_convolutions_(node.has_constants() && feeds_convolutions(node.node())),
         joins_cache_(joins_cache(node)) {}
 
   void reshape(ReshapeCall& call) override {
@@ -61,7 +72,11 @@ class Concat final : public AxisOp {
     Shape shape = call.shape(0);
     const size_t axis = resolve_axis(axis_, shape.size());
     for (size_t i = 1; i < call.input_count(); ++i) shape = joined(shape, call.shape(i), axis);
-    call.declare(0, call.type(0), shape);
+    whole_ = Tensor(call.type(0), shape, Buffer());
+    stays_in_parts_ = feeds_convolutions_ && shape != call.shape(0) && axis + 1 == shape.size() &&
+                      whole_.type() == DType::Float32 &&
+                      whole_.size() >= BufferPool::kLargeBytes / sizeof(float);
+    if (!stays_in_parts_) call.declare(0, call.type(0), shape);
     if (shape == call.shape(0)) call.declare_view(shape);
     may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 && call.type(0) == DType::Float32 &&
                 differ_only_along(axis, call.shape(0), call.shape(1));
@@ -81,6 +96,14 @@ class Concat final : public AxisOp {
                    HeadLayout(call.shape(1), 0), present);
       return;
     }
+    if (stays_in_parts_) {
+      std::vector<Tensor> parts;
+      for (size_t i = 0; i < call.input_count(); ++i) {
+        if (call.input(i).size() > 0) parts.push_back(call.input(i));
+      }
+      call.set_output(0, Value::joined(whole_, std::move(parts)));
+      return;
+    }
     std::byte* target = call.output().raw();
     const size_t pitch = call.output().bytes() / rows_;
     for (size_t i = 0; i < call.input_count(); ++i) {
@@ -90,6 +113,8 @@ class Concat final : public AxisOp {
     }
   }
 
+  const char* kernel() const override { return stays_in_parts_ ? "with its reader" : ""; }
+
  private:
   // Whether the result goes to fused attention, which can read a cache that has room to grow.
   static bool joins_cache(const NodeReader& node) {
@@ -98,8 +123,11 @@ class Concat final : public AxisOp {
            std::ranges::any_of(node.node().output()->readers, is_attention);
   }
 
+  bool feeds_convolutions_;
   bool joins_cache_;
   bool may_grow_ = false;
+  bool stays_in_parts_ = false;
+  Tensor whole_;  // a placeholder
   size_t rows_ = 0;
 };
 

@@ -12,6 +12,9 @@ namespace {
 // Bounds a list's memory, and the time in which a loop cannot be cancelled.
 constexpr size_t kMostDispatches = 4096;
 
+// The place in a profile of work that only reading back causes, whose time is no node's.
+constexpr size_t kNoNode = UINT32_MAX;
+
 // Whether a dry run may have the CPU run the node.
 bool is_trifle(uint32_t traits, Call::Inputs inputs, bool is_shape_arithmetic) {
   constexpr size_t kMostElements = 4096;
@@ -128,6 +131,7 @@ bool Executor::read_back(Value& value) {
     value.tensor() = elements;
     return true;
   }
+  settle(value, pool_, kNoNode);
   downloads_.push_back({&value, elements});
   pool_.device().download(*value.remote(), elements);
   // The CPU may not go on with what a shader has made of bad data.

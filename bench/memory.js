@@ -66,7 +66,8 @@ export async function peak(job, reader) {
 /** @param {string} model @param {number[]} found @param {number[]} expected */
 function checkSample(model, found, expected) {
   const tolerance = 1e-3 * Math.max(1, ...expected.map(Math.abs));
-  if (expected.every((value, i) => Math.abs(Number(found[i] ?? Number.NaN) - value) <= tolerance)) return;
+  if (expected.every((value, i) => Math.abs(Number(found[i] ?? Number.NaN) - value) <= tolerance))
+    return;
   throw new Error(`${model} gives a wrong answer on its largest input`);
 }
 

@@ -3,7 +3,16 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith, inFreshProcess } from "../api/surroundings.js";
-import { ARITHMETIC, assertTensor, f32, i64, model, node, runOnce, seeded } from "../support/index.js";
+import {
+  ARITHMETIC,
+  assertTensor,
+  f32,
+  i64,
+  model,
+  node,
+  runOnce,
+  seeded,
+} from "../support/index.js";
 import { library } from "../support/library.js";
 
 const random = seeded(7);
@@ -56,7 +65,13 @@ for (const [name, size, channels, filter, attributes] of [
   ["without padding", [1, 513, 515], [9, 7], [3, 16, 3, 3], {}],
   ["with strides", [1, 523, 505], [8, 8], [8, 16, 3, 2], { strides: [3, 2], pads: [2, 0, 1, 1] }],
   ["that skips rows", [1, 523, 505], [8, 8], [8, 16, 1, 1], { strides: [5, 1] }],
-  ["with dilations", [1, 530, 500], [12, 4], [4, 16, 3, 1], { dilations: [25, 1], pads: [25, 0, 25, 0] }],
+  [
+    "with dilations",
+    [1, 530, 500],
+    [12, 4],
+    [4, 16, 3, 1],
+    { dilations: [25, 1], pads: [25, 0, 25, 0] },
+  ],
   ["padded at the top alone", [1, 530, 500], [4, 12], [4, 16, 4, 1], { pads: [3, 0, 0, 0] }],
   ["with bands of padding", [1, 130, 2020], [8, 8], [2, 16, 2, 1], { pads: [50, 0, 50, 0] }],
   ["in groups", [1, 517, 511], [4, 12], [4, 8, 3, 3], { ...SAME, group: 2 }],
@@ -68,10 +83,21 @@ for (const [name, size, channels, filter, attributes] of [
 ]) {
   test(`a convolution ${name} reads a large Concat's parts`, async () => {
     const [batch, ...extent] = size;
-    const initializers = { w: random.floats(filter), b: random.floats([filter[0]]), axes: i64([1]) };
-    const readers = [node("Conv", "joined, w, b", "z", attributes), node("ReduceL1", "z, axes", "y")];
+    const initializers = {
+      w: random.floats(filter),
+      b: random.floats([filter[0]]),
+      axes: i64([1]),
+    };
+    const readers = [
+      node("Conv", "joined, w, b", "z", attributes),
+      node("ReduceL1", "z, axes", "y"),
+    ];
     const bytes = joining(channels, extent.length, readers, initializers);
-    await assertSameInParts(bytes, picture(batch, 2, ...extent), picture(1, 2, ...extent.map(() => 9)));
+    await assertSameInParts(
+      bytes,
+      picture(batch, 2, ...extent),
+      picture(1, 2, ...extent.map(() => 9)),
+    );
   });
 }
 

@@ -27,7 +27,9 @@ class Band {
     return (std::max(kBandBytes / pixel_bytes_, kBandPixels) - 1) / pixels_ + 1;
   }
 
-  void make_room(size_t rows) { joined_ = workspace_.borrow(uint64_t{rows} * pixels_ * pixel_bytes_); }
+  void make_room(size_t rows) {
+    joined_ = workspace_.borrow(uint64_t{rows} * pixels_ * pixel_bytes_);
+  }
 
   // Neither end may move back. Rows that the last band had are taken from there, since the output
   // may have overwritten them in their part.
@@ -74,8 +76,8 @@ const char* convolve_in_bands(const PhasedFilter& filter, const Convolution& who
   const WindowAxis& down = whole.axes[axis];
   Band rows(parts, workspace);
   const int64_t tile = kWinogradRows * down.dilation;
-  const auto height = static_cast<int32_t>(
-      std::min<int64_t>(((rows.least_in_band() - 1) / (tile * down.stride) + 1) * tile, down.output));
+  const auto height = static_cast<int32_t>(std::min<int64_t>(
+      ((rows.least_in_band() - 1) / (tile * down.stride) + 1) * tile, down.output));
   // Small images go whole, and several at a time.
   const bool is_cut = height < down.output;
   const size_t images =

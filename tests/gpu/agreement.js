@@ -13,7 +13,9 @@ export async function assertModelAsOnCpu(bytes, feeds, { tolerance = ARITHMETIC,
   const expected = await runOnce(bytes, feeds, { executionProviders: ["wasm"] });
   const session = await library.InferenceSession.create(bytes, { executionProviders: ["webgpu"] });
   try {
-    const { outputs, nodes } = await session.profile(feeds);
+    // A profile holds on to buffers that a run uses again, so the outputs are a run's.
+    const outputs = await session.run(feeds);
+    const { nodes } = await session.profile(feeds);
     const strays = nodes.filter(({ device }) => device !== "webgpu");
     assert.deepEqual(
       strays.map(({ op, reason }) => `${op}: ${reason}`),

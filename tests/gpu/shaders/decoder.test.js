@@ -80,7 +80,9 @@ function layer(tokens, { hidden = 80, also = [], ...options } = {}) {
 
 /** Checks the results, and counts the dispatches. */
 async function dispatchesOf([bytes, feeds]) {
-  return (await census.during(() => assertModelAsOnCpu(bytes, feeds))).dispatches;
+  await assertModelAsOnCpu(bytes, feeds);
+  const run = () => runOnce(bytes, feeds, { executionProviders: ["webgpu"] });
+  return (await census.during(run)).dispatches;
 }
 
 test("a layer takes seven dispatches for a token, and two more for a prompt's norms", async () => {
@@ -115,6 +117,28 @@ test("a product may be read twice, be broadcast, or be added to another", async 
   add("Add", "b, z", "broadcast");
   add("Add", "c, d", "both");
   await assertModelAsOnCpu(build(feeds, ["twice", "broadcast", "both"]), feeds);
+});
+
+test("a profile has the range of a value that was left to its reader", async (t) => {
+  const { add, norm, product, build } = builder();
+  const feeds = { x: floats([1, WIDTH]) };
+  norm("x", "n");
+  product("n", "p", WIDTH);
+  add("Add", "p, x", "y");
+  const profileOn = async (provider) => {
+    const options = { executionProviders: [provider] };
+    const session = await library.InferenceSession.create(build(feeds, ["y"]), options);
+    t.after(() => session.release());
+    return (await session.profile(feeds)).nodes;
+  };
+  const ranges = (nodes) =>
+    tensor(
+      "float32",
+      nodes.map(({ min, max }) => [min, max]),
+    );
+  const nodes = await profileOn("webgpu");
+  for (const { kernel } of nodes.slice(0, 2)) assert.equal(kernel, "with its reader");
+  assert.ok(!mismatch(ranges(nodes), ranges(await profileOn("wasm")), ARITHMETIC));
 });
 
 test("a reader that goes to the CPU gets what was left to it", async (t) => {

@@ -64,6 +64,10 @@ struct Job {
   Run run;
 };
 
+void read_names(Request& request, std::vector<std::string>& names) {
+  for (size_t left = request.size(); left > 0; --left) names.emplace_back(request.text());
+}
+
 void start_load(Bridge& bridge) {
   Request& request = bridge.request;
   LoadOptions options;
@@ -74,6 +78,9 @@ void start_load(Bridge& bridge) {
     dimension.symbol = request.text();
     dimension.size = request.integer();
   }
+  read_names(request, options.extra_ports.inputs);
+  read_names(request, options.extra_ports.outputs);
+  options.seal = request.text();
   std::unique_ptr<Accelerator> accelerator = request.flag() ? read_accelerator(request) : nullptr;
   BufferPool pool;
   const Buffer model = request.buffer(pool);
@@ -99,9 +106,13 @@ void advance_load(Bridge& bridge) {
 
 void finish_load(Bridge& bridge) {
   Reply& reply = bridge.reply;
-  std::unique_ptr<Session> session = bridge.object<Loader>()->take_session();
+  Loader& loader = *bridge.object<Loader>();
+  std::unique_ptr<Session> session = loader.take_session();
   write_ports(reply, session->inputs());
   write_ports(reply, session->outputs());
+  reply.number(loader.defaults().size());
+  for (const std::string& name : loader.defaults()) reply.text(name);
+  reply.text(loader.seal());
   bridge.hand_out(std::move(session));
 }
 

@@ -72,6 +72,7 @@ void write_profile(Reply& reply, const Profile& profile) {
   for (const NodeRecord& record : profile) {
     reply.text(record.name);
     reply.text(record.op);
+    reply.text(record.model_op);
     reply.text(record.kernel ? record.kernel : "");
     reply.number(record.start - profile.front().start);
     reply.number(record.duration);
@@ -79,6 +80,11 @@ void write_profile(Reply& reply, const Profile& profile) {
     write_shapes(reply, record.output_shapes);
     reply.number(record.is_on_gpu);
     reply.text(record.reason);
+    const Range& range = record.range;
+    reply.number(range.least <= range.most ? range.least : NAN);
+    reply.number(range.least <= range.most ? range.most : NAN);
+    reply.number(range.nans);
+    reply.number(range.infinities);
   }
 }
 

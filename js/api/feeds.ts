@@ -101,7 +101,7 @@ export function orderFeeds(
   if (!isRecord(feeds) || ArrayBuffer.isView(feeds.data)) {
     throw invalidInput(`feeds must be an object with a value for each input: ${names()}`);
   }
-  const isSurplus = (name: string) => !positions.has(name);
+  const isSurplus = (name: string) => !positions.has(name) && feeds[name] !== undefined;
   const given = Object.keys(feeds);
   if (given.some(isSurplus)) surplusRule(given.filter(isSurplus), positions);
   return inputs.map(({ name, type }) => {

@@ -6,7 +6,8 @@ import type { Port } from "../bridge/descriptions.js";
 import { warnOnce } from "../core/env.js";
 import { invalidInput, listed, OnnxletError, quoted, shown } from "../core/error.js";
 import { host } from "../hosts/host.js";
-import type { Loaded } from "../load/load.js";
+import { type Loaded, load } from "../load/load.js";
+import { type Reload, reloadOf } from "../load/reload.js";
 import {
   type Job,
   type Results,
@@ -21,11 +22,13 @@ import { checkRunOptions } from "./run-options.js";
 import type {
   Feeds,
   Fetches,
+  ModelSource,
   NodeProfile,
   Outputs,
   Profile,
   Provider,
   RunOptions,
+  SessionOptions,
 } from "./session-types.js";
 import { refuseSurplus, type SurplusRule } from "./surplus-feeds.js";
 import type { Resident, Tensor } from "./tensor.js";
@@ -76,9 +79,15 @@ export class SessionCore {
   readonly #blankOutputs: object;
   readonly #whyOnCpu: string;
   readonly #keeper = new Keeper();
+  /** A core for each set of inputs with initializers that runs have fed. */
+  readonly #variants = new Map<string, SessionCore | Promise<SessionCore>>();
+  #reload: Reload | undefined;
   #runner: Runner | undefined;
 
-  constructor({ runner, surplusRule, staysOnGpu, whyOnCpu }: Loaded) {
+  constructor(
+    { runner, surplusRule, staysOnGpu, whyOnCpu }: Loaded,
+    given?: [ModelSource, SessionOptions],
+  ) {
     const { inputs, outputs } = runner;
     const twin = twinName(inputs) ?? twinName(outputs.filter(hasForeignName));
     if (twin !== undefined) {
@@ -96,6 +105,28 @@ export class SessionCore {
     this.#whyOnCpu = whyOnCpu;
     this.#fetchAll = outputs.map(({ name }) => (staysOnGpu(name) ? Fetch.Resident : Fetch.Copy));
     this.#blankOutputs = Object.fromEntries(outputs.map(({ name }) => [name, null]));
+    if (given && runner.defaults[0].length > 0) this.#reload = reloadOf(...given);
+  }
+
+  /** This core, or one that takes as inputs the initializers that are among these feeds. */
+  coreFor(feeds: Feeds): SessionCore | Promise<SessionCore> {
+    if (!this.#reload) return this;
+    const [defaults, seal] = (this.#runner as Runner).defaults;
+    const names = defaults.filter((name) => feeds?.[name] !== undefined);
+    const key = names.join();
+    if (!key) return this;
+    if (!this.#variants.has(key)) {
+      const [model, options] = this.#reload;
+      const loading = load(model.data, options, [names, seal]).then((loaded) => {
+        const variant = new SessionCore(loaded);
+        this.#variants.set(key, variant);
+        if (!this.#runner) variant.release();
+        return variant;
+      });
+      loading.catch(() => this.#variants.delete(key));
+      this.#variants.set(key, loading);
+    }
+    return this.#variants.get(key) as SessionCore | Promise<SessionCore>;
   }
 
   /** It makes no promise unless it has to wait, since each shows in a run of a small model. */
@@ -111,8 +142,8 @@ export class SessionCore {
     return this.#byName(runner.runSync(job), wanted) as Outputs;
   }
 
-  async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
-    const [runner, job, { signal }, wanted] = this.#prepare(feeds, options);
+  async profile(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Promise<Profile> {
+    const [runner, job, { signal }, wanted] = this.#prepare(feeds, second, third);
     const results = await runner.run({ ...job, isProfiled: true }, signal);
     const { nodes } = results;
     for (const node of nodes) node.reason ||= this.#whyOnCpu;
@@ -123,6 +154,8 @@ export class SessionCore {
   release(): void {
     this.#runner?.release();
     this.#runner = undefined;
+    this.#reload = undefined;
+    for (const variant of this.#variants.values()) (variant as Partial<SessionCore>).release?.();
     // The rule may hold a part of the model.
     this.#surplusRule = refuseSurplus;
     this.#keeper.close();

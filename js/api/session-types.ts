@@ -59,6 +59,8 @@ export interface SessionOptions extends InspectOptions, IgnoredSessionOptions {
   preferredOutputLocation?: DataLocation | { readonly [output: string]: DataLocation };
   /** Files of weights that are not beside the model. */
   externalData?: readonly ExternalDataFileType[];
+  /** Values of the model's graph, by name, that are to be outputs too. */
+  extraOutputs?: readonly string[];
   /** Sizes for the symbolic dimensions of inputs. */
   freeDimensionOverrides?: { readonly [dimension: string]: number };
   /** Every level but "disabled" turns the whole optimizer on. */
@@ -110,6 +112,8 @@ export type Provider = "wasm" | "webgpu";
 export interface NodeProfile {
   name: string;
   op: string;
+  /** The operator of the model's node that it was made from. */
+  modelOp: string;
   kernel: string;
   /** Milliseconds since the first node began. */
   start: number;
@@ -120,6 +124,12 @@ export interface NodeProfile {
   device: Provider;
   /** Why it ran on the CPU, if the session asked for WebGPU. Otherwise it is empty. */
   reason: string;
+  /** The range of the finite numbers in its outputs. Both are NaN if there are none. */
+  min: number;
+  max: number;
+  /** How many of the numbers in its outputs are NaN, and how many infinite. */
+  nans: number;
+  infinities: number;
   /** The milliseconds that its shaders took, where the GPU has timestamps. */
   gpuTime?: number;
 }
@@ -167,8 +177,9 @@ export interface Session extends Disposing, AsyncDisposing {
   /** Only a session on the CPU, and on this thread, has it. */
   runSync(feeds: Feeds, options?: RunOptions): Outputs;
   runSync(feeds: Feeds, fetches: Fetches, options?: RunOptions): Outputs;
-  /** Runs, and times each node. */
+  /** Runs, times each node, and looks through its outputs. */
   profile(feeds: Feeds, options?: RunOptions): Promise<Profile>;
+  profile(feeds: Feeds, fetches: Fetches, options?: RunOptions): Promise<Profile>;
   /** Frees the model. Runs that are under way fail; outputs stay as they are. */
   release(): Promise<void>;
   /** These two do nothing: see `profile`. */

@@ -2,7 +2,7 @@
 // a Proxy, as a prototype, copied or frozen.
 import { metadataOf } from "../bridge/descriptions.js";
 import { asyncDispose, dispose } from "../core/dispose.js";
-import { invalidInput } from "../core/error.js";
+import { invalidInput, OnnxletError } from "../core/error.js";
 import { inspect, load } from "../load/load.js";
 import { createArguments } from "../load/options.js";
 import { SessionCore } from "./session-core.js";
@@ -48,7 +48,8 @@ class Face {
   }
 
   async run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Promise<Outputs> {
-    return coreOf(this).run(feeds, second, third);
+    const core = coreOf(this).coreFor(feeds);
+    return (core instanceof Promise ? await core : core).run(feeds, second, third);
   }
 
   startProfiling(): void {}
@@ -68,7 +69,8 @@ export class InferenceSession extends Face implements Session {
   readonly handler: Handler;
 
   static async create(model: ModelSource, ...rest: unknown[]): Promise<Session> {
-    return new InferenceSession(new SessionCore(await load(...createArguments(model, rest))));
+    const given = createArguments(model, rest);
+    return new InferenceSession(new SessionCore(await load(...given), given));
   }
 
   static inspect(model: ModelSource, options?: InspectOptions): Promise<ModelInfo> {
@@ -82,11 +84,16 @@ export class InferenceSession extends Face implements Session {
   }
 
   runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {
-    return coreOf(this).runSync(feeds, second, third);
+    const core = coreOf(this).coreFor(feeds);
+    if (core instanceof Promise) {
+      throw new OnnxletError("UNSUPPORTED", "runSync cannot wait for the model; use run first");
+    }
+    return core.runSync(feeds, second, third);
   }
 
-  async profile(feeds: Feeds, options?: RunOptions): Promise<Profile> {
-    return coreOf(this).profile(feeds, options);
+  async profile(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Promise<Profile> {
+    const core = coreOf(this).coreFor(feeds);
+    return (core instanceof Promise ? await core : core).profile(feeds, second, third);
   }
 
   async release(): Promise<void> {

@@ -9,8 +9,7 @@ export type SurplusRule = (names: string[], inputs: ReadonlyMap<string, unknown>
 
 export const refuseSurplus: SurplusRule = ([name], inputs) => {
   throw invalidInput(
-    `the model has no input ${quoted(name)}; its inputs are ${listed([...inputs.keys()])}. ` +
-      "Initializers are constants, and cannot be fed",
+    `the model has no input ${quoted(name)}; its inputs are ${listed([...inputs.keys()])}`,
   );
 };
 
@@ -22,7 +21,7 @@ function ignoreAllBut(isInitializer: (name: string) => boolean): SurplusRule {
     const initializer = names.find(isInitializer);
     if (initializer !== undefined) {
       throw invalidInput(
-        `${quoted(initializer)} is an initializer, which is a constant and cannot be fed; ` +
+        `${quoted(initializer)} is an initializer and no input, so it cannot be fed; ` +
           `the model's inputs are ${listed([...inputs.keys()])}`,
       );
     }

@@ -80,6 +80,7 @@ export function readProfile(wire: Wire): NodeProfile[] {
   return wire.list<NodeProfile>(() => ({
     name: wire.text(),
     op: wire.text(),
+    modelOp: wire.text(),
     kernel: wire.text(),
     start: wire.number(),
     duration: wire.number(),
@@ -87,5 +88,9 @@ export function readProfile(wire: Wire): NodeProfile[] {
     outputShapes: shapes(),
     device: wire.flag() ? "webgpu" : "wasm",
     reason: wire.text(),
+    min: wire.number(),
+    max: wire.number(),
+    nans: wire.number(),
+    infinities: wire.number(),
   }));
 }

@@ -16,7 +16,7 @@ import type { Choice } from "../gpu/adapters.js";
 import { host } from "../hosts/host.js";
 import { startLocalLoad } from "../runners/local-loader.js";
 import { startProxyLoad, wantsProxy } from "../runners/proxy.js";
-import type { Loader, LoadSettings, Runner } from "../runners/runner.js";
+import type { Defaults, Loader, LoadSettings, Runner } from "../runners/runner.js";
 import { ModelFiles } from "./external-data.js";
 import { type Access, MODEL, type OpenFile, open } from "./open.js";
 import { checkWatchOptions } from "./options.js";
@@ -71,11 +71,13 @@ async function parse<T>(file: OpenFile, watch: Watch, parser: (bytes: Uint8Array
   }
 }
 
-function settingsOf(options: SessionOptions): LoadSettings {
+function settingsOf(options: SessionOptions, defaults: Defaults): LoadSettings {
   return {
     optimize: options.graphOptimizationLevel !== "disabled",
     int8Activations: isOn(options.int8Activations, "int8Activations"),
     dimensions: Object.entries(options.freeDimensionOverrides ?? {}),
+    extraOutputs: (options.extraOutputs ?? []).map(String),
+    defaults,
   };
 }
 
@@ -116,16 +118,17 @@ interface Loading {
   file: OpenFile;
   files: ModelFiles;
   options: SessionOptions;
+  defaults: Defaults;
   watch: Watch;
 }
 
 async function loadWith(
-  { file, files, options, watch }: Loading,
+  { file, files, options, defaults, watch }: Loading,
   engine: Promise<Engine>,
   gpu?: Choice,
 ): Promise<Loaded> {
   const start = wantsProxy() && !gpu?.needsThisThread ? startProxyLoad : startLocalLoad;
-  const settings = { ...settingsOf(options), gpu };
+  const settings = { ...settingsOf(options, defaults), gpu };
   let surplusRule = refuseSurplus;
   const loader = await parse(file, watch, async (bytes) => {
     if (host.surplusRule) surplusRule = host.surplusRule(bytes);
@@ -151,7 +154,12 @@ async function loadWith(
   }
 }
 
-export async function load(model: ModelSource, options: SessionOptions): Promise<Loaded> {
+/** `defaults` are inputs with initializers that are to be fed, and the seal of the first load. */
+export async function load(
+  model: ModelSource,
+  options: SessionOptions,
+  defaults: Defaults = [[], ""],
+): Promise<Loaded> {
   const watch = new Watch(options);
   const request = gpuRequest(options);
   let obstacle: OnnxletError | undefined;
@@ -163,7 +171,7 @@ export async function load(model: ModelSource, options: SessionOptions): Promise
   const gpu = request && (await watch.until(findGpu(request)).catch(fallBack));
   const use = async (file: OpenFile, engine: Promise<Engine>, access: Access) => {
     const files = new ModelFiles(file, options.externalData || [], access);
-    const loading = { file, files, options, watch };
+    const loading = { file, files, options, defaults, watch };
     try {
       const onGpu = gpu && (await loadWith(loading, engine, gpu).catch(fallBack));
       if (onGpu) return onGpu;

@@ -12,6 +12,7 @@ const KNOWN: Record<keyof SessionOptions, 0> = {
   fetch: 0,
   executionProviders: 0,
   externalData: 0,
+  extraOutputs: 0,
   freeDimensionOverrides: 0,
   graphOptimizationLevel: 0,
   int8Activations: 0,
@@ -59,8 +60,8 @@ function checkSizes(sizes: object): void {
 
 function checkOptions(options: SessionOptions): SessionOptions {
   warnOfUnknown(checkWatchOptions(options), KNOWN, "a session's options");
-  const { executionProviders, externalData, graphOptimizationLevel: level } = options;
-  for (const [name, list] of Object.entries({ executionProviders, externalData })) {
+  const { executionProviders, externalData, extraOutputs, graphOptimizationLevel: level } = options;
+  for (const [name, list] of Object.entries({ executionProviders, externalData, extraOutputs })) {
     if (list && !Array.isArray(list)) throw invalidInput(`${name} must be an array`);
   }
   for (const entry of externalData || []) {

@@ -9,7 +9,7 @@ import { OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
 import type { Source } from "../load/source.js";
 import { LocalRunner } from "./local-runner.js";
-import type { Loader, LoadSettings, Read, Runner } from "./runner.js";
+import type { Defaults, Loader, LoadSettings, Read, Runner } from "./runner.js";
 
 class LocalLoader implements Loader {
   readonly storedBytes: number;
@@ -23,7 +23,11 @@ class LocalLoader implements Loader {
     wire.putNumber(settings.optimize).putNumber(settings.int8Activations);
     wire.putNumber(settings.dimensions.length);
     for (const [name, size] of settings.dimensions) wire.putText(name).putNumber(size);
-    wire.putNumber(Boolean(settings.gpu));
+    for (const names of [settings.defaults[0], settings.extraOutputs]) {
+      wire.putNumber(names.length);
+      for (const name of names) wire.putText(name);
+    }
+    wire.putText(settings.defaults[1]).putNumber(Boolean(settings.gpu));
     if (settings.gpu) instance.gpu?.putSettings(settings.gpu);
     wire.putBytes(model).call("startLoad");
     this.storedBytes = wire.number();
@@ -61,7 +65,13 @@ class LocalLoader implements Loader {
     await instance.waitForThreads();
     const wire = instance.wire.begin().putNumber(this.#address).call("finishLoad");
     const [inputs, outputs] = [readPorts(wire), readPorts(wire)];
-    return new LocalRunner(inputs, outputs, new Handle(instance, "dropSession", wire.number()));
+    const defaults: Defaults = [wire.list(() => wire.text()), wire.text()];
+    return new LocalRunner(
+      inputs,
+      outputs,
+      defaults,
+      new Handle(instance, "dropSession", wire.number()),
+    );
   }
 
   drop(): void {

@@ -9,7 +9,7 @@ import { putFeed, readValue, settle } from "../bridge/values.js";
 import { OnnxletError } from "../core/error.js";
 import { host } from "../hosts/host.js";
 import { Watch } from "../load/watch.js";
-import { type Job, type Results, type Runner, releasedError } from "./runner.js";
+import { type Defaults, type Job, type Results, type Runner, releasedError } from "./runner.js";
 import { Forecast, giveWay, timeLeft } from "./turns.js";
 
 /** How long a run with a signal keeps the thread at a time. */
@@ -32,6 +32,7 @@ export class LocalRunner implements Runner {
   readonly lendsBuffers: boolean;
   readonly inputs: Port[];
   readonly outputs: Port[];
+  readonly defaults: Defaults;
   readonly #session: Handle;
   readonly #pausedJobs = new Set<Handle>();
   /** On a page: how many runs without a signal have not ended, and when the last of them will. */
@@ -40,11 +41,12 @@ export class LocalRunner implements Runner {
   #isReleased = false;
   readonly #forecast = new Forecast();
 
-  constructor(inputs: Port[], outputs: Port[], session: Handle) {
+  constructor(inputs: Port[], outputs: Port[], defaults: Defaults, session: Handle) {
     this.lendsBuffers = Boolean(session.claim?.instance.gpu);
     this.provider = this.lendsBuffers ? "webgpu" : "wasm";
     this.inputs = inputs;
     this.outputs = outputs;
+    this.defaults = defaults;
     this.#session = session;
   }
 

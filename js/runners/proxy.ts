@@ -19,6 +19,7 @@ import type { Reply, Request, Service } from "../workers/proxy.js";
 import { startLocalLoad } from "./local-loader.js";
 import { disposeConsumed } from "./local-runner.js";
 import {
+  type Defaults,
   disposedError,
   type Job,
   type Loader,
@@ -136,6 +137,7 @@ class ProxyRunner implements Runner {
   readonly provider: Provider;
   readonly inputs: Port[];
   readonly outputs: Port[];
+  readonly defaults: Defaults;
   readonly #connection: Connection;
   readonly #id: number;
   #isReleased = false;
@@ -143,11 +145,12 @@ class ProxyRunner implements Runner {
   constructor(
     connection: Connection,
     id: number,
-    ports: Pick<Runner, "provider" | "inputs" | "outputs">,
+    ports: Pick<Runner, "provider" | "inputs" | "outputs" | "defaults">,
   ) {
     this.provider = ports.provider;
     this.inputs = ports.inputs;
     this.outputs = ports.outputs;
+    this.defaults = ports.defaults;
     this.#connection = connection;
     this.#id = id;
     forgotten.register(this, [connection, id]);

@@ -24,12 +24,17 @@ export interface Results {
   nodes: NodeProfile[];
 }
 
+/** Inputs that have initializers, and what shows that a later load reads the same model. */
+export type Defaults = [names: string[], seal: string];
+
 export interface Runner {
   readonly provider: Provider;
   /** Whether its outputs can stay in GPU buffers. Those cannot leave a worker. */
   readonly lendsBuffers?: boolean;
   readonly inputs: Port[];
   readonly outputs: Port[];
+  /** Those that it holds as constants. */
+  readonly defaults: Defaults;
   /** Has the GPU compile what the first run will need. */
   warmUp(): Promise<void>;
   /** Takes what it needs of the feeds before it returns. */
@@ -44,6 +49,9 @@ export interface LoadSettings {
   optimize: boolean;
   int8Activations: boolean;
   dimensions: [name: string, size: number][];
+  extraOutputs: readonly string[];
+  /** Those that are to be inputs. */
+  defaults: Defaults;
   /** Undefined for the CPU. */
   gpu?: Choice;
 }

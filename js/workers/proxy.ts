@@ -60,8 +60,8 @@ const service = {
 
   async finish(id: number, session: number) {
     runners[session] = await loaders[id].finish();
-    const { provider, inputs, outputs } = runners[session];
-    return { provider, inputs, outputs };
+    const { provider, inputs, outputs, defaults } = runners[session];
+    return { provider, inputs, outputs, defaults };
   },
 
   warmUp: (id: number) => runners[id].warmUp(),

@@ -84,8 +84,10 @@ void add_names_read(const onnx::GraphProto& graph, ByName<const onnx::GraphProto
 
 class Importer {
  public:
-  Importer(const onnx::ModelProto& proto, size_t bytes, Model& model)
+  Importer(const onnx::ModelProto& proto, size_t bytes, const ExtraPorts& extra, Model& model)
       : proto_(proto),
+        extra_(extra),
+        model_(model),
         opsets_(by_domain(proto.opset_import())),
         tensors_(model),
         most_expanded_bytes_(kFreeExpandedBytes + kExpandedBytesPerByte * bytes) {
@@ -98,11 +100,15 @@ class Importer {
     Graph& graph = scope.level.graph;
     import_initializers(proto, scope);
     for (const auto& tensor : proto.sparse_initializer()) {
+      if (is_fed(tensor.values(), scope)) continue;
       scope.define(tensor.values().name(), graph.add_constant(tensors_.sparse(tensor)));
     }
     for (const auto& input : proto.input()) {
       require(scope.level.outer || !input.name().empty(), "an input of the model has no name");
-      if (scope.defines(input.name()) && scope.resolve(input.name())->constant) continue;
+      if (scope.defines(input.name()) && scope.resolve(input.name())->constant) {
+        if (!scope.level.outer) model_.defaults.push_back(input.name());
+        continue;
+      }
       Edge* edge = graph.add_edge(input.name());
       scope.define(input.name(), edge);
       graph.inputs.push_back({input.name(), edge, import_type(input.type())});
@@ -113,10 +119,35 @@ class Importer {
       require(edge != nullptr, "output \"{}\" has no value", output.name());
       graph.add_output({output.name(), edge, import_type(output.type())});
     }
+    if (!scope.level.outer) add_extra_outputs(proto, scope);
     graph.tidy();
   }
 
+  // Null if the graph has them all.
+  const std::string* unknown_output = nullptr;
+
  private:
+  bool is_fed(const onnx::TensorProto& initializer, const Scope& scope) const {
+    return !scope.level.outer &&
+           std::ranges::find(extra_.inputs, initializer.name()) != extra_.inputs.end();
+  }
+
+  void add_extra_outputs(const onnx::GraphProto& proto, Scope& scope) {
+    Graph& graph = scope.level.graph;
+    for (const std::string& name : extra_.outputs) {
+      if (!scope.defines(name)) {
+        unknown_output = &name;
+        return;
+      }
+      Edge* edge = scope.resolve(name);
+      if (!edge->ports.empty()) continue;
+      graph.add_output({name, edge, {}});
+      for (const auto& info : proto.value_info()) {
+        if (info.name() == name) graph.outputs.back().declared = import_type(info.type());
+      }
+    }
+  }
+
   static std::string function_key(const std::string& domain, const std::string& name,
                                   const std::string& overload) {
     return format("{}:{}:{}", domain_of(domain), name, overload);
@@ -129,6 +160,7 @@ class Importer {
   void import_initializers(const onnx::GraphProto& proto, Scope& scope) {
     ByName<const onnx::GraphProto> read;
     for (const auto& tensor : proto.initializer()) {
+      if (is_fed(tensor, scope)) continue;
       // Tools that cut a model leave initializers without data behind, which nothing reads.
       const bool may_be_remnant = !has_data(tensor);
       if (may_be_remnant && read.empty()) add_names_read(proto, read);
@@ -318,6 +350,8 @@ class Importer {
   }
 
   const onnx::ModelProto& proto_;
+  const ExtraPorts& extra_;
+  Model& model_;
   ByName<const onnx::OperatorSetIdProto> opsets_;
   TensorImporter tensors_;
   uint64_t most_expanded_bytes_;
@@ -331,7 +365,8 @@ class Importer {
 
 }  // namespace
 
-Model import_model(std::span<const std::byte> bytes) {
+Model import_model(std::span<const std::byte> bytes, const ExtraPorts& extra) {
+  const std::string* unknown = nullptr;
   try {
     google::protobuf::Arena arena;
     onnx::ModelProto& proto = parse_model(bytes, arena);
@@ -350,12 +385,18 @@ Model import_model(std::span<const std::byte> bytes) {
     model.graph = std::make_unique<Graph>();
     Level level{*model.graph};
     Scope scope(level, nullptr, nullptr);
-    Importer(proto, bytes.size(), model).import_graph(proto.graph(), scope);
-    return model;
+    Importer importer(proto, bytes.size(), extra, model);
+    importer.import_graph(proto.graph(), scope);
+    unknown = importer.unknown_output;
+    if (!unknown) return model;
   } catch (Error& error) {
     if (error.code == Code::InvalidInput) error.code = Code::InvalidModel;
     throw;
   }
+  reject(
+      "extraOutputs has \"{}\", which is no value of the model's main graph. Name an output of a "
+      "node, not the node, and none within an If, a Loop, a Scan or a function",
+      *unknown);
 }
 
 }  // namespace onnxlet

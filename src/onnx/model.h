@@ -24,6 +24,7 @@ struct Model {
   std::string producer;  // its name and version
   std::vector<OpsetImport> opsets;
   std::vector<MetadataEntry> metadata;
+  std::vector<std::string> defaults;        // inputs that are constants, as they have initializers
   std::vector<std::string> external_files;  // as its tensors name them, perhaps more than once
   uint64_t weight_bytes = 0;                // of all its tensors
   uint64_t stored_bytes = 0;                // of those that still lie in files

@@ -12,9 +12,13 @@
 #include "runtime/inspect.h"
 #include "runtime/plan.h"
 #include "runtime/rehearsal.h"
+#include "runtime/seal.h"
 
 namespace onnxlet {
 namespace {
+
+// Enough of a weight to tell it from that of another training.
+constexpr size_t kSealedBytes = 1024;
 
 // Overrides symbolic dimensions, and notes on the inputs' edges what feeds are checked against.
 void fix_inputs(Graph& graph, std::span<const Dimension> overrides) {
@@ -31,6 +35,21 @@ void fix_inputs(Graph& graph, std::span<const Dimension> overrides) {
         if (dim.size == kUnknownDim && dim.symbol == fixed.symbol) dim.size = fixed.size;
       }
       port.edge->dims->push_back(dim.size <= kMaxElements ? dim.size : kUnknownDim);
+    }
+  }
+}
+
+// Gives the outputs that have no declared type what passes have found out.
+void declare_outputs(Graph& graph) {
+  for (Port& port : graph.outputs) {
+    if (port.declared.kind != ValueType::Kind::Unknown || port.edge->type == DType::Undefined)
+      continue;
+    port.declared.kind = ValueType::Kind::Tensor;
+    port.declared.element = port.edge->type;
+    if (!port.edge->dims) continue;
+    port.declared.shape.emplace();
+    for (const int64_t dim : *port.edge->dims) {
+      port.declared.shape->push_back({std::max(dim, kUnknownDim), {}});
     }
   }
 }
@@ -134,6 +153,7 @@ struct Loader::State {
       widen_without_optimizing(graph, folding);
     }
     graph.for_each_graph([](Graph& level) { level.tidy(); });
+    if (!options.extra_ports.outputs.empty()) declare_outputs(graph);
     if (accelerator) accelerator->survey(graph);
     plan = make_plan(graph, pending);
     order_by_weight(pending);
@@ -149,13 +169,20 @@ struct Loader::State {
     });
   }
 
+  void add_to_seal(const Location& place, std::span<const std::byte> bytes) {
+    if (!model.defaults.empty() || !options.seal.empty()) seal.add(place, bytes);
+  }
+
   bool advance(uint64_t file_bytes) {
     if (!unopened.empty()) {
       read = std::move(unopened.back());
       unopened.pop_back();
       return false;
     }
-    if (being_read) normalise_bools(std::exchange(being_read, nullptr)->tensor);
+    if (being_read) {
+      add_to_seal(read.location, read.target.first(std::min(read.target.size(), kSealedBytes)));
+      normalise_bools(std::exchange(being_read, nullptr)->tensor);
+    }
     for (; !early.empty(); early.pop_back()) {
       if (!load(*early.back())) return false;
     }
@@ -174,6 +201,7 @@ struct Loader::State {
   ThreadPool& threads;
   std::unique_ptr<Accelerator> accelerator;
   Workspace workspace{threads};
+  Seal seal{options.seal};
   std::vector<Read> unopened{};
   std::vector<Constant*> early{};
   std::unique_ptr<Plan> plan{};
@@ -186,8 +214,9 @@ struct Loader::State {
 Loader::Loader(std::span<const std::byte> model, LoadOptions options, ThreadPool& threads,
                std::unique_ptr<Accelerator> accelerator) {
   allowance_.spend(model.size(), [&] {
-    state_.reset(
-        new State{import_model(model), std::move(options), threads, std::move(accelerator)});
+    state_.reset(new State{import_model(model, options.extra_ports), std::move(options), threads,
+                           std::move(accelerator)});
+    state_->add_to_seal({}, model);
     Graph& graph = *state_->model.graph;
     require_supported(state_->model);
     fix_inputs(graph, state_->options.dimension_overrides);
@@ -214,11 +243,16 @@ const Read* Loader::advance(uint64_t file_bytes) {
 
 uint64_t Loader::stored_bytes() const { return state_->model.stored_bytes; }
 
+const std::vector<std::string>& Loader::defaults() const { return state_->model.defaults; }
+
+const std::string& Loader::seal() const { return state_->seal.text(); }
+
 std::unique_ptr<Session> Loader::take_session() {
   Graph& graph = *state_->model.graph;
-  return std::make_unique<Session>(std::move(graph.inputs), std::move(graph.outputs),
-                                   std::move(state_->plan), std::move(state_->source),
-                                   std::move(state_->accelerator), state_->threads);
+  return std::make_unique<Session>(
+      std::move(graph.inputs), std::move(graph.outputs), std::move(state_->plan),
+      WrittenModel{std::move(state_->source), std::move(state_->options.extra_ports)},
+      std::move(state_->accelerator), state_->threads);
 }
 
 }  // namespace onnxlet

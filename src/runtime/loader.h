@@ -9,6 +9,7 @@
 
 #include "core/allowance.h"
 #include "graph/graph.h"
+#include "onnx/import.h"
 #include "runtime/session.h"
 
 namespace onnxlet {
@@ -19,6 +20,9 @@ struct LoadOptions {
   bool int8_activations = false;
   // Sizes for the symbolic dimensions of inputs.
   std::vector<Dimension> dimension_overrides{};
+  ExtraPorts extra_ports{};
+  // That of an earlier load, if this one is to be refused unless it reads the same model.
+  std::string seal{};
 };
 
 // Bytes that the caller is to read from a file into `target`.
@@ -44,6 +48,11 @@ class Loader {
 
   // The bytes that the model's tensors have in files, for progress. Not all may be read.
   uint64_t stored_bytes() const;
+
+  // The inputs that have an initializer, and count as constants. To feed some, the caller loads
+  // the model again with those as extra inputs, and with this load's seal.
+  const std::vector<std::string>& defaults() const;
+  const std::string& seal() const;
 
   std::unique_ptr<Session> take_session();
 

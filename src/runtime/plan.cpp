@@ -1,5 +1,7 @@
 #include "runtime/plan.h"
 
+#include <algorithm>
+
 #include "ops/table.h"
 
 namespace onnxlet {
@@ -96,6 +98,29 @@ void PendingStep::create(Accelerator* accelerator, Workspace& workspace) const {
                 : Value(reader.is_released(i) ? tensor.placeholder() : tensor));
     if (--edge->scratch == 0) edge->constant.reset();
   }
+}
+
+std::vector<bool> needless_steps(const Plan& plan, std::span<const Fetch> fetches) {
+  const size_t skipped = std::ranges::count(fetches, Fetch::Skip);
+  if (skipped == 0 || skipped == fetches.size()) return {};
+  // Whether the value that a slot holds after the present step is needed.
+  std::vector<bool> is_live(plan.slot_count);
+  for (size_t i = 0; i < fetches.size(); ++i) {
+    if (fetches[i] != Fetch::Skip) is_live[plan.outputs[i]] = true;
+  }
+  std::vector<bool> needless(plan.steps.size());
+  for (size_t i = needless.size(); i-- > 0;) {
+    bool is_needed = false;
+    for (const Slot slot : plan.steps[i].outputs) {
+      is_needed = is_needed || is_live[slot];
+      is_live[slot] = false;
+    }
+    needless[i] = !is_needed;
+    for (const Step::Input& input : plan.steps[i].inputs) {
+      if (is_needed && input.slot != kNoSlot) is_live[input.slot] = true;
+    }
+  }
+  return needless;
 }
 
 std::unique_ptr<Plan> make_plan(Graph& graph, std::vector<PendingStep>& pending) {

@@ -62,6 +62,10 @@ struct PendingStep {
   Step* step;
 };
 
+// For each step, whether the outputs can do without it, when some of them are skipped. It is empty
+// if none is, and also if all are: that is how a GPU is shown every step ahead of the first run.
+std::vector<bool> needless_steps(const Plan& plan, std::span<const Fetch> fetches);
+
 // Lays out a tidy graph and its subgraphs, and appends all their steps to `pending`.
 std::unique_ptr<Plan> make_plan(Graph& graph, std::vector<PendingStep>& pending);
 

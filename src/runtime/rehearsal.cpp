@@ -48,7 +48,9 @@ class Rehearsal {
       }
     }
     std::vector<Value> results;
-    for (const Port& port : graph.outputs) results.push_back(values[port.edge->scratch]);
+    for (const Port& port : graph.outputs) {
+      if (port.edge) results.push_back(values[port.edge->scratch]);
+    }
     return results;
   }
 
@@ -110,17 +112,21 @@ Value outline_of(const Value& feed) {
   return is_small(header) && !feed.reserve() ? header : header.placeholder();
 }
 
-void rehearse(std::span<const std::byte> model, std::span<const Value> outlines,
-              Workspace& workspace) {
+void rehearse(const WrittenModel& model, std::span<const Value> outlines,
+              std::span<const Fetch> fetches, Workspace& workspace) {
   Model imported;
   try {
-    imported = import_model(model);
+    imported = import_model(model.bytes, model.extra_ports);
     check_and_lower(*imported.graph);
   } catch (const Error&) {
     // An attribute's tensor may lie in a file.
     return;
   }
   imported.graph->for_each_graph([](Graph& level) { take_computed_sizes_literally(level); });
+  std::vector<Port>& outputs = imported.graph->outputs;
+  for (size_t i = 0; i < fetches.size(); ++i) {
+    if (fetches[i] == Fetch::Skip) outputs[i].edge = nullptr;
+  }
   Rehearsal(workspace).walk(*imported.graph, outlines);
 }
 

@@ -23,28 +23,19 @@ struct Frame {
   std::unique_ptr<Flow> flow{};  // of the step under way, if it has subgraphs
 };
 
-namespace {
-
-std::vector<std::optional<Shape>> input_shapes(const Step& step, std::span<Value* const> values) {
-  std::vector<std::optional<Shape>> shapes;
-  for (size_t i = 0; i < values.size(); ++i) {
-    const bool has_order = i < step.input_orders.size();
-    shapes.push_back(shape_in_model(values[i], has_order ? Ints(step.input_orders[i]) : Ints()));
-  }
-  return shapes;
-}
-
-}  // namespace
-
 Run::Run(Session& session, std::vector<Value> feeds, Profile* profile,
          std::span<const Fetch> fetches)
-    : session_(session), profile_(profile), fetches_(fetches), values_(std::move(feeds)) {
+    : session_(session),
+      fetches_(fetches),
+      needless_(needless_steps(session.plan(), fetches)),
+      values_(std::move(feeds)) {
+  if (profile) profiler_.emplace(*profile);
   const std::vector<Port>& inputs = session.inputs();
   require(values_.size() == inputs.size(), "the model has {} inputs, but there are {} feeds",
           inputs.size(), values_.size());
   for (size_t i = 0; i < inputs.size(); ++i) accept_feed(inputs[i], values_[i]);
   session.make_room_for(values_);
-  if (!session.model().empty()) {
+  if (!session.model().bytes.empty()) {
     outlines_.reserve(values_.size());
     for (const Value& feed : values_) outlines_.push_back(outline_of(feed));
   }
@@ -114,8 +105,15 @@ void Run::leave() {
 
 bool Run::step() {
   Frame& frame = frames_.back();
-  if (frame.next == frame.plan->steps.size()) {
+  const bool is_main = frames_.size() == 1;
+  const bool is_at_end = frame.next == frame.plan->steps.size();
+  if (profiler_ && device_ && !profiler_->catch_up(*device_, is_main && is_at_end)) return false;
+  if (is_at_end) {
     leave();
+    return true;
+  }
+  if (is_main && !needless_.empty() && needless_[frame.next]) {
+    complete(frame.step());
     return true;
   }
   return frame.step().subplans.empty() ? execute(frame.step()) : resume(frame.step());
@@ -132,25 +130,14 @@ bool Run::execute(Step& step) {
   const std::span<Value*> inputs(operands_.data(), input_count);
   const std::span<Value*> outputs(operands_.data() + input_count, operand);
 
-  NodeRecord* record = nullptr;
-  if (profile_) {
-    profile_->push_back({step.name, step.op, "", 0, 0, input_shapes(step, inputs), {}});
-    record = &profile_->back();
-    record->start = now_ms();
-  }
+  NodeRecord* record = profiler_ ? &profiler_->begin(step, inputs) : nullptr;
   if (!device_) {
     step.instance->execute(inputs, step.last_uses, outputs, session_.workspace());
-  } else if (!device_->execute(step, inputs, outputs, record, record ? profile_->size() - 1 : 0)) {
-    if (record) profile_->pop_back();
+  } else if (!device_->execute(step, inputs, outputs, record, record ? profiler_->place() : 0)) {
+    if (record) profiler_->cancel();
     return false;
   }
-  if (record) {
-    record->duration = now_ms() - record->start;
-    if (!record->is_on_gpu) record->kernel = step.instance->op().kernel();
-    for (const Value* output : outputs) {
-      record->output_shapes.push_back(shape_in_model(output, step.output_order));
-    }
-  }
+  if (record) profiler_->end(step, outputs);
   complete(step);
   return true;
 }
@@ -199,8 +186,8 @@ void Run::fail_in_step() {
   Frame& frame = frames_.back();
   if (frame.next == frame.plan->steps.size()) throw error;
   const bool is_refusal = error.code == Code::InvalidInput || error.code == Code::Limit;
-  if (is_refusal && !session_.model().empty()) {
-    rehearse(session_.model(), outlines_, session_.workspace());
+  if (is_refusal && !session_.model().bytes.empty()) {
+    rehearse(session_.model(), outlines_, fetches_, session_.workspace());
   }
   const Step& step = frame.step();
   std::vector<Value*> inputs;

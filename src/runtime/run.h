@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/value.h"
-#include "runtime/profile.h"
+#include "runtime/profiler.h"
 #include "runtime/session.h"
 
 namespace onnxlet {
@@ -19,7 +19,8 @@ class Run {
  public:
   // One feed for each input of the session; throws if one is not as the model declares it.
   // A feed that nothing else shares may be overwritten.
-  // With an accelerator, `fetches` says where each output is to end up; it must outlive the run.
+  // `fetches` says where each output is to end up, and must outlive the run. Steps that only
+  // skipped outputs need are not run, and those outputs may have no value.
   Run(Session& session, std::vector<Value> feeds, Profile* profile = nullptr,
       std::span<const Fetch> fetches = {});
   ~Run();
@@ -45,8 +46,9 @@ class Run {
   [[noreturn]] void fail_in_step();
 
   Session& session_;
-  Profile* profile_;
+  std::optional<Profiler> profiler_;
   std::span<const Fetch> fetches_;
+  std::vector<bool> needless_;  // as needless_steps gives them, for the main graph
   std::unique_ptr<DeviceRun> device_;
   std::vector<Frame> frames_;
   std::vector<Value> values_;  // arguments and results, on their way into or out of a frame

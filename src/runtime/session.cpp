@@ -5,8 +5,7 @@
 namespace onnxlet {
 
 Session::Session(std::vector<Port> inputs, std::vector<Port> outputs, std::unique_ptr<Plan> plan,
-                 std::vector<std::byte> model, std::unique_ptr<Accelerator> accelerator,
-                 ThreadPool& threads)
+                 WrittenModel model, std::unique_ptr<Accelerator> accelerator, ThreadPool& threads)
     : inputs_(std::move(inputs)),
       outputs_(std::move(outputs)),
       workspace_(threads),

@@ -8,6 +8,7 @@
 #include "core/workspace.h"
 #include "graph/graph.h"
 #include "runtime/accelerator.h"
+#include "runtime/rehearsal.h"
 
 namespace onnxlet {
 
@@ -16,11 +17,10 @@ struct Plan;
 class Session {
  public:
   Session(std::vector<Port> inputs, std::vector<Port> outputs, std::unique_ptr<Plan> plan,
-          std::vector<std::byte> model, std::unique_ptr<Accelerator> accelerator,
-          ThreadPool& threads);
+          WrittenModel model, std::unique_ptr<Accelerator> accelerator, ThreadPool& threads);
   ~Session();
 
-  // Names and declared types; their edges are gone. Initializers are not among the inputs.
+  // Names and declared types; their edges are gone.
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
 
@@ -32,8 +32,7 @@ class Session {
   Plan& plan() { return *plan_; }
   // Null in a session for the CPU alone.
   Accelerator* accelerator() { return accelerator_.get(); }
-  // The model without its large tensors, for runtime/rehearsal.h. Empty if it was not kept.
-  std::span<const std::byte> model() const { return model_; }
+  const WrittenModel& model() const { return model_; }
 
  private:
   std::vector<Port> inputs_;
@@ -41,7 +40,7 @@ class Session {
   Workspace workspace_;
   std::unique_ptr<Accelerator> accelerator_;
   std::unique_ptr<Plan> plan_;
-  std::vector<std::byte> model_;
+  WrittenModel model_;
   uint64_t fed_elements_ = 0;  // in the last run
 };
 

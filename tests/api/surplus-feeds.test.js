@@ -31,22 +31,22 @@ test("a misspelt feed does not stand in for its input", async (t) => {
   assert.match(warnings.join(), /"X"/);
 });
 
-test("a feed that names an initializer is refused, whatever became of that", async (t) => {
+test("a feed that names an initializer which is no input is refused, whatever became of that", async (t) => {
   warningsOf(t);
   const parts = {
-    inputs: { x: "float32[1]", declared: "float32[1]" },
-    initializers: { declared: x, small: x, large: filled("float32", [5000]), unused: x, 权重: x },
+    inputs: { x: "float32[1]" },
+    initializers: { small: x, large: filled("float32", [5000]), unused: x, 权重: x },
     sparseInitializer: [
       { dims: [1], values: tensorProto("sparse", x), indices: tensorProto("", i64([0])) },
     ],
-    nodes: [node("Sum", "x, declared, small, large, 权重, sparse", "y")],
+    nodes: [node("Sum", "x, small, large, 权重, sparse", "y")],
     outputs: ["y"],
   };
   // The names of a model with much besides its weights are read at once, and the others' late.
   for (const note of ["", "x".repeat(2 ** 21)]) {
     const session = await InferenceSession.create(model({ ...parts, metadata: { note } }));
     await session.run({ x, other: x });
-    for (const name of ["declared", "small", "large", "unused", "权重", "sparse"]) {
+    for (const name of ["small", "large", "unused", "权重", "sparse"]) {
       const running = session.run({ x, other: x, [name]: x });
       await rejectsWith(running, "INVALID_INPUT", new RegExp(`"${name}" is an initializer`));
     }

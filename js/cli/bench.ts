@@ -1,14 +1,13 @@
-import type { InferenceSession, NodeProfile } from "onnxlet";
+import type { NodeProfile } from "onnxlet";
 import type { Port } from "../tensor-io/files.js";
 import { sampleInput, sampleShape } from "../tensor-io/samples.js";
 import { describe, type Value } from "../tensor-io/tensors.js";
 import { type Command, type Options, UsageError } from "./command.js";
 import { givenInputs, openSession, prepareDevice, SESSION_HELP, SESSION_OPTIONS } from "./model.js";
+import { findOrigins, isFaulty, originLines } from "./non-finite.js";
 import { duration, section, size, status, table } from "./terminal.js";
 
 const SLOWEST_NODES = 15;
-
-type Feeds = Parameters<InferenceSession["runSync"]>[0];
 
 function wholeNumber(text: string): number {
   if (/^\d+$/.test(text.trim())) return Number(text);
@@ -62,8 +61,7 @@ async function timeRuns(run: () => unknown, label: string, seconds: number, coun
 const timeOf = ({ gpuTime, duration }: NodeProfile) => gpuTime ?? duration;
 
 /** Nodes by falling time. One that ran several times, as in a Loop, has the sum. */
-async function slowestNodes(session: InferenceSession, feeds: Feeds) {
-  const { nodes } = await session.profile(feeds);
+function slowestNodes(nodes: NodeProfile[]) {
   const sums = new Map<string, NodeProfile>();
   for (const node of nodes) {
     const key = `${node.op} ${node.name}`;
@@ -92,7 +90,7 @@ export const bench: Command = {
   --input NAME=FILE   an input from a .npy, .pb or .json file
   --seconds S         how long to time; by default 2, after a quarter of that to warm up
   --runs N            time this many runs instead
-  --profile           also list the slowest nodes
+  --profile           also list the slowest nodes, and the first to give NaN or an infinity
 ${SESSION_HELP}`,
   options: {
     dim: { type: "string", multiple: true },
@@ -123,7 +121,9 @@ ${SESSION_HELP}`,
       (share) => times[Math.round(share * (times.length - 1))],
     );
     const memory = { peakBytes, growthBytes: Math.max(peakBytes - bytesBefore, 0) };
-    const nodes = options.flag("profile") ? await slowestNodes(session, feeds) : undefined;
+    const profile = options.flag("profile") ? (await session.profile(feeds)).nodes : undefined;
+    const nodes = profile && slowestNodes(profile);
+    const origins = profile?.some(isFaulty) ? await findOrigins(model, session, feeds) : {};
     const described = Object.entries(feeds).map(([name, value]) => [name, describe(value)]);
 
     const timing = { loadMs, firstRunMs, runs: times.length, medianMs, minMs, p10Ms, p90Ms, maxMs };
@@ -135,6 +135,7 @@ ${SESSION_HELP}`,
           ...timing,
           memory,
           nodes,
+          ...origins,
         }),
       lines: [
         ...table([
@@ -165,6 +166,7 @@ ${SESSION_HELP}`,
             reason && `on the CPU: ${reason}`,
           ]),
         ),
+        ...originLines(origins),
       ],
     };
   },

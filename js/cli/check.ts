@@ -6,6 +6,7 @@ import { readPb, tensorName } from "../tensor-io/pb.js";
 import type { Value } from "../tensor-io/tensors.js";
 import { about, type Command } from "./command.js";
 import { openSession, SESSION_HELP, SESSION_OPTIONS } from "./model.js";
+import { findOrigins, hasNonFinite, type Origins, originLines } from "./non-finite.js";
 import { status, table } from "./terminal.js";
 
 /** The names in a folder that match, with 2 before 10. */
@@ -69,31 +70,44 @@ DIR holds model.onnx, and folders test_data_set_N with input_N.pb and output_N.p
     const { session, device, inputs, outputs } = await openSession(model, options);
 
     const results = [];
+    let origins: Origins | undefined;
     for (const dataSet of dataSets) {
       status(`Checking ${dataSet}`);
       const path = join(folder, dataSet);
-      const feeds = await readValues(path, "input", inputs);
+      const feeds = Object.fromEntries(await readValues(path, "input", inputs));
       const expected = await readValues(path, "output", outputs);
       if (expected.size === 0) throw new Error(`${path} has no output_0.pb to check against`);
-      const actual = await about(path, () => session.run(Object.fromEntries(feeds)));
+      const actual = await about(path, () => session.run(feeds));
       for (const [output, value] of expected) {
         const found = await difference(actual[output], value, tolerance);
         results.push({ dataSet, output, passed: !found.fault, ...found });
+        if (found.fault && (await hasNonFinite({ output: actual[output] }))) {
+          origins ??= await findOrigins(model, session, feeds);
+        }
       }
     }
     const failed = results.filter(({ passed }) => !passed).length;
-    const report = { passed: failed === 0, provider: device.provider, ...tolerance, results };
+    const report = {
+      passed: failed === 0,
+      provider: device.provider,
+      ...tolerance,
+      results,
+      ...origins,
+    };
     return {
       json: () => JSON.stringify(report),
-      lines: table([
-        ["Data set", "Output", "Largest error", "Result"],
-        ...results.map(({ dataSet, output, largestError, fault }) => [
-          dataSet,
-          output,
-          String(+largestError.toPrecision(3)),
-          fault ? `FAILED: ${fault}` : "passed",
+      lines: [
+        ...table([
+          ["Data set", "Output", "Largest error", "Result"],
+          ...results.map(({ dataSet, output, largestError, fault }) => [
+            dataSet,
+            output,
+            String(+largestError.toPrecision(3)),
+            fault ? `FAILED: ${fault}` : "passed",
+          ]),
         ]),
-      ]),
+        ...originLines(origins ?? {}),
+      ],
       failure:
         failed > 0 ? `${failed} of ${results.length} outputs are not as expected` : undefined,
     };

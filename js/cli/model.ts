@@ -50,6 +50,7 @@ export async function openSession(model: string, options: Options) {
   const session = await InferenceSession.create(model, {
     onProgress,
     graphOptimizationLevel,
+    extraOutputs: options.list("extra-output"),
     executionProviders: [provider],
   });
   const adapter = provider === "webgpu" ? adapterName(env.webgpu.adapter.info) : undefined;

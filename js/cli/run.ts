@@ -6,6 +6,7 @@ import { checkFitsJson, jsonOf } from "../tensor-io/json.js";
 import { describe, isTensor, type Value } from "../tensor-io/tensors.js";
 import { about, type Command, type Options, UsageError } from "./command.js";
 import { givenInputs, openSession, SESSION_HELP, SESSION_OPTIONS } from "./model.js";
+import { findOrigins, hasNonFinite, originLines } from "./non-finite.js";
 import { status, table } from "./terminal.js";
 
 const SHOWN_ELEMENTS = 6;
@@ -58,6 +59,7 @@ export const run: Command = {
   --output NAME=FILE  write an output, in the format of the file's ending
   --output-dir DIR    write all other outputs to this folder
   --format FORMAT     for --output-dir: npy (the default), pb or json
+  --extra-output NAME make this value of the graph an output too
 ${SESSION_HELP}
 
 NAME= may be left out if the model has just one input, or just one output.`,
@@ -66,6 +68,7 @@ NAME= may be left out if the model has just one input, or just one output.`,
     output: { type: "string", short: "o", multiple: true },
     "output-dir": { type: "string" },
     format: { type: "string" },
+    "extra-output": { type: "string", multiple: true },
     ...SESSION_OPTIONS,
   },
 
@@ -79,7 +82,10 @@ NAME= may be left out if the model has just one input, or just one output.`,
       throw new UsageError(`${wanted} is missing: add --input ${input.name}=FILE`);
     }
     status("Running");
-    const outputs: [string, Value][] = Object.entries(await session.run(Object.fromEntries(feeds)));
+    const given = Object.fromEntries(feeds);
+    const results = await session.run(given);
+    const origins = (await hasNonFinite(results)) ? await findOrigins(model, session, given) : {};
+    const outputs: [string, Value][] = Object.entries(results);
 
     const rows: string[][] = [];
     for (const [name, value] of outputs) {
@@ -101,8 +107,10 @@ NAME= may be left out if the model has just one input, or just one output.`,
     const json = async () => {
       const printed = outputs.filter((output) => !fileFor(...output)).map(([, value]) => value);
       await about("the output, without --output or --output-dir", () => checkFitsJson(printed));
-      return `{"outputs":{${await Promise.all(outputs.map(entry))}}}`;
+      const found = Object.entries(origins).filter(([, origin]) => origin);
+      const rest = found.map(([key, origin]) => `,"${key}":${JSON.stringify(origin)}`).join("");
+      return `{"outputs":{${await Promise.all(outputs.map(entry))}}${rest}}`;
     };
-    return { lines: table(rows), json };
+    return { lines: [...table(rows), ...originLines(origins)], json };
   },
 };

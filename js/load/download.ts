@@ -37,11 +37,12 @@ export interface Remote {
 
 /**
  * Each chunk is valid until the next read. New arrays would pile up in a browser, by a fifth of a
- * large file, before it collects them. Node collects them soon, and its byte streams may never end.
+ * large file, before it collects them. Node collects them soon. Its byte streams, and those that a
+ * script has made, may never end such a read.
  */
-function readerOf(body: ReadableStream<Uint8Array>) {
+function readerOf({ body, type }: Response) {
+  if (!body || host.files || type === "default") return body?.getReader();
   try {
-    if (host.files) return body.getReader();
     const reader = body.getReader({ mode: "byob" });
     let buffer = new ArrayBuffer(CHUNK_BYTES);
     const read = async () => {
@@ -143,7 +144,7 @@ export class Download {
     const isRest = response.status === 206 && this.#mayResume;
     if (!isRest) this.#restart(response);
     const [spool, stated] = [this.spool, this.#stated];
-    const reader = response.body && readerOf(response.body);
+    const reader = readerOf(response);
     const cutOff = (cause?: unknown) =>
       passingFailure(
         `the download of ${name} was cut off after ${spool.size}${stated ? ` of ${stated}` : ""} ` +

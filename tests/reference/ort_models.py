@@ -27,7 +27,7 @@ def model_of(text, **weights):
 
 
 def fused():
-    """Its largest weight is external data, and the optimizer makes FusedConv, FusedGemm and Gelu."""
+    """Its largest weight is external data. The optimizer makes FusedConv, FusedGemm and Gelu."""
     text = """g (float[batch, 2, 4, 4] x) => (float[batch, 17] y) {
         c = Conv <pads = [1, 1, 1, 1], auto_pad = "NOTSET"> (x, kernel)
         r = LeakyRelu <alpha = 0.25> (c)

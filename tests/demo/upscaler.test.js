@@ -2,17 +2,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
 import { root } from "../../tools/setup/shell.js";
 import { seeded } from "../support/index.js";
 import { library } from "../support/library.js";
+import { importDemo } from "./import.js";
 
-// Built into the root package, where "onnxlet" resolves without web_demo's own dependencies.
-const outfile = join(root, "build", `upscale-${process.env.ONNXLET_SIMD ?? "auto"}.js`);
-const entryPoints = [join(root, "web_demo/upscale/upscale.ts")];
-await build({ entryPoints, outfile, bundle: true, format: "esm", external: ["onnxlet"] });
-const { upscale, checkSize } = await import(pathToFileURL(outfile));
+const { upscale, checkSize } = await importDemo("upscale/upscale");
 const session = await library.InferenceSession.create(join(root, "web_demo/assets/upscaler.onnx"));
 after(() => session.release());
 

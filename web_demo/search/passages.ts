@@ -1,8 +1,8 @@
-const segmenter = new Intl.Segmenter("en", { granularity: "sentence" });
+import { paragraphsOf } from "./paragraphs.ts";
+import { sentencesOf } from "./sentences.ts";
 
-/** The different sentences of a text. A line break ends one, unless the next line runs on. */
+/** The different sentences, headings and items of a text. */
 export function passagesOf(text: string): string[] {
-  const unwrapped = text.replace(/(?<=\S.{40}[\p{L},]) ?\r?\n(?=\p{Ll})/gu, " ");
-  const sentences = Array.from(segmenter.segment(unwrapped), ({ segment }) => segment.trim());
+  const sentences = paragraphsOf(text).flatMap(sentencesOf);
   return [...new Set(sentences)].filter((sentence) => /[\p{L}\p{N}]/u.test(sentence));
 }

@@ -28,6 +28,7 @@ export function mountSearch(section: HTMLElement): void {
   const text = find<HTMLTextAreaElement>(section, "textarea");
   const list = find(section, ".matches");
   const status = new Status(find(section, ".searching"));
+  let latest: AbortSignal | undefined;
   status.show("The best matches appear here once a model is loaded.");
 
   mountPicker<SearchTasks>(section, "search", MINILM, (worker) => {
@@ -36,11 +37,22 @@ export function mountSearch(section: HTMLElement): void {
     search(worker);
   });
 
+  function showMatches(matches: Match[]): void {
+    list.replaceChildren(...matches.map(matchItem));
+    list.ariaBusy = "false";
+  }
+
   function search(worker: TaskWorker<SearchTasks>): Promise<void> {
     return status.run("Searching", "Cannot search", async (signal, onStep) => {
       const request = { text: text.value, query: query.value.trim() };
-      const found = await worker.run("search", request, signal, onStep);
-      list.replaceChildren(...found.matches.map(matchItem));
+      latest = signal;
+      list.ariaBusy = "true";
+      const found = await worker.run("search", request, signal, onStep).catch((error) => {
+        // While the user types, the last matches stay until the next are there.
+        if (signal === latest) showMatches([]);
+        throw error;
+      });
+      showMatches(found.matches);
       if (found.passages === 0) return "Paste some text to search in.";
       const sentences = count(found.passages, "sentence");
       if (!request.query) return `Type to search ${sentences}.`;

@@ -13,6 +13,7 @@ function figuresOf({ tokens, tokensPerSecond, wait, place, wasLost }: Reply): st
 /** A question, and its answer as it grows. */
 export class Exchange {
   readonly #chat: HTMLElement;
+  readonly #question = element("p", { className: "question" });
   readonly #text = element("p", { className: "text" });
   readonly #figures = element("span", { className: "figures" }, "Reading…");
   readonly #ending = element("span", { className: "ending" });
@@ -25,7 +26,8 @@ export class Exchange {
 
   constructor(chat: HTMLElement, question: string) {
     this.#chat = chat;
-    chat.append(element("p", { className: "question" }, question), this.#answer);
+    this.#question.textContent = question;
+    chat.append(this.#question, this.#answer);
     chat.scrollTop = chat.scrollHeight;
   }
 
@@ -47,6 +49,10 @@ export class Exchange {
       this.#ending.classList.toggle("failed", failed);
       this.#answer.ariaBusy = "false";
     });
+  }
+
+  withdrawQuestion(): void {
+    this.#question.remove();
   }
 
   /** Keeps the end in sight, unless the reader has scrolled away from it. */

@@ -25,20 +25,21 @@ export function mountGenerate(section: HTMLElement): void {
   const form = find<HTMLFormElement>(section, "form");
   const draft = find<HTMLTextAreaElement>(form, "textarea");
   const send = find<HTMLButtonElement>(form, ".send");
-  const stop = find(form, ".stop");
-  const clear = find(form, ".clear");
+  const stop = find<HTMLButtonElement>(form, ".stop");
+  const clear = find<HTMLButtonElement>(form, ".clear");
   const chat = find(section, ".chat");
   const setting = (name: string) => find<HTMLInputElement>(form, `[name=${name}]`).valueAsNumber;
   let worker: TaskWorker<GenerateTasks> | undefined;
   let history: Message[] = [];
   let job: AbortController | undefined;
 
+  /** Each button keeps its place, so that a second or late tap never lands on another. */
   function showButtons(): void {
-    if (section.querySelector(".toolbar button:focus")) draft.focus();
-    send.disabled = !worker;
-    send.hidden = Boolean(job);
-    stop.hidden = !job;
-    clear.hidden = Boolean(job) || !chat.hasChildNodes();
+    const focused = form.querySelector<HTMLButtonElement>("button:focus-visible");
+    send.disabled = !worker || Boolean(job);
+    stop.disabled = !job;
+    clear.disabled = Boolean(job) || !chat.hasChildNodes();
+    if (focused?.disabled) draft.focus();
   }
 
   async function ask(content: string): Promise<void> {
@@ -55,9 +56,15 @@ export function mountGenerate(section: HTMLElement): void {
       exchange.end(isWhole ? "" : "Reached the token limit.");
     } catch (error) {
       if (signal.aborted) exchange.end("Stopped.");
-      else exchange.end(`Cannot answer: ${(error as Error).message}.`, true);
+      else exchange.end(`Cannot answer: ${(error as Error).message.replace(/\.$/, "")}.`, true);
     }
-    if (exchange.text) history = [...messages, { role: "assistant", content: exchange.text }];
+    if (exchange.text) {
+      history = [...messages, { role: "assistant", content: exchange.text }];
+    } else {
+      // The message is no part of the chat, so it goes back to where it can be changed.
+      exchange.withdrawQuestion();
+      draft.value = `${content}\n${draft.value}`.trimEnd();
+    }
     job = undefined;
     showButtons();
   }
@@ -71,10 +78,12 @@ export function mountGenerate(section: HTMLElement): void {
     ask(draft.value.trim());
   });
   draft.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") job?.abort();
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     form.requestSubmit();
+  });
+  addEventListener("keydown", ({ key, isComposing }) => {
+    if (key === "Escape" && !isComposing && !section.hidden) job?.abort();
   });
   stop.addEventListener("click", () => job?.abort());
   clear.addEventListener("click", () => {

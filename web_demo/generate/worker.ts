@@ -44,7 +44,10 @@ async function reply(
   const prompt = format.prompt(question.messages);
   const limit = Math.min(model.config.model_max_length ?? Infinity, LONGEST_CONVERSATION);
   if (prompt.length >= limit) {
-    throw new Error(`the chat has ${prompt.length} tokens, and must stay under ${limit}`);
+    const advice = `Shorten the message${question.messages.length > 1 ? ", or start a new chat" : ""}`;
+    throw new Error(
+      `the chat has ${prompt.length} tokens, and must stay under ${limit}. ${advice}`,
+    );
   }
   const unread = decoder.resume(prompt);
   const answer: number[] = [];

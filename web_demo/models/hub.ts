@@ -31,3 +31,5 @@ export function modelAddress(text: string): string {
 export function fileName(path: string): string {
   return path.split(/[\\/]/).at(-1) as string;
 }
+
+export const isModelName = (name: string) => /\.onnx$/i.test(name);

@@ -6,20 +6,14 @@ import { Status } from "../page/status.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { TaskWorker } from "../tasks/task-worker.ts";
 import { isDownloaded } from "./download.ts";
-import { addressesOf, type HubModel } from "./hub.ts";
+import { HeldFiles } from "./held-files.ts";
+import { addressesOf, type HubModel, isModelName } from "./hub.ts";
 import markup from "./picker.html";
 import type { Load, Source } from "./text-model.ts";
 
 type Loading = { load(source: Load, context: Context): Promise<void> };
 
-const isModel = ({ name }: File) => /\.onnx$/i.test(name);
-
-function missingAmong(files: File[]): string[] {
-  const missing = ["tokenizer.json", "tokenizer_config.json"].filter(
-    (needed) => !files.some(({ name }) => name === needed),
-  );
-  return files.some(isModel) ? missing : ["an .onnx file", ...missing];
-}
+const list = (items: string[]) => new Intl.ListFormat("en").format(items);
 
 /**
  * Fills the `.picker` of a view's section.
@@ -38,10 +32,16 @@ export function mountPicker<Served extends Loading>(
   const status = new Status(find(root, ".status"));
   const addresses = addressesOf(hubModel);
   let current: TaskWorker<Loading> | undefined;
-  // The hub keeps a model and its tokenizer in two folders, so they may come in several goes.
-  let gathered: File[] = [];
+  const held = new HeldFiles(find(root, ".held"), () => {
+    reload = reloadCurrent;
+    const isWanting = held.files.length > 0 && held.missing.length > 0;
+    status.show(isWanting ? `Now add ${list(held.missing)}.` : "");
+    status.focus();
+  });
   let isUntouched = true;
+  /** What a change of device loads: the model that was last asked for, unless that was given up. */
   let reload = () => {};
+  let reloadCurrent = reload;
 
   function describe(title: string, hint: string): void {
     find(root, ".title").textContent = title;
@@ -61,9 +61,13 @@ export function mountPicker<Served extends Loading>(
         });
       current?.end();
       current = worker;
-      gathered = [];
+      reloadCurrent = reload;
       const isFromHub = "addresses" in source;
-      describe(title, isFromHub ? `From ${hubModel.repository}.` : "From your disk.");
+      if (isFromHub || source.files === held.files) held.clear();
+      const origin = isFromHub
+        ? hubModel.repository
+        : `your disk: ${list(source.files.map(({ name }) => name))}`;
+      describe(title, `From ${origin}.`);
       download.hidden = isFromHub;
       download.classList.remove("primary");
       download.textContent = `Use ${hubModel.title}`;
@@ -72,18 +76,33 @@ export function mountPicker<Served extends Loading>(
     });
   }
 
+  function loadHeld(): void {
+    if (held.model) load(held.model.name, { files: held.files });
+  }
+
+  function receive(files: File[]): void {
+    isUntouched = false;
+    const models = files.filter(({ name }) => isModelName(name));
+    if (models.length > 1) {
+      status.show(`That is ${models.length} models. Choose one at a time.`, "failed");
+      return;
+    }
+    // Another model's tokenizer would load without an error, and give nonsense.
+    const isDoubtful =
+      held.model && models.length > 0 && !files.some(({ name }) => name === "tokenizer.json");
+    held.add(files);
+    if (held.missing.length > 0) status.show(`Now add ${list(held.missing)}.`);
+    else if (!isDoubtful) loadHeld();
+    else status.show("The tokenizer came with another model. Replace it, or load these files.");
+  }
+
   describe(hubModel.title, `One download, from ${hubModel.repository} on Hugging Face.`);
   download.textContent = `Download (${hubModel.size})`;
   download.addEventListener("click", () => load(hubModel.title, { addresses }));
   find(root, ".choose").addEventListener("click", () => input.click());
   onDeviceChange(() => reload());
-  onFiles(section, input, (files) => {
-    isUntouched = false;
-    gathered.push(...files);
-    const missing = missingAmong(gathered);
-    if (missing.length > 0) status.show(`Now add ${new Intl.ListFormat("en").format(missing)}.`);
-    else load((gathered.findLast(isModel) as File).name, { files: gathered });
-  });
+  find(root, ".load").addEventListener("click", loadHeld);
+  onFiles(section, input, receive);
   Promise.all(addresses.map(isDownloaded)).then((kept) => {
     if (kept.every(Boolean) && isUntouched) load(hubModel.title, { addresses });
   });

@@ -1,11 +1,12 @@
 // Loads a model and its tokenizer from files in the hub's layout. Runs in a worker.
 import { Tokenizer } from "@huggingface/tokenizers";
-import { InferenceSession, inspect, OnnxletError, Tensor } from "onnxlet";
+import { InferenceSession, inspect, Tensor } from "onnxlet";
 import type { Context } from "../tasks/protocol.ts";
-import { type Device, PROVIDERS } from "./device.ts";
+import { type Device, isLoss, PROVIDERS } from "./device.ts";
+import { inspectFile } from "./disk-file.ts";
 import { download, forgetDownload } from "./download.ts";
 import { externalData, fileAt } from "./external-data.ts";
-import { fileName } from "./hub.ts";
+import { fileName, isModelName } from "./hub.ts";
 
 /** Files from the disk, or the addresses of files to download. */
 export type Source = { files: File[] } | { addresses: string[] };
@@ -37,7 +38,7 @@ export async function readJson<Content>(name: string, files: File[]): Promise<Pa
   }
 }
 
-async function open(files: File[], device: Device, { report }: Context): Promise<TextModel> {
+async function open(files: File[], source: Load, { report }: Context): Promise<TextModel> {
   report({ text: "Reading the tokenizer" });
   const config = await readJson<TokenizerConfig>("tokenizer_config.json", files);
   const description = await readJson("tokenizer.json", files);
@@ -47,11 +48,11 @@ async function open(files: File[], device: Device, { report }: Context): Promise
   } catch (error) {
     throw new Error(`tokenizer.json describes no tokenizer: ${(error as Error).message}`);
   }
-  const model = files.findLast(({ name }) => /\.onnx$/i.test(name)) as File;
-  const info = await inspect(model);
+  const model = files.findLast(({ name }) => isModelName(name)) as File;
+  const info = await ("files" in source ? inspectFile : inspect)(model);
   const openSession = (options?: InferenceSession.SessionOptions) =>
     InferenceSession.create(model, {
-      executionProviders: PROVIDERS[device],
+      executionProviders: PROVIDERS[source.device],
       externalData: externalData(info.externalData, files),
       ...options,
     });
@@ -63,12 +64,12 @@ async function open(files: File[], device: Device, { report }: Context): Promise
 }
 
 export async function loadTextModel(source: Load, context: Context): Promise<TextModel> {
-  if ("files" in source) return open(source.files, source.device, context);
+  if ("files" in source) return open(source.files, source, context);
   const files: File[] = [];
   for (const address of source.addresses) {
     files.push(await download(address, fileName(address), context));
   }
-  return open(files, source.device, context).catch(async (error) => {
+  return open(files, source, context).catch(async (error) => {
     // Else a damaged download would fail for ever.
     await Promise.all(source.addresses.map(forgetDownload));
     throw error;
@@ -83,7 +84,7 @@ export async function outlastingLoss<Result>(
   try {
     return await task(false);
   } catch (error) {
-    if (!(error instanceof OnnxletError && error.code === "DEVICE_LOST")) throw error;
+    if (!isLoss(error)) throw error;
     const lost = model.session;
     model.session = await model.openSession();
     await lost.release();

@@ -11,16 +11,26 @@ export class Status {
   readonly #step = element("span", { className: "step" });
   readonly #progress = element("progress", { ariaLabel: "Progress" });
   readonly #cancel = element("button", { type: "button", className: "button small" }, "Cancel");
+  readonly #root: HTMLElement;
   #job?: AbortController;
 
   constructor(root: HTMLElement) {
+    this.#root = root;
     root.tabIndex = -1;
     root.append(this.#text, this.#step, this.#progress, this.#cancel);
     this.#cancel.addEventListener("click", () => {
-      root.focus();
+      this.focus();
       this.show("Cancelled.");
     });
+    root.addEventListener("keydown", ({ key }) => {
+      if (key === "Escape" && !this.#cancel.hidden) this.#cancel.click();
+    });
     this.show("");
+  }
+
+  /** For when the control that has the focus goes away. */
+  focus(): void {
+    this.#root.focus();
   }
 
   /** Cancels the job that is under way. */

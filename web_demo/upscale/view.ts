@@ -29,8 +29,9 @@ export function mountUpscale(section: HTMLElement): void {
       save.download = `${name.replace(/\.[^.]*$/, "")}-2x.png`;
       save.hidden = false;
       zoom.hidden = false;
-      const { width, height, seconds, place } = result;
-      return `Upscaled ${name} to ${width}×${height} in ${seconds.toFixed(2)} s on ${place}.`;
+      const { width, height, seconds, place, wasLost } = result;
+      const loss = wasLost ? " The GPU was lost, so the work was begun again." : "";
+      return `Upscaled ${name} to ${width}×${height} in ${seconds.toFixed(2)} s on ${place}.${loss}`;
     });
   }
 

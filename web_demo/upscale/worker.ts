@@ -1,6 +1,6 @@
 // Decodes, upscales and encodes one picture, away from the page's thread.
 import { InferenceSession } from "onnxlet";
-import { type Device, PROVIDERS, placeOf } from "../models/device.ts";
+import { type Device, isLoss, PROVIDERS, placeOf } from "../models/device.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { serve } from "../tasks/serve.ts";
 import type { Picture } from "./picture.ts";
@@ -13,6 +13,8 @@ export interface Result {
   /** Without decoding and encoding. */
   seconds: number;
   place: string;
+  /** Whether the GPU was lost, and the work begun again. */
+  wasLost: boolean;
 }
 
 function blankCanvas(width: number, height: number): OffscreenCanvasRenderingContext2D {
@@ -42,9 +44,15 @@ async function encode({ data, width, height }: Picture): Promise<Blob> {
   });
 }
 
-async function upscaleFile(
-  { file, device }: { file: Blob; device: Device },
+interface Job {
+  file: Blob;
+  device: Device;
+}
+
+async function attempt(
+  { file, device }: Job,
   { report }: Context,
+  wasLost: boolean,
 ): Promise<Result> {
   const picture = await decode(file);
   const session = await InferenceSession.create(new URL("assets/upscaler.onnx", location.href), {
@@ -60,7 +68,14 @@ async function upscaleFile(
     height: result.height,
     seconds,
     place: placeOf(session),
+    wasLost,
   };
+}
+
+function upscaleFile(job: Job, context: Context): Promise<Result> {
+  return attempt(job, context, false).catch((error) =>
+    isLoss(error) ? attempt(job, context, true) : Promise.reject(error),
+  );
 }
 
 const tasks = { upscaleFile };

@@ -1,42 +1,53 @@
-// A value for each input: from the user's file, or made up.
+// A value for each input: from the user's file, from typed values, or made up.
+import { fromElements } from "../../js/tensor-io/convert.ts";
 import { formatOf, type Port, readInput } from "../../js/tensor-io/files.ts";
 import { sampleInput } from "../../js/tensor-io/samples.ts";
-import { isTensor, type Value } from "../../js/tensor-io/tensors.ts";
-import { namedShape } from "./dimensions.ts";
+import { type Element, isTensor, type Value } from "../../js/tensor-io/tensors.ts";
+import type { Shaped } from "./likely-values.ts";
 
-export interface Choices {
-  /** By the names of dimensions.ts. */
-  sizes: Map<string, number>;
-  /** By input. */
-  files: Map<string, File>;
+/** What the form asks for as an input. A file overrides the rest. */
+export interface Wish extends Shaped {
+  file?: File;
+  /** As typed. Without any, they are made up. */
+  values: string;
 }
 
 async function read(file: File, input: Port): Promise<Value> {
-  try {
-    return await readInput(new Uint8Array(await file.arrayBuffer()), formatOf(file.name), input);
-  } catch (error) {
-    throw new Error(`input "${input.name}" from ${file.name}: ${(error as Error).message}`);
-  }
+  return readInput(new Uint8Array(await file.arrayBuffer()), formatOf(file.name), input);
 }
 
-/** A file's shape sets the dimensions that its input shares with made-up ones. */
-export async function makeFeeds(inputs: Port[], choices: Choices): Promise<Map<string, Value>> {
-  const sizes = new Map(choices.sizes);
+/** The shape of the tensor in a file, if that holds one. */
+export async function shapeInFile({ file, input }: { file: File; input: Port }) {
+  const value = await read(file, input);
+  return isTensor(value) ? value.dims : undefined;
+}
+
+function elementOf(word: string): Element {
+  if (/^(true|false)$/i.test(word)) return Number(/true/i.test(word));
+  if (/^-?\d+$/.test(word)) return BigInt(word);
+  if (Number.isNaN(Number(word)) && word !== "NaN") throw new Error(`"${word}" is not a number`);
+  return Number(word);
+}
+
+async function feedOf({ input, dims, file, values }: Wish): Promise<Value> {
+  const blame = (source: string) => (error: Error) => {
+    throw new Error(`input "${input.name}" ${source}: ${error.message}`);
+  };
+  if (file) return read(file, input).catch(blame(`from ${file.name}`));
+  const sample = await sampleInput(input, [...dims]);
+  if (!values) return sample;
+  const typed = async () => {
+    const { type } = sample;
+    const given = type === "string" ? [values] : (values.match(/[^\s,[\]]+/g) ?? []).map(elementOf);
+    const length = dims.reduce((size, dim) => size * dim, 1);
+    const repeated = () => Array.from({ length }, (_, at) => given[at % given.length]);
+    return fromElements(length % given.length === 0 ? repeated() : given, type, dims);
+  };
+  return typed().catch(blame("as typed"));
+}
+
+export async function makeFeeds(wishes: Wish[]): Promise<Map<string, Value>> {
   const feeds = new Map<string, Value>();
-  for (const input of inputs) {
-    const file = choices.files.get(input.name);
-    if (!file) continue;
-    const value = await read(file, input);
-    feeds.set(input.name, value);
-    for (const [axis, dim] of namedShape(input).entries()) {
-      if (typeof dim === "string" && isTensor(value)) sizes.set(dim, value.dims[axis]);
-    }
-  }
-  for (const input of inputs.filter(({ name }) => !feeds.has(name))) {
-    const dims = namedShape(input).map((dim) =>
-      typeof dim === "number" ? dim : (sizes.get(dim) ?? 1),
-    );
-    feeds.set(input.name, await sampleInput(input, dims));
-  }
+  for (const wish of wishes) feeds.set(wish.input.name, await feedOf(wish));
   return feeds;
 }

@@ -18,7 +18,7 @@ function shown(element: Element): string {
   return `${isFraction ? Number(element.toPrecision(4)) : element}`;
 }
 
-async function previewOf(value: Value): Promise<string> {
+export async function previewOf(value: Value): Promise<string> {
   if (!isTensor(value)) return "";
   const elements = await elementsOf(value);
   const length = Math.min(elements.length, SHOWN_ELEMENTS);

@@ -4,12 +4,27 @@ import { duration } from "../page/figures.ts";
 
 const MOST_BARS = 8;
 const FONT_SIZE = 12;
-/** In pixels, kept free of labels for the times. */
-const FIGURE_WIDTH = 120;
+/** In pixels, between a label and its time. */
+const GAP = 12;
 
 export interface Bar {
   label: string;
   milliseconds: number;
+}
+
+const ruler = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+ruler.font = `${FONT_SIZE}px ${getComputedStyle(document.body).fontFamily}`;
+const widthOf = (text: string) => ruler.measureText(text).width;
+
+/** Plot only estimates widths. The names of nodes differ most at their ends, so more of that stays. */
+function shortened(label: string, room: number): string {
+  const letters = [...label.replace(/\s+/g, " ")];
+  let fitted = letters.join("");
+  for (let kept = Math.min(letters.length, room); kept > 0 && widthOf(fitted) > room; kept--) {
+    const head = Math.floor(kept / 3);
+    fitted = `${letters.slice(0, head).join("")}…${letters.slice(head - kept).join("")}`;
+  }
+  return fitted;
 }
 
 /** The longest of `all`, each with its share of the whole. */
@@ -31,12 +46,10 @@ export function timePlot(all: Bar[], title: string, width: number): Element {
     marks: [
       text(bars, {
         ...place,
-        text: "label",
+        text: (bar: Bar) => shortened(bar.label, width - widthOf(figure(bar)) - GAP),
+        title: "label",
         frameAnchor: "left",
         dy: -6,
-        textOverflow: "ellipsis-start",
-        // Plot estimates widths for a narrower font than some systems have.
-        lineWidth: (width - FIGURE_WIDTH) / FONT_SIZE / 1.15,
       }),
       text(bars, { ...place, text: figure, frameAnchor: "right", dy: -6, fill: "var(--quiet)" }),
       barX(bars, {

@@ -1,19 +1,15 @@
 // A run's figures in words, for the page and for pasting elsewhere.
 import { duration, size } from "../page/figures.ts";
-import type { Rival } from "./rival.ts";
 import type { Timing } from "./timing.ts";
-import type { Result } from "./worker.ts";
+import type { Race, Result } from "./worker.ts";
 
-export function verdictOf(ours: Timing, rival: Rival | { failure: string }): string {
+export function verdictOf(ours: Timing, rival: Race): string {
   if ("failure" in rival) return `onnxruntime-web did not run it: ${rival.failure}`;
-  const { timing, largestDifference, differing } = rival;
+  const { timing, agreement } = rival;
   const ratio = timing.median / ours.median;
   const winner = ratio >= 1 ? "onnxlet" : "onnxruntime-web";
   const speed = `${winner} is ${Math.max(ratio, 1 / ratio).toFixed(2)} times as fast.`;
-  if (largestDifference === 0) return `${speed} The outputs are equal.`;
-  if (largestDifference === Infinity) return `${speed} The two disagree on ${differing}.`;
-  const figure = largestDifference.toExponential(1);
-  return `${speed} The largest difference between outputs is ${figure}, in ${differing}.`;
+  return `${speed} ${agreement.text}`;
 }
 
 function timesOf({ median, firstRun, load }: Timing): string {

@@ -66,11 +66,14 @@ export class Results {
     const rows = [timingRow("onnxlet", timing)];
     const verdict = part(".verdict");
     verdict.hidden = !rival;
-    verdict.classList.toggle("failed", Boolean(rival && "failure" in rival));
+    const kind = rival && ("failure" in rival ? "disagree" : rival.agreement.kind);
+    verdict.classList.toggle("failed", kind === "disagree");
+    verdict.classList.toggle("random", kind === "random");
     if (rival) verdict.textContent = verdictOf(timing, rival);
     if (rival && "timing" in rival) {
       rows.push(timingRow(`onnxruntime-web ${rival.version}`, rival.timing));
     }
+    part(".timed-on").textContent = `Inputs: ${result.inputs.join("; ") || "none"}.`;
     fillTable(part(".times"), rows);
     fillTable(part(".outputs"), outputs.map(outputRow));
     part("code").textContent = snippet;

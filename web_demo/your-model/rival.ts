@@ -1,5 +1,4 @@
 // onnxruntime-web, which is fetched from the page's own files when a race first needs it.
-import { difference } from "../../js/tensor-io/difference.ts";
 import { isTensor, type Value } from "../../js/tensor-io/tensors.ts";
 import { POWER_PREFERENCE } from "../models/device.ts";
 import { download } from "../models/download.ts";
@@ -13,10 +12,7 @@ type Runtime = typeof import("onnxruntime-web");
 export interface Rival {
   version: string;
   timing: Timing;
-  /** Of all outputs. It is infinite if they differ in type or shape, or in what is NaN. */
-  largestDifference: number;
-  /** The output that has it. */
-  differing: string;
+  outputs: Record<string, Value>;
 }
 
 /** How onnxlet ran the model, and so how its rival is to. */
@@ -46,7 +42,6 @@ export async function runRival(
   { file, info, others }: Model,
   terms: Terms,
   values: Map<string, Value>,
-  ours: Record<string, Value>,
   context: Context,
 ): Promise<Rival> {
   const ort = await loadRuntime(terms, context);
@@ -68,12 +63,5 @@ export async function runRival(
   );
   const run = () => session.run(feeds);
   const { outputs, ...times } = await timeRuns("onnxruntime-web", run, context);
-  const worst = { largestDifference: 0, differing: "" };
-  for (const [name, value] of Object.entries(ours)) {
-    const { largestError } = await difference(value, outputs[name], { rtol: 0, atol: Infinity });
-    if (largestError <= worst.largestDifference) continue;
-    worst.largestDifference = largestError;
-    worst.differing = name;
-  }
-  return { version: ort.env.versions.web ?? "", timing: { load, ...times }, ...worst };
+  return { version: ort.env.versions.web ?? "", timing: { load, ...times }, outputs };
 }

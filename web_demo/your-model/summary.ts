@@ -3,12 +3,12 @@ import { declaredType, type Port } from "../../js/tensor-io/files.ts";
 import { fileAt } from "../models/external-data.ts";
 import { element, fillTable, find } from "../page/dom.ts";
 import { count, size } from "../page/figures.ts";
-import { likelySize, openDimensions } from "./dimensions.ts";
-import type { Choices } from "./feeds.ts";
+import type { FileField } from "./file-field.ts";
 import type { Model } from "./open.ts";
 
 /** With spaces, at which a line can break. */
-function typeOf(port: Port): string {
+function typeOf(port: Port, { shapeless }: Model): string {
+  if (port.isTensor && shapeless.includes(port.name)) return `${port.type}, shape unknown`;
   return declaredType(port).replaceAll(",", ", ");
 }
 
@@ -33,36 +33,29 @@ function operatorItem({ op, count, supported }: Model["info"]["operators"][numbe
 
 export class Summary {
   readonly #root: HTMLElement;
-  #sizes = new Map<string, HTMLInputElement>();
-  #files = new Map<string, File>();
 
   constructor(root: HTMLElement) {
     this.#root = root;
   }
 
-  get choices(): Choices {
-    const sizes = new Map([...this.#sizes].map(([name, field]) => [name, field.valueAsNumber]));
-    return { sizes, files: this.#files };
-  }
-
-  show(model: Model): void {
+  show(model: Model, files: Map<string, FileField>): void {
     const { inputs, outputs, operators } = model.info;
     const part = (selector: string) => find(this.#root, selector);
-    this.#sizes = new Map();
-    this.#files = new Map();
     part(".name").textContent = model.file.name;
     part(".facts").textContent = factsOf(model);
     fillTable(
       part(".inputs"),
-      inputs.map((input) => [input.name, typeOf(input), this.#fileField(input)]),
+      inputs.map((input) => {
+        const { control, remark } = files.get(input.name) as FileField;
+        return [input.name, element("span", {}, typeOf(input, model), remark), control];
+      }),
     );
     fillTable(
       part(".declared-outputs"),
-      outputs.map((output) => [output.name, typeOf(output)]),
+      outputs.map((output) => [output.name, typeOf(output, model)]),
     );
     const byCount = operators.toSorted((a, b) => +a.supported - +b.supported || b.count - a.count);
     part(".operators").replaceChildren(...byCount.map(operatorItem));
-    part(".sizes").replaceChildren(...openDimensions(inputs).map((name) => this.#sizeField(name)));
     this.showObstacles(model);
     this.#root.hidden = false;
   }
@@ -77,29 +70,5 @@ export class Summary {
     const items = obstacles.map((obstacle) => element("li", {}, obstacle));
     find(this.#root, ".obstacles").replaceChildren(...items);
     find<HTMLFieldSetElement>(this.#root, "fieldset").disabled = obstacles.length > 0;
-  }
-
-  #sizeField(name: string): HTMLElement {
-    const value = `${likelySize(name)}`;
-    const field = element("input", { type: "number", min: "0", required: true, value });
-    this.#sizes.set(name, field);
-    return element("label", { className: "field inline" }, name, field);
-  }
-
-  /** A button that picks a file for an input, and when pressed again lets it go. */
-  #fileField({ name }: Port): HTMLElement {
-    const picker = element("input", { type: "file", accept: ".npy,.pb,.json", hidden: true });
-    const button = element("button", { type: "button", className: "button small" });
-    const use = (file?: File) => {
-      if (file) this.#files.set(name, file);
-      else this.#files.delete(name);
-      button.textContent = file ? `${file.name} ×` : "Use a file";
-      button.ariaLabel = file ? `Remove ${file.name} from ${name}` : `Use a file for ${name}`;
-      picker.value = "";
-    };
-    button.addEventListener("click", () => (this.#files.has(name) ? use() : picker.click()));
-    picker.addEventListener("change", () => use(picker.files?.[0]));
-    use();
-    return element("span", {}, picker, button);
   }
 }

@@ -1,40 +1,53 @@
 // Opens, runs and races the user's model, away from the page's thread.
-import { env, InferenceSession } from "onnxlet";
+import { env, InferenceSession, OnnxletError } from "onnxlet";
 import { describe, isTensor, type Value } from "../../js/tensor-io/tensors.ts";
-import { type Device, PROVIDERS, placeOf } from "../models/device.ts";
+import { type Device, isLoss, PROVIDERS, placeOf } from "../models/device.ts";
 import { externalData } from "../models/external-data.ts";
 import { count } from "../page/figures.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { serve } from "../tasks/serve.ts";
-import { type Choices, makeFeeds } from "./feeds.ts";
+import { type Agreement, agreementOf } from "./agreement.ts";
+import { makeFeeds, shapeInFile, type Wish } from "./feeds.ts";
 import { type Model, openAddress, openFile } from "./open.ts";
-import { type Output, presentOutput } from "./outputs.ts";
+import { type Output, presentOutput, previewOf } from "./outputs.ts";
 import { type NodeTime, nodeTimes } from "./profile.ts";
-import { type Rival, runRival } from "./rival.ts";
+import { runRival } from "./rival.ts";
 import { snippet } from "./snippet.ts";
 import { type Timing, timed, timeRuns } from "./timing.ts";
 
-export interface Trial extends Choices {
+export interface Trial {
   model: Model;
+  wishes: Wish[];
   device: Device;
   threads: number;
   race: boolean;
 }
 
+export type Race = { version: string; timing: Timing; agreement: Agreement } | { failure: string };
+
 export interface Result {
   version: string;
   place: string;
-  /** Each one's name, type and shape. */
+  /** Each one's name, type and shape, and its values if they are few. */
   inputs: string[];
   timing: Timing;
   nodes: NodeTime[];
   outputs: Output[];
   snippet: string;
-  rival?: Rival | { failure: string };
+  rival?: Race;
 }
 
-function shapesOf(values: Map<string, Value>): Map<string, readonly number[]> {
-  return new Map([...values].map(([name, value]) => [name, isTensor(value) ? value.dims : []]));
+async function inputText([name, value]: [string, Value]): Promise<string> {
+  const isFew = isTensor(value) && value.data.length > 0 && value.data.length <= 4;
+  return `${name}, ${describe(value)}${isFew ? ` = ${await previewOf(value)}` : ""}`;
+}
+
+function withAdvice(error: unknown): never {
+  if (isLoss(error)) throw new Error("the GPU was lost. Run it again, perhaps with smaller inputs");
+  if (!(error instanceof OnnxletError && error.code === "INVALID_INPUT")) throw error;
+  throw new Error(
+    `${error.message}. Change the sizes or values above, or use files for the inputs`,
+  );
 }
 
 async function run(trial: Trial, context: Context): Promise<Result> {
@@ -48,11 +61,13 @@ async function run(trial: Trial, context: Context): Promise<Result> {
         context.report({ text: "Preparing the weights", share: total && loaded / total }),
     }),
   );
-  const values = await makeFeeds(model.info.inputs, trial);
+  const values = await makeFeeds(trial.wishes);
   const feeds = Object.fromEntries(values);
-  const { outputs, ...times } = await timeRuns("onnxlet", () => session.run(feeds), context);
+  const once = () => session.run(feeds);
+  const { outputs, ...times } = await timeRuns("onnxlet", once, context);
   context.report({ text: "Profiling" });
   const nodes = await nodeTimes(session, feeds);
+  const again = trial.race ? await once() : outputs;
   await session.release();
   const { provider } = session;
   const isOnGpu = provider === "webgpu";
@@ -61,26 +76,37 @@ async function run(trial: Trial, context: Context): Promise<Result> {
   const result: Result = {
     version: env.versions.onnxlet,
     place: `${isOnGpu ? "" : `${count(threads, "thread")} of `}${placeOf(session)}`,
-    inputs: [...values].map(([name, value]) => `${name}, ${describe(value)}`),
+    inputs: await Promise.all([...values].map(inputText)),
     timing: { load, ...times },
     nodes,
     outputs: [],
-    snippet: snippet(model, shapesOf(values), isOnGpu),
+    snippet: snippet(model, trial.wishes, values, isOnGpu),
   };
   for (const [name, value] of Object.entries(outputs)) {
     result.outputs.push(await presentOutput(name, value));
   }
   if (trial.race) {
-    result.rival = await runRival(model, { provider, threads }, values, outputs, context).catch(
-      (error) => ({
-        failure: String(error?.message ?? error),
-      }),
-    );
+    try {
+      const { outputs: theirs, ...rival } = await runRival(
+        model,
+        { provider, threads },
+        values,
+        context,
+      );
+      result.rival = { ...rival, agreement: await agreementOf(model.info, outputs, again, theirs) };
+    } catch (error) {
+      result.rival = { failure: String((error as Error)?.message ?? error) };
+    }
   }
   return result;
 }
 
-const tasks = { openFile, openAddress, run };
+const tasks = {
+  openFile,
+  openAddress,
+  shapeInFile,
+  run: (trial: Trial, context: Context) => run(trial, context).catch(withAdvice),
+};
 
 export type ModelTasks = typeof tasks;
 serve(tasks);

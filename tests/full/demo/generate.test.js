@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { model as realModel } from "../../../tools/models/index.js";
 import { filled, model, node } from "../../support/index.js";
 import { hubFiles, startHub } from "./hub.js";
-import { file, openView, outcome } from "./site.js";
+import { file, openView, outcome, PHONE } from "./site.js";
+import { decoderFiles } from "./tiny-models.js";
 
 const REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const folder = realModel("smollm2-q4");
@@ -70,7 +71,9 @@ test("files from the disk give the tokens that onnxruntime does", async (t) => {
   const turn = "<|im_start|>user\n{{ messages[0].content }}<|im_end|>\n<|im_start|>assistant";
   await choose(page, file("chat_template.jinja", `${turn}{{ "\\n" }}`));
   assert.match(await choose(page, join(realModel("silero-vad"), "model.onnx")), /no text decoder/);
-  assert.equal(await choose(page, join(folder, "model.onnx")), "Ready.");
+  await choose(page, join(folder, "model.onnx"));
+  await page.getByRole("button", { name: "Load these files" }).click();
+  assert.equal(await outcome(page, ".picker"), "Ready.");
 
   await send(page, "Write a long story about a lighthouse keeper.", 16);
   const { steps } = JSON.parse(readFileSync(join(folder, "generation.json"), "utf8"));
@@ -106,4 +109,60 @@ test("position_ids count on through a prompt of several pieces and the answer", 
   // Each digit is one token.
   await send(page, "7".repeat(73), 5);
   assert.equal((await answer(page)).text, "23456");
+});
+
+/** With a decoder that goes on until it is stopped. */
+async function openChat(t, device) {
+  const page = await openView(t, "generate", undefined, device);
+  assert.equal(await choose(page, decoderFiles), "Ready.");
+  await page.getByLabel("Most tokens").fill("8000");
+  await page.getByLabel("Your message").fill("Well?");
+  return page;
+}
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const answering = (page) => page.locator(".answer[aria-busy=true]", { hasText: "yes" }).waitFor();
+
+test("on a phone, a second or late tap on Stop leaves the chat", async (t) => {
+  const page = await openChat(t, PHONE);
+  await button(page, "Send").tap();
+  await answering(page);
+  const { x, y, width, height } = await button(page, "Stop").boundingBox();
+  const tap = () => page.touchscreen.tap(x + width / 2, y + height / 2);
+  await tap();
+  const stopped = await answer(page);
+  assert.match(stopped.remarks, /Stopped\.$/);
+  await tap();
+  await tap();
+  assert.deepEqual(await page.locator(".question, .text").allTextContents(), [
+    "Well?",
+    stopped.text,
+  ]);
+});
+
+test("a double click on Send sends once, and Escape stops from any control", async (t) => {
+  const page = await openChat(t);
+  await button(page, "Send").dblclick();
+  await answering(page);
+  await button(page, "Stop").press("Escape");
+  assert.match((await answer(page)).remarks, /Stopped\.$/);
+  assert.deepEqual(await page.locator(".question").allTextContents(), ["Well?"]);
+  await page.keyboard.type("Go on\n");
+  await answering(page);
+  await page.getByLabel("Temperature").press("Escape");
+  assert.match((await answer(page)).remarks, /Stopped\.$/);
+});
+
+test("a message that is too long is kept, and any temperature is taken", async (t) => {
+  const page = await openChat(t);
+  const long = "word ".repeat(9000).trim();
+  await send(page, long, 2);
+  assert.match((await answer(page)).remarks, /must stay under 8192\. Shorten the message\.$/);
+  assert.equal(await page.getByLabel("Your message").inputValue(), long);
+
+  await page.getByLabel("Temperature").fill("0.25");
+  await page.getByLabel("Your message").fill("Well?");
+  await button(page, "Send").click();
+  assert.deepEqual(await page.locator(".question").allTextContents(), ["Well?"]);
+  assert.equal((await answer(page)).text, "yes yes");
 });

@@ -1,35 +1,33 @@
 // Each view on WebGPU, with Chromium's software adapter.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { filled, model, node } from "../../support/index.js";
-import { hubFiles } from "./hub.js";
 import { assertQuarters, BLUE, GREEN, quarters, RED, YELLOW } from "./pictures.js";
 import { file, openView, outcome, save } from "./site.js";
+import { decoderFiles, encoderFiles } from "./tiny-models.js";
+import { choose, run } from "./your-model.js";
 
 const ON_THE_GPU = /on the GPU, google swiftshader/;
-const tokenizer = hubFiles("Xenova/all-MiniLM-L6-v2", ["tokenizer.json", "tokenizer_config.json"]);
-const tokenizerFiles = Object.entries(tokenizer).map(([name, path]) =>
-  file(name, readFileSync(path)),
-);
-const { vocab } = JSON.parse(readFileSync(tokenizer["tokenizer.json"], "utf8")).model;
-const VOCABULARY = Object.keys(vocab).length;
+const twice = model({
+  opset: 17,
+  inputs: { x: "float32[2,4]" },
+  initializers: { w: filled("float32", [4, 4], (at) => (at % 5 ? 0 : 2)) },
+  nodes: [node("MatMul", "x, w", "y")],
+  outputs: { y: "float32[2,4]" },
+});
 
 const chooseDevice = (page, label) => page.getByLabel("Run on").selectOption({ label });
 
-/** Has the newest worker lose its device at its next use of it. */
-function loseDevice(page) {
-  return page
-    .workers()
-    .at(-1)
-    .evaluate(() => {
-      const { createCommandEncoder } = GPUDevice.prototype;
-      GPUDevice.prototype.createCommandEncoder = function () {
-        Object.assign(GPUDevice.prototype, { createCommandEncoder });
-        this.destroy();
-        return this.createCommandEncoder();
-      };
-    });
+/** Has a worker lose its device at its next use of it. */
+function loseDevice(worker) {
+  return worker.evaluate(() => {
+    const { createCommandEncoder } = GPUDevice.prototype;
+    GPUDevice.prototype.createCommandEncoder = function () {
+      Object.assign(GPUDevice.prototype, { createCommandEncoder });
+      this.destroy();
+      return this.createCommandEncoder();
+    };
+  });
 }
 
 async function loadOnGpu(page, files) {
@@ -49,17 +47,32 @@ test("a picture is upscaled again when the GPU is chosen", async (t) => {
   await assertQuarters(bytes, [128, 64], [RED, GREEN, BLUE, YELLOW], 3);
 });
 
-test("a race on the GPU is against onnxruntime-web's WebGPU, and gives a report", async (t) => {
-  const bytes = model({
-    opset: 17,
-    inputs: { x: "float32[2,4]" },
-    initializers: { w: filled("float32", [4, 4], (at) => (at % 5 ? 0 : 2)) },
-    nodes: [node("MatMul", "x, w", "y")],
-    outputs: { y: "float32[2,4]" },
-  });
+test("upscaling tells of a lost device and starts over", async (t) => {
+  const page = await openView(t, "upscale");
+  await page.locator("[type=file]").setInputFiles(file("a.png", await quarters().png().toBuffer()));
+  await outcome(page);
+  page.once("worker", loseDevice);
+  await chooseDevice(page, "GPU");
+  assert.match(await outcome(page), /on the GPU.* The GPU was lost/);
+  const { bytes } = await save(page, "Save PNG");
+  await assertQuarters(bytes, [128, 64], [RED, GREEN, BLUE, YELLOW], 3);
+});
+
+test("your model tells of a lost device, and runs again", async (t) => {
   const page = await openView(t, "your-model");
   await chooseDevice(page, "GPU");
-  await page.locator(".model-files").setInputFiles(file("twice.onnx", bytes));
+  await choose(page, file("twice.onnx", twice));
+  page.once("worker", loseDevice);
+  assert.match(await run(page), /^Cannot run it: the GPU was lost\. Run it again/);
+  assert.match(await run(page), ON_THE_GPU);
+  await chooseDevice(page, "CPU");
+  assert.ok(await page.locator(".results").isHidden());
+});
+
+test("a race on the GPU is against onnxruntime-web's WebGPU, and gives a report", async (t) => {
+  const page = await openView(t, "your-model");
+  await chooseDevice(page, "GPU");
+  await page.locator(".model-files").setInputFiles(file("twice.onnx", twice));
   await page.getByRole("button", { name: "Race onnxruntime-web" }).click();
   assert.match(await outcome(page, ".running"), ON_THE_GPU);
   assert.ok(page.requested.some((address) => address.includes("ort.webgpu")));
@@ -80,20 +93,9 @@ test("a race on the GPU is against onnxruntime-web's WebGPU, and gives a report"
 });
 
 test("a search tells of a lost device and goes on, and follows the choice", async (t) => {
-  // Each of two words has a direction of its own.
-  const counts = (at) => Number(at === 2 * vocab.cat || at === 2 * vocab.train + 1);
-  const encoder = model({
-    inputs: { input_ids: "int64[1,n]" },
-    initializers: {
-      table: filled("float32", [VOCABULARY, 2], counts),
-      w: filled("float32", [2, 2], (at) => (at % 3 ? 0 : 1)),
-    },
-    nodes: [node("Gather", "table, input_ids", "rows"), node("MatMul", "rows, w", "states")],
-    outputs: ["states"],
-  });
   const page = await openView(t, "search");
   await page.locator("textarea").fill("The cat sleeps. The train leaves.");
-  await loadOnGpu(page, [...tokenizerFiles, file("encoder.onnx", encoder)]);
+  await loadOnGpu(page, encoderFiles);
   const search = async (query) => {
     await page.getByRole("searchbox").fill(query);
     const status = await outcome(page, ".searching");
@@ -101,7 +103,7 @@ test("a search tells of a lost device and goes on, and follows the choice", asyn
     return status;
   };
   assert.match(await search("train"), ON_THE_GPU);
-  await loseDevice(page);
+  await loseDevice(page.workers().at(-1));
   assert.match(await search("cat"), /on the GPU.* The GPU was lost/);
   assert.doesNotMatch(await search("train"), /lost/);
   await chooseDevice(page, "CPU");
@@ -110,27 +112,8 @@ test("a search tells of a lost device and goes on, and follows the choice", asyn
 });
 
 test("a chat tells of a lost device and goes on", async (t) => {
-  // This decoder says "yes" whatever it is asked.
-  const decoder = model({
-    inputs: { input_ids: "int64[1,n]", "past_key_values.0.key": "float32[1,1,past,2]" },
-    initializers: {
-      table: filled("float32", [VOCABULARY, 1], () => 1),
-      w: filled("float32", [1, vocab.yes + 1], (at) => Number(at === vocab.yes)),
-    },
-    nodes: [
-      node("Gather", "table, input_ids", "rows"),
-      node("MatMul", "rows, w", "logits"),
-      node("Identity", "past_key_values.0.key", "present.0.key"),
-    ],
-    outputs: ["logits", "present.0.key"],
-  });
-  const template = JSON.stringify({ chat_template: "{{ messages[0].content }}" });
   const page = await openView(t, "generate");
-  await loadOnGpu(page, [
-    tokenizerFiles[0],
-    file("tokenizer_config.json", template),
-    file("decoder.onnx", decoder),
-  ]);
+  await loadOnGpu(page, decoderFiles);
   await page.getByLabel("Temperature").fill("0");
   await page.getByLabel("Most tokens").fill("3");
   const ask = async () => {
@@ -141,6 +124,6 @@ test("a chat tells of a lost device and goes on", async (t) => {
     return last.locator(".hint").textContent();
   };
   assert.match(await ask(), ON_THE_GPU);
-  await loseDevice(page);
+  await loseDevice(page.workers().at(-1));
   assert.match(await ask(), /on the GPU.*the GPU was lost/);
 });

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { folderReader, model } from "../../../tools/models/index.js";
 import { hubFiles, startHub } from "./hub.js";
 import { file, openView, outcome } from "./site.js";
+import { encoderFiles } from "./tiny-models.js";
 
 const REPOSITORY = "Xenova/all-MiniLM-L6-v2";
 const MODEL = "onnx/model_quantized.onnx";
@@ -92,7 +93,9 @@ test("a model from the disk scores pasted text as onnxruntime does", async (t) =
   const broken = [file("tokenizer.json", "{"), file("tokenizer_config.json", "{}")];
   assert.match(await choose(broken), /tokenizer\.json is not valid JSON/);
   assert.match(await choose(Object.values(tokenizer)), /it is no text encoder/);
-  assert.equal(await choose(join(model("minilm"), "model.onnx")), "Ready.");
+  await choose(join(model("minilm"), "model.onnx"));
+  await page.getByRole("button", { name: "Load these files" }).click();
+  assert.equal(await outcome(page, ".picker"), "Ready.");
 
   const long = "word ".repeat(600).trim();
   await page.locator("textarea").fill(`A cat sleeps. Take the <b>tram</b>.\r\n\r\n${long}`);
@@ -101,4 +104,54 @@ test("a model from the disk scores pasted text as onnxruntime does", async (t) =
   assert.equal(passages.length, 3);
   const scores = await page.locator(".score").allTextContents();
   assert.equal(scores[passages.indexOf("A cat sleeps.")], (await referenceSimilarity()).toFixed(2));
+});
+
+async function openWithEncoder(t) {
+  const page = await openView(t, "search");
+  await page.locator("[type=file]").setInputFiles(encoderFiles);
+  assert.equal(await outcome(page, ".picker"), "Ready.");
+  return page;
+}
+
+test("abbreviations, lists and wrapped lines give whole passages", async (t) => {
+  const page = await openWithEncoder(t);
+  const sentence = "Dr. J. R. Smith of the U.S. Army took the night train to the coast.";
+  const items = [
+    "feed the cat before going out in the morning",
+    "wash the train set with some soap",
+  ];
+  await page
+    .locator("textarea")
+    .fill(`${sentence.replace(" night", "\nnight")}\n${items.join("\n")}`);
+  assert.deepEqual(await search(page, "cat"), [items[0], sentence, items[1]]);
+});
+
+test("a cancelled search leaves no old matches", async (t) => {
+  const page = await openWithEncoder(t);
+  assert.match((await search(page, "cat"))[0], /cat/);
+  await page.locator("textarea").evaluate((field) => {
+    field.value = Array.from({ length: 50_000 }, (_, at) => `Take train ${at} now.`).join(" ");
+    // Laying out so much text would take longer than searching it.
+    field.hidden = true;
+    field.dispatchEvent(new Event("input"));
+  });
+  await page.locator(".searching").getByRole("button", { name: "Cancel" }).press("Escape");
+  assert.equal(await outcome(page, ".searching"), "Cancelled.");
+  assert.equal(await page.locator(".matches li").count(), 0);
+});
+
+test("of pasted text that comes with a picture, only the text is taken", async (t) => {
+  const page = await openWithEncoder(t);
+  await page.evaluate(async () => {
+    const canvas = new OffscreenCanvas(1, 1);
+    canvas.getContext("2d");
+    const picture = await canvas.convertToBlob();
+    const item = { "text/plain": "A train. A cat.", "image/png": picture };
+    await navigator.clipboard.write([new ClipboardItem(item)]);
+  });
+  await page.locator("textarea").selectText();
+  await page.keyboard.press("ControlOrMeta+V");
+  assert.deepEqual(await search(page, "cat"), ["A cat.", "A train."]);
+  assert.equal(await outcome(page, ".picker"), "Ready.");
+  assert.ok(await page.locator(".held").isHidden());
 });

@@ -12,12 +12,16 @@ const server = await serve(await buildSite(), 0);
 const browser = await launchChromium(WITH_WEBGPU);
 after(() => Promise.all([browser.close(), server.close()]));
 
+/** The narrowest screen that the page is made for, as the `device` of `openView`. */
+export const PHONE = { viewport: { width: 320, height: 640 }, hasTouch: true, isMobile: true };
+
 /**
  * A view in a fresh profile. The page must not throw, send anything, or ask any host but its own
  * and the `hub` of hub.js. `page.requested` lists what it asked for.
  */
-export async function openView(t, view, hub) {
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
+export async function openView(t, view, hub, device = {}) {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const context = await browser.newContext({ permissions, ...device });
   context.setDefaultTimeout(120_000);
   const faults = [];
   const page = Object.assign(await context.newPage(), { requested: [] });

@@ -1,34 +1,14 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { model as realModel } from "../../../tools/models/index.js";
 import { external, f32, graph, i64, model, node } from "../../support/index.js";
 import { startHub } from "./hub.js";
 import { file, openView, outcome, save } from "./site.js";
+import { cells, choose, run, runSnippet, scratchFolder, useFile } from "./your-model.js";
 
 const floats = (bytes) => new Float32Array(Uint8Array.from(bytes).buffer);
-const cells = (page, table) => page.locator(`.${table} tbody :is(th, td)`).allTextContents();
-
-async function choose(page, chosen) {
-  await page.locator(".model-files").setInputFiles(chosen);
-  return outcome(page, ".opening");
-}
-
-async function run(page, name = "Run") {
-  await page.getByRole("button", { name, exact: true }).click();
-  return outcome(page, ".running");
-}
-
-const useFile = (page, chosen) => page.locator(".inputs [type=file]").first().setInputFiles(chosen);
-
-function scratchFolder(t) {
-  const folder = mkdtempSync(join(tmpdir(), "onnxlet-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 const weights = f32([10, 20]);
 const split = model({
@@ -91,19 +71,8 @@ test("names stay text in the page, and in a snippet that runs", async (t) => {
   assert.deepEqual(await cells(page, "outputs"), ["<i>sum</i>", "int64 [2]", "6, 8", "Save"]);
   assert.equal(await page.locator("main :is(img, i)").count(), 0);
 
-  await page.getByRole("button", { name: "Copy", exact: true }).click();
-  await page.getByText("Copied").waitFor();
-  const snippet = await page.evaluate(() => navigator.clipboard.readText());
-  assert.doesNotMatch(snippet, /<\/script/);
-  const cwd = scratchFolder(t);
-  writeFileSync(join(cwd, "it's.onnx"), bytes);
-  const input = snippet.replace('"onnxlet"', JSON.stringify(import.meta.resolve("onnxlet")));
-  const ran = spawnSync(process.execPath, ["--input-type=module"], {
-    cwd,
-    input,
-    encoding: "utf8",
-  });
-  assert.match(ran.stdout, /6n, 8n/, ran.stderr);
+  assert.doesNotMatch(await page.locator("code").textContent(), /<\/script/);
+  assert.match(await runSnippet(t, page, "it's.onnx", bytes), /6n, 8n/);
 });
 
 test("external data comes from the disk or from the hub", async (t) => {

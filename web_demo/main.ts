@@ -1,6 +1,6 @@
 // Shows the view that the address's fragment names. A view is a folder, and a row of VIEWS.
 import { mountGenerate } from "./generate/view.ts";
-import { forgetAllDownloads } from "./models/download.ts";
+import { forgetDownloads } from "./models/kept-files.ts";
 import { find } from "./page/dom.ts";
 import { mountSearch } from "./search/view.ts";
 import { mountUpscale } from "./upscale/view.ts";
@@ -42,8 +42,10 @@ function showView(): void {
 const forget = find(document, "footer button");
 const forgetLabel = forget.textContent;
 forget.addEventListener("click", async () => {
-  await forgetAllDownloads();
-  forget.textContent = "Deleted";
+  forget.textContent = await forgetDownloads().then(
+    () => "Deleted",
+    () => "No access to the storage",
+  );
   setTimeout(() => forget.replaceChildren(forgetLabel), 2000);
 });
 

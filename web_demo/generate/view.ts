@@ -12,12 +12,8 @@ const SMOLLM2: HubModel = {
   title: "SmolLM2 135M",
   size: "about 180 MB",
   repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
-  files: [
-    "tokenizer_config.json",
-    "generation_config.json",
-    "tokenizer.json",
-    "onnx/model_q4.onnx",
-  ],
+  model: "onnx/model_q4.onnx",
+  files: ["tokenizer_config.json", "generation_config.json", "tokenizer.json"],
 };
 
 export function mountGenerate(section: HTMLElement): void {

@@ -7,11 +7,19 @@ export interface HubModel {
   /** Of all its files, in words. */
   size: string;
   repository: string;
+  model: string;
+  /** The tokenizer's, and any others that a view reads. */
   files: string[];
 }
 
-export function addressesOf({ repository, files }: HubModel): string[] {
-  return files.map((file) => `${HUB}/${repository}/resolve/main/${file}`);
+export interface Addresses {
+  model: string;
+  others: string[];
+}
+
+export function addressesOf({ repository, model, files }: HubModel): Addresses {
+  const addressOf = (file: string) => `${HUB}/${repository}/resolve/main/${file}`;
+  return { model: addressOf(model), others: files.map(addressOf) };
 }
 
 /** From a file's address, its page on the hub, or "owner/repository/path". */
@@ -32,4 +40,4 @@ export function fileName(path: string): string {
   return path.split(/[\\/]/).at(-1) as string;
 }
 
-export const isModelName = (name: string) => /\.onnx$/i.test(name);
+export const isModelName = (name: string) => /\.(onnx|ort)$/i.test(name);

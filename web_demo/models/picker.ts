@@ -5,9 +5,9 @@ import { onFiles } from "../page/file-drop.ts";
 import { Status } from "../page/status.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { TaskWorker } from "../tasks/task-worker.ts";
-import { isDownloaded } from "./download.ts";
 import { HeldFiles } from "./held-files.ts";
 import { addressesOf, type HubModel, isModelName } from "./hub.ts";
+import { keptFile } from "./kept-files.ts";
 import markup from "./picker.html";
 import type { Load, Source } from "./text-model.ts";
 
@@ -103,7 +103,7 @@ export function mountPicker<Served extends Loading>(
   onDeviceChange(() => reload());
   find(root, ".load").addEventListener("click", loadHeld);
   onFiles(section, input, receive);
-  Promise.all(addresses.map(isDownloaded)).then((kept) => {
+  Promise.all(addresses.others.map(keptFile)).then((kept) => {
     if (kept.every(Boolean) && isUntouched) load(hubModel.title, { addresses });
   });
 }

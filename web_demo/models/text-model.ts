@@ -1,15 +1,16 @@
 // Loads a model and its tokenizer from files in the hub's layout. Runs in a worker.
 import { Tokenizer } from "@huggingface/tokenizers";
-import { InferenceSession, inspect, Tensor } from "onnxlet";
+import { InferenceSession, Tensor } from "onnxlet";
 import type { Context } from "../tasks/protocol.ts";
 import { type Device, isLoss, PROVIDERS } from "./device.ts";
 import { inspectFile } from "./disk-file.ts";
-import { download, forgetDownload } from "./download.ts";
+import { download, downloadStep, fetchDiscreetly } from "./download.ts";
 import { externalData, fileAt } from "./external-data.ts";
-import { fileName, isModelName } from "./hub.ts";
+import { type Addresses, fileName, isModelName } from "./hub.ts";
+import { keepFile, keptFile } from "./kept-files.ts";
 
 /** Files from the disk, or the addresses of files to download. */
-export type Source = { files: File[] } | { addresses: string[] };
+export type Source = { files: File[] } | { addresses: Addresses };
 export type Load = Source & { device: Device };
 
 /** What the views read of tokenizer_config.json. */
@@ -25,6 +26,7 @@ export interface TextModel {
   openSession(): Promise<InferenceSession>;
   tokenizer: Tokenizer;
   config: TokenizerConfig;
+  /** At least those that are not the model or its weights. */
   files: File[];
 }
 
@@ -38,7 +40,12 @@ export async function readJson<Content>(name: string, files: File[]): Promise<Pa
   }
 }
 
-async function open(files: File[], source: Load, { report }: Context): Promise<TextModel> {
+async function open(
+  model: File | string,
+  options: InferenceSession.SessionOptions,
+  files: File[],
+  { report }: Context,
+): Promise<TextModel> {
   report({ text: "Reading the tokenizer" });
   const config = await readJson<TokenizerConfig>("tokenizer_config.json", files);
   const description = await readJson("tokenizer.json", files);
@@ -48,32 +55,45 @@ async function open(files: File[], source: Load, { report }: Context): Promise<T
   } catch (error) {
     throw new Error(`tokenizer.json describes no tokenizer: ${(error as Error).message}`);
   }
-  const model = files.findLast(({ name }) => isModelName(name)) as File;
-  const info = await ("files" in source ? inspectFile : inspect)(model);
-  const openSession = (options?: InferenceSession.SessionOptions) =>
-    InferenceSession.create(model, {
-      executionProviders: PROVIDERS[source.device],
-      externalData: externalData(info.externalData, files),
-      ...options,
-    });
-  const session = await openSession({
-    onProgress: ({ loaded, total }) =>
-      report({ text: "Preparing the weights", share: total && loaded / total }),
+  const name = typeof model === "string" ? fileName(model) : model.name;
+  const session = await InferenceSession.create(model, {
+    ...options,
+    onProgress: ({ phase, loaded, total }) =>
+      report(
+        phase === "download"
+          ? downloadStep(name, loaded, total)
+          : { text: "Preparing the weights", share: total && loaded / total },
+      ),
   });
+  const openSession = () => InferenceSession.create(model, options);
   return { session, openSession, tokenizer, config, files };
 }
 
-export async function loadTextModel(source: Load, context: Context): Promise<TextModel> {
-  if ("files" in source) return open(source.files, source, context);
-  const files: File[] = [];
-  for (const address of source.addresses) {
-    files.push(await download(address, fileName(address), context));
-  }
-  return open(files, source, context).catch(async (error) => {
-    // Else a damaged download would fail for ever.
-    await Promise.all(source.addresses.map(forgetDownload));
-    throw error;
+/** The server's file, since the library follows a change of the model too, or else the kept one. */
+function latest(address: string, context: Context): Promise<File> {
+  const name = fileName(address);
+  return download(address, name, context).catch(async (error) => {
+    const kept = await keptFile(address);
+    if (!kept) throw error;
+    return new File([await kept.blob()], name);
   });
+}
+
+export async function loadTextModel(source: Load, context: Context): Promise<TextModel> {
+  const executionProviders = PROVIDERS[source.device];
+  if ("files" in source) {
+    const { files } = source;
+    const model = files.findLast(({ name }) => isModelName(name)) as File;
+    const weights = externalData((await inspectFile(model)).externalData, files);
+    return open(model, { executionProviders, externalData: weights }, files, context);
+  }
+  const { model, others } = source.addresses;
+  const files = await Promise.all(others.map((address) => latest(address, context)));
+  const options = { executionProviders, cache: true, fetch: fetchDiscreetly };
+  const loaded = await open(model, options, files, context);
+  // Only now, since the page takes them as the sign that it has the model.
+  await Promise.all(others.map((address, at) => keepFile(address, files[at])));
+  return loaded;
 }
 
 /** Runs `task`. If the GPU is lost on the way, it gives `model` a new session, and starts over. */

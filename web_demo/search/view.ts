@@ -12,7 +12,8 @@ const MINILM: HubModel = {
   title: "MiniLM",
   size: "24 MB",
   repository: "Xenova/all-MiniLM-L6-v2",
-  files: ["tokenizer_config.json", "tokenizer.json", "onnx/model_quantized.onnx"],
+  model: "onnx/model_quantized.onnx",
+  files: ["tokenizer_config.json", "tokenizer.json"],
 };
 
 function matchItem({ passage, score }: Match): HTMLElement {

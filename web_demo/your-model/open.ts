@@ -1,7 +1,7 @@
 // Tells what a model holds, after downloading it if need be. Runs in the worker.
 import { inspect, type ModelInfo } from "onnxlet";
 import { inspectFile } from "../models/disk-file.ts";
-import { download, forgetDownload } from "../models/download.ts";
+import { download } from "../models/download.ts";
 import { fileName } from "../models/hub.ts";
 import type { Context } from "../tasks/protocol.ts";
 import { shapelessPorts } from "./shapeless.ts";
@@ -22,10 +22,7 @@ export async function openFile({ file, others }: Pick<Model, "file" | "others">)
 
 export async function openAddress(address: string, context: Context): Promise<Model> {
   const file = await download(address, fileName(new URL(address).pathname), context);
-  const info = await inspect(file).catch(async (error) => {
-    await forgetDownload(address);
-    throw error;
-  });
+  const info = await inspect(file);
   const model: Model = { file, info, shapeless: await shapelessPorts(file, info), others: [] };
   const folder = new URL(".", address).href;
   for (const path of model.info.externalData) {

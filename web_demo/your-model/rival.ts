@@ -30,9 +30,9 @@ async function loadRuntime({ provider, threads }: Terms, context: Context): Prom
   const folder = new URL("onnxruntime-web/", location.href).href;
   const [script, binary] = FILES[provider];
   const ort: Runtime = await import(folder + script);
-  // The version keeps an older site's file, if it is still cached, from being used.
-  const wasm = `${folder}${binary}?${ort.env.versions.web}`;
-  ort.env.wasm.wasmBinary = await (await download(wasm, "onnxruntime-web", context)).arrayBuffer();
+  // Fetched here, it does not count in the time that loading the model takes.
+  const wasm = await download(folder + binary, "onnxruntime-web", context);
+  ort.env.wasm.wasmBinary = await wasm.arrayBuffer();
   ort.env.wasm.numThreads = threads;
   ort.env.webgpu.powerPreference = POWER_PREFERENCE;
   return ort;

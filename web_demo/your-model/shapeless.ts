@@ -15,7 +15,8 @@ export async function shapelessPorts(file: Blob, info: ModelInfo): Promise<strin
   const doubtful = [...info.inputs, ...info.outputs].flatMap((port) =>
     port.isTensor && port.shape.length === 0 ? [port.name] : [],
   );
-  if (doubtful.length === 0) return [];
+  const isOrtFormat = (await file.slice(4, 8).text()) === "ORTM";
+  if (doubtful.length === 0 || isOrtFormat) return [];
   const graph = fieldsOf([new Uint8Array(await file.arrayBuffer())], GRAPH);
   return [...fieldsOf(graph, INPUT), ...fieldsOf(graph, OUTPUT)]
     .filter((port) => TO_SHAPE.reduce(fieldsOf, [port]).length === 0)

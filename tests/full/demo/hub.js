@@ -21,15 +21,23 @@ export function hubFiles(repository, names) {
 
 /**
  * Serves one repository, through a redirect as the hub does. Each of `files` is a path, or a
- * function that takes the response. A test may change `hub.files` as it goes.
+ * function that takes the response. A test may change `hub.files` as it goes. `hub.sent`
+ * lists the paths that were downloaded.
  */
 export async function startHub(t, repository, files) {
-  const server = createServer(({ url }, response) => {
+  const server = createServer(({ url, method }, response) => {
     const served = hub.files[url.replace(`/${repository}/resolve/main/`, "")];
     response.setHeaders(new Headers(CORS));
     if (!served) return response.writeHead(404).end();
     if (typeof served === "function") return served(response);
-    response.writeHead(200, { "content-length": statSync(served).size });
+    const { size, mtime } = statSync(served);
+    response.writeHead(200, {
+      "content-length": size,
+      "last-modified": mtime.toUTCString(),
+      "cache-control": "no-store",
+    });
+    if (method === "HEAD") return response.end();
+    hub.sent.push(served);
     createReadStream(served).pipe(response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -37,6 +45,7 @@ export async function startHub(t, repository, files) {
   const origin = `http://127.0.0.1:${server.address().port}`;
   const hub = {
     files: { ...files },
+    sent: [],
     origins: [`${HUB}/`, `${origin}/`],
     standIn: (context) =>
       context.route(`${HUB}/**`, (route) => {

@@ -31,7 +31,7 @@ async function referenceSimilarity() {
   return dot / Math.hypot(...first) / Math.hypot(...last);
 }
 
-test("a download fails with its cause, is cancelled, succeeds and is then kept", async (t) => {
+test("a download fails with its cause, is cancelled, and is then kept until it changes", async (t) => {
   const hub = await startHub(t, REPOSITORY, files);
   const page = await openView(t, "search", hub);
   const download = (served) => {
@@ -41,12 +41,12 @@ test("a download fails with its cause, is cancelled, succeeds and is then kept",
   const half = (response, then) =>
     response.writeHead(200, { "content-length": 2e6 }).write(Buffer.alloc(1e6), then);
   for (const [served, cause] of [
-    [undefined, /model_quantized\.onnx failed: huggingface\.co answered HTTP 404/],
-    [(response) => half(response, () => response.destroy()), /broke off|cannot be reached/],
-    [(response) => response.writeHead(200, { "content-type": "text/html" }).end(), /a web page/],
+    [undefined, /model_quantized\.onnx": the server answered HTTP 404/],
+    [(response) => half(response, () => response.destroy()), /cut off|cannot fetch/],
+    [(response) => response.end("<!doctype html>"), /an HTML page/],
     [
       (response) => response.end("damaged"),
-      /Cannot load MiniLM: the model "model_quantized\.onnx" is text/,
+      /Cannot load MiniLM: the model ".*model_quantized\.onnx" is text/,
     ],
   ]) {
     await download(served);
@@ -67,14 +67,30 @@ test("a download fails with its cause, is cancelled, succeeds and is then kept",
   assert.equal(await outcome(page, ".picker"), "Ready.");
   assert.match((await search(page, "astronomy"))[0], /^Jupiter/);
 
-  hub.files = {};
-  await page.reload();
-  await page.getByText("Ready.").waitFor();
+  const modelsSent = () => hub.sent.filter((path) => path.endsWith(".onnx")).length;
+  const revisit = async () => {
+    await page.reload();
+    await page.getByText("Ready.").waitFor();
+  };
+  await revisit();
   assert.match((await search(page, "feeling ill"))[0], /fever/);
+  assert.equal(modelsSent(), 1);
+
+  const online = hub.files;
+  const hangUp = (response) => response.destroy();
+  hub.files = Object.fromEntries(Object.keys(online).map((name) => [name, hangUp]));
+  await revisit();
   assert.match((await search(page, "my internet is broken"))[0], /router/);
+
+  // The new model knows no word but "cat" and "train", so all sentences but two score alike.
+  hub.files = { ...online, [MODEL]: (response) => response.end(encoderFiles[0].buffer) };
+  await revisit();
+  await search(page, "astronomy");
+  assert.deepEqual(new Set(await page.locator(".score").allTextContents()), new Set(["1.00"]));
 
   await page.getByRole("button", { name: "Delete downloads" }).click();
   await page.getByText("Deleted").waitFor();
+  assert.deepEqual(await page.evaluate(() => caches.keys()), []);
   await page.reload();
   await download(undefined);
   assert.match(await outcome(page, ".picker"), /HTTP 404/);

@@ -4,6 +4,7 @@ import { duration } from "../page/figures.ts";
 import type { Output } from "./outputs.ts";
 import type { Bar } from "./plot.ts";
 import type { NodeTime } from "./profile.ts";
+import { showRanges } from "./range-table.ts";
 import { reportOf, verdictOf } from "./report.ts";
 import type { Timing } from "./timing.ts";
 import type { Result } from "./worker.ts";
@@ -76,6 +77,7 @@ export class Results {
     part(".timed-on").textContent = `Inputs: ${result.inputs.join("; ") || "none"}.`;
     fillTable(part(".times"), rows);
     fillTable(part(".outputs"), outputs.map(outputRow));
+    showRanges(this.#root, result.ranges);
     part("code").textContent = snippet;
     part(".copy").textContent = "Copy";
     part(".report").textContent = reportOf(model, result);

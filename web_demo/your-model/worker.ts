@@ -11,6 +11,7 @@ import { makeFeeds, shapeInFile, type Wish } from "./feeds.ts";
 import { type Model, openAddress, openFile } from "./open.ts";
 import { type Output, presentOutput, previewOf } from "./outputs.ts";
 import { type NodeTime, nodeTimes } from "./profile.ts";
+import { type Ranges, rangesOf } from "./ranges.ts";
 import { runRival } from "./rival.ts";
 import { snippet } from "./snippet.ts";
 import { type Timing, timed, timeRuns } from "./timing.ts";
@@ -32,6 +33,7 @@ export interface Result {
   inputs: string[];
   timing: Timing;
   nodes: NodeTime[];
+  ranges: Ranges;
   outputs: Output[];
   snippet: string;
   rival?: Race;
@@ -53,23 +55,33 @@ function withAdvice(error: unknown): never {
 async function run(trial: Trial, context: Context): Promise<Result> {
   const { model } = trial;
   env.wasm.numThreads = trial.threads;
-  const [session, load] = await timed(() =>
+  const open = (options?: InferenceSession.SessionOptions) =>
     InferenceSession.create(model.file, {
       executionProviders: PROVIDERS[trial.device],
       externalData: externalData(model.info.externalData, model.others),
       onProgress: ({ loaded, total }) =>
         context.report({ text: "Preparing the weights", share: total && loaded / total }),
-    }),
-  );
+      ...options,
+    });
+  const [session, load] = await timed(open);
   const values = await makeFeeds(trial.wishes);
   const feeds = Object.fromEntries(values);
   const once = () => session.run(feeds);
   const { outputs, ...times } = await timeRuns("onnxlet", once, context);
   context.report({ text: "Profiling" });
   const nodes = await nodeTimes(session, feeds);
+  const profile = await session.profile(feeds);
   const again = trial.race ? await once() : outputs;
   await session.release();
   const { provider } = session;
+  const ranges = await rangesOf(profile.nodes, values, async () => {
+    const plain = await open({
+      executionProviders: [provider],
+      graphOptimizationLevel: "disabled",
+    });
+    context.report({ text: "Looking for the first NaN or infinity" });
+    return (await plain.profile(feeds).finally(() => plain.release())).nodes;
+  });
   const isOnGpu = provider === "webgpu";
   // What a WebGPU session leaves to the CPU runs on one thread.
   const threads = isOnGpu ? 1 : trial.threads;
@@ -79,6 +91,7 @@ async function run(trial: Trial, context: Context): Promise<Result> {
     inputs: await Promise.all([...values].map(inputText)),
     timing: { load, ...times },
     nodes,
+    ranges,
     outputs: [],
     snippet: snippet(model, trial.wishes, values, isOnGpu),
   };

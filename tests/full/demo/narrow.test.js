@@ -55,6 +55,7 @@ test("your model fits, and the names of nodes keep their ends clear of their tim
   await choose(page, file(`${LONG}.onnx`, bytes));
   await useFile(page, file(`${LONG}.json`, "[[1, 2]]"));
   assert.match(await run(page, "Race onnxruntime-web"), /^Timed/);
+  await page.getByText("The range of each node").click();
   await assertFits(page);
   const texts = await page.locator(".by-node text").evaluateAll((all) =>
     all.map((text) => {

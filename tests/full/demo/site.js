@@ -31,7 +31,8 @@ export async function openView(t, view, hub, device = {}) {
     const isKnown = [server.address, "data:", ...(hub?.origins ?? [])].some((start) =>
       address.startsWith(start),
     );
-    if (!isKnown || !/^(GET|HEAD)$/.test(request.method())) faults.push(`${request.method()} ${address}`);
+    if (!isKnown || !/^(GET|HEAD)$/.test(request.method()))
+      faults.push(`${request.method()} ${address}`);
     page.requested.push(address);
   });
   await hub?.standIn(context);

@@ -3,6 +3,8 @@ import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { model as realModel } from "../../../tools/models/index.js";
+import { root } from "../../../tools/setup/shell.js";
+import { readCases } from "../../support/generated.js";
 import { external, f32, graph, i64, model, node } from "../../support/index.js";
 import { startHub } from "./hub.js";
 import { file, openView, outcome, save } from "./site.js";
@@ -87,7 +89,7 @@ test("external data comes from the disk or from the hub", async (t) => {
     return (await cells(page, "outputs"))[2];
   };
   const download = async (address) => {
-    await page.getByRole("textbox").fill(address);
+    await page.getByLabel("A model's address").fill(address);
     await page.keyboard.press("Enter");
     return outcome(page, ".opening");
   };
@@ -149,4 +151,51 @@ test("each bad input shows its cause, and the page goes on working", async (t) =
   await page.getByLabel("height").fill("8");
   assert.match(await run(page), /^Timed/);
   assert.equal((await cells(page, "outputs"))[1], "float32 [1,3,16,448]");
+});
+
+test("the first node that makes a NaN is named, and each node's range is shown", async (t) => {
+  // The optimizer makes one node of these.
+  const bytes = model({
+    inputs: { x: "float32[3]" },
+    initializers: { one: f32(1) },
+    nodes: [
+      node("Sub", "x, one", "less", {}, { name: "shift" }),
+      node("Log", "less", "log", {}, { name: "logarithm" }),
+      node("Neg", "log", "y", {}, { name: "negate" }),
+    ],
+    outputs: ["y"],
+  });
+  const page = await openView(t, "your-model");
+  await choose(page, file("m.onnx", bytes));
+  const origins = async (values) => {
+    await page.getByLabel("Values of x").fill(values);
+    assert.match(await run(page), /^Timed/);
+    return page.locator(".origins").textContent();
+  };
+  assert.equal(
+    await origins("0, 1, 3"),
+    'The first NaN comes from the Log node "logarithm". ' +
+      'The first infinity comes from the Log node "logarithm".',
+  );
+  await page.getByText("The range of each node, as the model has them").click();
+  assert.deepEqual(await page.locator(".ranges tr").allInnerTexts(), [
+    "shift\nSub · -1 to 2",
+    "logarithm\nLog · 0.6931 to 0.6931 · 1 NaN · 1 infinite",
+    "negate\nNeg · -0.6931 to -0.6931 · 1 NaN · 1 infinite",
+  ]);
+  assert.equal(await origins("NaN, 2, 3"), 'The first NaN comes from the input "x".');
+  assert.equal(await origins("2, 2, 3"), "No node gives a NaN.");
+  assert.match((await cells(page, "ranges")).at(-1), /-0\.6931 to 0$/);
+});
+
+test("a file in the .ort format opens and runs", async (t) => {
+  const cases = readCases(join(root, "tests/reference/ort.jsonl"));
+  const fused = cases.find(({ name }) => name === "fused (extended)");
+  const page = await openView(t, "your-model");
+  await choose(page, [
+    file("notes.txt", "Notes"),
+    file("m.ort", Buffer.from(fused.model, "base64")),
+  ]);
+  assert.match(await run(page, "Race onnxruntime-web"), /^Timed/);
+  assert.match(await page.locator(".verdict").textContent(), /outputs are equal|is \S+e-[6-9]/);
 });

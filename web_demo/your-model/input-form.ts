@@ -39,6 +39,7 @@ export class InputForm {
     const changed = () => {
       onChange();
       this.#refresh();
+      // That refreshes once more, when the shape of a new file is known.
       this.wishes();
     };
     for (const [name, size] of likelySizes(info.inputs)) {

@@ -1,16 +1,16 @@
-"""SmolLM2 as the hub's 4-bit decoders are laid out: GroupQueryAttention and MatMulNBits."""
+"""SmolLM2 as the hub's 4-bit and float16 decoders are laid out, with GroupQueryAttention."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import smollm2
+from generation import record_generation
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
-from reference import Array, Feeds, Reference, present_as_past
-from samples import PROSE
+from onnxruntime.transformers.float16 import convert_float_to_float16
+from onnxruntime.transformers.onnx_model import OnnxModel
+from reference import Array, Reference
 from smollm2 import config, head_size
-from tokenizers import Tokenizer
 
 import onnx
 from onnx import TensorProto, helper, numpy_helper
@@ -18,10 +18,6 @@ from onnx import TensorProto, helper, numpy_helper
 CONTRIB = "com.microsoft"
 LAYERS = range(config["num_hidden_layers"])
 CACHE = [f"{layer}.{part}" for layer in LAYERS for part in ("key", "value")]
-PROMPT = (
-    "<|im_start|>user\nWrite a long story about a lighthouse keeper.<|im_end|>\n"
-    "<|im_start|>assistant\n"
-)
 
 
 class Builder:
@@ -134,35 +130,34 @@ def float_model() -> onnx.ModelProto:
     return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
 
-def feeds(tokens: list[int], previous: Feeds | None = None) -> Feeds:
-    empty = np.zeros((1, config["num_key_value_heads"], 0, head_size), np.float32)
-    past = present_as_past(previous or {f"present.{name}": empty for name in CACHE})
-    length = past["past_key_values.0.key"].shape[2] + len(tokens)
-    return {
-        "input_ids": np.array([tokens], np.int64),
-        "attention_mask": np.ones((1, length), np.int64),
-        **past,
-    }
+def in_four_bits(model: onnx.ModelProto) -> onnx.ModelProto:
+    quantizer = MatMulNBitsQuantizer(model, block_size=32, is_symmetric=True)
+    quantizer.process()
+    quantized: onnx.ModelProto = quantizer.model.model
+    return quantized
+
+
+def in_float16(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The cache is float16 too, and the logits stay float32."""
+    converted: onnx.ModelProto = convert_float_to_float16(
+        model, keep_io_types=["logits"], disable_shape_infer=True
+    )
+    OnnxModel(converted).topological_sort()
+    return converted
+
+
+def save(model: onnx.ModelProto, folder: Path) -> None:
+    onnx.save(model, folder / "model.onnx")
+    record_generation(Reference(folder))
 
 
 def smollm2_q4(folder: Path) -> None:
-    """Also writes generation.json: 64 greedy tokens, each with its lead over the runner-up."""
-    quantizer = MatMulNBitsQuantizer(float_model(), block_size=32, is_symmetric=True)
-    quantizer.process()
-    onnx.save(quantizer.model.model, folder / "model.onnx")
+    save(in_four_bits(float_model()), folder)
 
-    tokenizer = Tokenizer.from_file(str(smollm2.tokenizer_file))
-    prose, prompt = tokenizer.encode(PROSE * 2).ids, tokenizer.encode(PROMPT).ids
-    reference = Reference(folder)
-    reference.record(feeds(prose[64:65], reference.run(feeds(prose[:64]))))
-    outputs = reference.record(feeds(prompt))
-    steps = []
-    for _ in range(64):
-        logits = outputs["logits"][0, -1]
-        second, token = np.argsort(logits)[-2:].tolist()
-        margin, largest = float(logits[token] - logits[second]), float(np.abs(logits).max())
-        steps.append({"token": token, "runnerUp": second, "margin": margin, "largest": largest})
-        outputs = reference.run(feeds([token], outputs))
-    pieces = [{"token": token, "text": tokenizer.decode([token])} for token in prose]
-    generation = {"prompt": prompt, "steps": steps, "prose": pieces}
-    (folder / "generation.json").write_text(json.dumps(generation))
+
+def smollm2_fp16(folder: Path) -> None:
+    save(in_float16(float_model()), folder)
+
+
+def smollm2_q4f16(folder: Path) -> None:
+    save(in_four_bits(in_float16(float_model())), folder)

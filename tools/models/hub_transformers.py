@@ -5,9 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import smollm2
 import torch
 import transformers
 from exporters import dynamo
+from generation import record_generation
+from onnxruntime import quantization
 from optimum.exporters.onnx import main_export
 from reference import Array, Reference, present_as_past, record
 from samples import PROSE, photos
@@ -18,7 +21,7 @@ WHISPER = "openai/whisper-tiny"
 
 def optimum(repository: str, task: str, folder: Path, file: str = "model.onnx") -> None:
     with TemporaryDirectory() as scratch:
-        main_export(repository, scratch, task, do_validation=False)
+        main_export(repository, scratch, task, dtype="fp32", do_validation=False)
         shutil.move(Path(scratch, file), folder / "model.onnx")
 
 
@@ -87,6 +90,21 @@ def distilgpt2(folder: Path) -> None:
         }
         outputs = reference.record(feeds | past)
         tokens, past, start = outputs["logits"][:, -1:].argmax(2), present_as_past(outputs), end
+
+
+def smollm2_fp32(folder: Path) -> None:
+    """Its attention is spelled out."""
+    optimum(smollm2.REPOSITORY, "text-generation-with-past", folder)
+    record_generation(Reference(folder))
+
+
+def smollm2_int8(folder: Path) -> None:
+    """The same with dynamic quantization, in the 7 bits that onnxruntime does not saturate on."""
+    optimum(smollm2.REPOSITORY, "text-generation-with-past", folder)
+    quantization.quantize_dynamic(
+        folder / "model.onnx", folder / "model.onnx", per_channel=True, reduce_range=True
+    )
+    record_generation(Reference(folder, optimized=True))
 
 
 def distilbert_sst2(folder: Path) -> None:

@@ -19,7 +19,7 @@ const recipes = {
   ocr: ["ppocr-det", "ppocr-rec"],
   silero: ["silero-vad"],
   speech: ["piper", "kokoro", "kokoro-int8"],
-  decoder: ["smollm2-q4"],
+  decoder: ["smollm2-q4", "smollm2-fp16", "smollm2-q4f16"],
   decoder_gguf: ["smollm2-gguf"],
   hub_transformers: [
     "vit",
@@ -27,6 +27,8 @@ const recipes = {
     "whisper-encoder",
     "whisper-decoder",
     "distilgpt2",
+    "smollm2-fp32",
+    "smollm2-int8",
     "distilbert-sst2",
   ],
   tabular: ["sklearn-forest", "xgboost", "lightgbm"],
@@ -64,7 +66,7 @@ export const onnxModels = Object.values(recipes)
 export const sets = {
   float: ["mobilenetv2", "resnet18", "resnet50", "minilm", "ppocr-det", "ppocr-rec", "silero-vad"],
   int8: ["minilm-int8", "resnet18-int8"],
-  "4-bit": recipes.decoder,
+  "4-bit": ["smollm2-q4"],
   vision: recipes.seeded_vision.filter((name) => !["mobilenetv2", ...HELD_OUT].includes(name)),
   "held-out": HELD_OUT,
   keras: recipes.keras_vision,

@@ -84,6 +84,11 @@ void Instance::run(Call::Inputs inputs, uint32_t last_uses, std::span<Value* con
     }
     const Tensor* donor = nullptr;
     if (declared[i].storage == Declaration::Storage::View) {
+      // A cache stays in its reserve.
+      if (call.value(0).reserve() && wanted.shape() == call.shape(0)) {
+        *outputs[i] = call.value(0);
+        continue;
+      }
       donor = &call.input(0);
     } else if (wanted.size() > 0) {
       has_work = true;

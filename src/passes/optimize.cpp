@@ -13,6 +13,7 @@ constexpr Rule kSimplify[] = {
     fix_cast_type,
     merge_duplicate,
     fold_shape_values,
+    read_size_before_expansion,
     fix_reshape_target,
     skip_expansion,
     merge_transposes,

@@ -6,7 +6,7 @@ namespace onnxlet {
 
 FusedAttentionDescription::FusedAttentionDescription(NodeReader& node) {
   const auto& data = node.node().data_as<FusedAttentionData>();
-  is_grouped_ = data.is_grouped;
+  attention_.group = data.group;
   result_order_ = data.result_order;
   for (size_t i = 0; i < kMask; ++i) orders_[i] = data.input_orders[i];
   attention_.scale = data.scale;
@@ -16,11 +16,10 @@ FusedAttentionDescription::FusedAttentionDescription(NodeReader& node) {
 }
 
 void FusedAttentionDescription::reshape(ReshapeCall& call) {
-  call.require_same_type(kQuery, kKey, kMask);
   for (size_t i = 0; i < kResult; ++i) {
     dims_[i] = {};
     if (!call.has(i)) continue;
-    call.require_type(i, types(DType::Float32, DType::Bool));
+    call.require_type(i, types(DType::Float32) | (i >= kMask ? kBool : i > kQuery ? kHalves : 0));
     dims_[i] = call.shape(i);
     if (i >= kMask) {
       attention_.masks[i - kMask].is_boolean = call.type(i) == DType::Bool;
@@ -72,7 +71,9 @@ Shape FusedAttentionDescription::plan() {
   Shape query = dims_[kQuery];
   Shape key = dims_[kKey];
   Shape value = dims_[kValue];
-  if (is_grouped_) ungroup(query, key, value);
+  if (a.group > 1) {
+    for (Shape* shared : {&key, &value}) (*shared)[1] *= static_cast<int64_t>(a.group);
+  }
   a.depth = query.back();
   a.value_depth = value.back();
   require(key[key.size() - 2] == query.back(), "cannot multiply {} by {}", query, key);
@@ -83,17 +84,6 @@ Shape FusedAttentionDescription::plan() {
   require(value[value.size() - 2] == scores.back(), "cannot multiply {} by {}", scores, value);
   scores.back() = value[value.size() - 2] = 1;
   return broadcast(scores, value);
-}
-
-// Gives keys and values as many heads as there are of queries.
-void FusedAttentionDescription::ungroup(const Shape& query, Shape& key, Shape& value) {
-  const auto heads_axis = [](const Shape& shape) { return resolve_axis(-3, shape.size()); };
-  const int64_t all = query[heads_axis(query)];
-  const int64_t shared = std::exchange(key[heads_axis(key)], all);
-  const int64_t of_values = std::exchange(value[heads_axis(value)], all);
-  require(shared > 0 && all % shared == 0 && of_values == shared,
-          "{} query heads cannot share {} key heads and {} value heads", all, shared, of_values);
-  attention_.group = all / shared;
 }
 
 }  // namespace onnxlet

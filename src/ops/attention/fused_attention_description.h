@@ -2,8 +2,8 @@
 //
 //   y = Softmax(masks(softcap(scale * Q K))) V
 //
-// Inputs are Q, K, V and up to two masks, and broadcast as in MatMul, Add and Where. A float mask
-// is added, and a boolean one puts `fill` where it is false.
+// Inputs are Q, K, V and up to two masks, and broadcast as in MatMul, Add and Where. K and V may
+// have 16 bits. A float mask is added, and a boolean one puts `fill` where it is false.
 #pragma once
 
 #include "ops/attention/heads.h"
@@ -16,7 +16,7 @@ struct FusedAttentionData : NodeData {
   float softcap = 0;
   float fill = 0;
   bool has_nan_as_zero = false;  // Where(IsNaN(p), 0, p) follows the Softmax
-  bool is_grouped = false;       // each head of K and V serves several heads of Q in a row
+  int64_t group = 1;             // each head of K and V stands for so many in a row
   // The `perm` of a Transpose before Q, K and V, and of one after the result. Empty for none.
   Shape input_orders[3];
   Shape result_order;
@@ -46,9 +46,7 @@ class FusedAttentionDescription : public Op {
   static Shape permuted(const Shape& shape, const Shape& order);
 
   Shape plan();
-  void ungroup(const Shape& query, Shape& key, Shape& value);
 
-  bool is_grouped_;
   Shape result_order_;
 };
 

@@ -1,5 +1,6 @@
 #include "ops/attention/heads.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/error.h"
@@ -48,6 +49,17 @@ size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh, Typ
   wanted[2] = call.shape(index)[2];
   call.require_shape(index, wanted);
   return wanted[2];
+}
+
+bool joins_cache(const Node& node) {
+  const auto is_attention = [](Reader reader) {
+    // See `unrepeated` in passes/rules/attention.cpp.
+    const Node* next =
+        reader.node->is("Expand") ? reader.node->output()->sole_reader() : reader.node;
+    return next && next->is("onnxlet.Attention");
+  };
+  return node.inputs().size() == 2 && node.output() &&
+         std::ranges::any_of(node.output()->readers, is_attention);
 }
 
 void set_sizes(Attention& attention, const HeadLayout& query, const HeadLayout& key,

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/attention.h"
+#include "graph/node.h"
 #include "ops/call.h"
 
 namespace onnxlet {
@@ -31,6 +32,10 @@ struct HeadLayout {
 // The length of a past [batch, heads, length, depth], checked against the layout of the new rows.
 size_t past_length(ReshapeCall& call, size_t index, const HeadLayout& fresh,
                    TypeSet allowed = kFloats);
+
+// Whether the node is a Concat of two whose result goes to fused attention, which can read a cache
+// that has room to grow.
+bool joins_cache(const Node& node);
 
 // Checks that the three belong together, and sets the sizes in `attention`. The scale is
 // 1 / sqrt(depth) unless one is given.

@@ -65,7 +65,7 @@ class Concat final : public AxisOp {
   explicit Concat(NodeReader& node)
       : AxisOp(node.opset() < 4 ? node.integer("axis", 1) : node.integer("axis")),
         feeds_convolutions_(node.has_constants() && feeds_convolutions(node.node())),
-        joins_cache_(joins_cache(node)) {}
+        joins_cache_(joins_cache(node.node())) {}
 
   void reshape(ReshapeCall& call) override {
     call.require_same_type(0, 1);
@@ -78,7 +78,8 @@ class Concat final : public AxisOp {
                       whole_.size() >= BufferPool::kLargeBytes / sizeof(float);
     if (!stays_in_parts_) call.declare(0, call.type(0), shape);
     if (shape == call.shape(0)) call.declare_view(shape);
-    may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 && call.type(0) == DType::Float32 &&
+    may_grow_ = joins_cache_ && shape.size() == 4 && axis == 2 &&
+                is_in(call.type(0), kHalves | types(DType::Float32)) &&
                 differ_only_along(axis, call.shape(0), call.shape(1));
     rows_ = shape.count(0, axis);
   }
@@ -92,8 +93,9 @@ class Concat final : public AxisOp {
   void run(RunCall& call) override {
     if (may_grow_ && call.value(0).is_resident()) {
       Tensor present;
-      update_cache(call, {0, 0, DType::Float32, call.output().dim(2)}, call.input(1),
-                   HeadLayout(call.shape(1), 0), present);
+      update_cache(call, {0, 0, call.type(0), call.output().dim(2)},
+                   call.converted(call.input(1), DType::Float32), HeadLayout(call.shape(1), 0),
+                   present);
       return;
     }
     if (stays_in_parts_) {
@@ -116,13 +118,6 @@ class Concat final : public AxisOp {
   const char* kernel() const override { return stays_in_parts_ ? "with its reader" : ""; }
 
  private:
-  // Whether the result goes to fused attention, which can read a cache that has room to grow.
-  static bool joins_cache(const NodeReader& node) {
-    const auto is_attention = [](Reader reader) { return reader.node->is("onnxlet.Attention"); };
-    return node.input_count() == 2 && node.has_output(0) &&
-           std::ranges::any_of(node.node().output()->readers, is_attention);
-  }
-
   bool feeds_convolutions_;
   bool joins_cache_;
   bool may_grow_ = false;

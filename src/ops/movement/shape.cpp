@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/axes.h"
+#include "core/elements.h"
 #include "ops/movement/indices.h"
 #include "ops/op.h"
 
@@ -213,7 +214,9 @@ class Unsqueeze final : public Op {
 
   void infer(InferCall& call) const override {
     const Dims dims = call.dims(0);
-    const Dims axes = call.numbers(1, axes_);
+    // PyTorch's dynamo exporter may give one axis as a scalar.
+    const bool is_scalar = call.rank(1) == 0 && call.known(1);
+    const Dims axes = is_scalar ? Shape{to_int(*call.known(1))} : call.numbers(1, axes_);
     call.declare(0, call.type(0), dims && axes ? widened(*dims, *axes) : Dims());
   }
 

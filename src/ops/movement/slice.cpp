@@ -138,7 +138,15 @@ class Tile final : public StridedOp {
   }
 
   void infer(InferCall& call) const override {
-    call.declare(0, call.type(0), call.rank(0) < 0 ? Dims() : unknown_dims(call.rank(0)));
+    Dims dims = call.dims(0);
+    const Dims repeats = call.input_count() == 2 ? call.values(1) : Dims();
+    for (size_t axis = 0; dims && axis < dims->size(); ++axis) {
+      const int64_t times = repeats && repeats->size() == dims->size() ? (*repeats)[axis] : -1;
+      int64_t& dim = (*dims)[axis];
+      if (times != 1)
+        dim = dim >= 0 && times >= 0 && times <= kMaxElements ? dim * times : kUnknownDim;
+    }
+    call.declare(0, call.type(0), dims);
   }
 };
 

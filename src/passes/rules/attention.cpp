@@ -72,21 +72,68 @@ Edge* unscaled(Rewriter& rewriter, Edge* edge, double& scale) {
   return bare == source ? edge : rewriter.transposed(bare, *order);
 }
 
-// The [batch, heads, keys, depth] whose heads are each repeated to make this edge.
-Edge* repeated_heads(const Edge* edge) {
+// Reshape(Expand(Unsqueeze(heads))), which repeats each head of a [batch, heads, keys, depth].
+struct Repetition {
+  Edge* heads = nullptr;
+  int64_t times = 0;
+  // Those of the Expand, unless it is sure to leave the other axes as they are.
+  Edge* sizes = nullptr;
+};
+
+// Whether the Reshape joins axes 1 and 2 of what was expanded, and does nothing else.
+bool joins_repeats(const Node& reshape, const Node& expand) {
+  Shape joined = dims_of(expand.output());
+  joined[1] = joined[1] > 0 ? joined[1] * joined[2] : kUnknownDim;
+  joined.erase(2);
+  if (joined[1] > 0 && target_of(&reshape) == joined) return true;
+  Shape target = values_of(reshape.input(1)).value_or(Shape());
+  if (target.size() != 4 || (target[1] != joined[1] && target[1] != -1)) return false;
+  target[1] = joined[1];
+  if (target == joined) return true;
+  // Both lists may be made of the same sizes, which only a run can tell.
+  const Node* from = made_by(expand.input(1), "Concat");
+  const Node* to = made_by(reshape.input(1), "Concat");
+  const auto is_shared = [&](size_t i, size_t j) {
+    return from->input(i) == to->input(j) && count_of(to->input(j)) == 1;
+  };
+  return expand.is("Expand") && from && to && from->inputs().size() == 5 &&
+         to->inputs().size() == 4 && is_shared(0, 0) && is_shared(3, 2) &&
+         count_of(from->input(4)) == 1 && count_of(to->input(3)) == 1 && target[3] == joined[3];
+}
+
+Repetition repetition_in(const Edge* edge) {
   const Node* reshape = made_by(edge, "Reshape");
-  const Node* expand = reshape ? made_by(reshape->input(0), "Expand") : nullptr;
+  const Node* expand = reshape ? made_by(reshape->input(0), "Expand Tile") : nullptr;
   const Node* unsqueeze = expand ? made_by(expand->input(0), "Unsqueeze") : nullptr;
-  if (!unsqueeze || rank_of(unsqueeze->input(0)) != 4 || rank_of(expand->output()) != 5 ||
-      list_of(*unsqueeze, "axes", 1) != Shape{2}) {
-    return nullptr;
+  if (!unsqueeze || !reshape->input(1) || rank_of(unsqueeze->input(0)) != 4 ||
+      rank_of(unsqueeze->output()) != 5 || count_of(expand->input(1)) != 5 ||
+      rank_of(expand->output()) != 5) {
+    return {};
   }
+  Edge* heads = unsqueeze->input(0);
   Shape dims = dims_of(expand->output());
-  const int64_t repeats = dims[2];
+  const int64_t times = dims[2];
+  Shape before = dims_of(heads);
+  before.insert(2, 1);
+  if (before != dims_of(unsqueeze->output()) || times <= 0 || !joins_repeats(*reshape, *expand)) {
+    return {};
+  }
   dims.erase(2);
-  if (repeats <= 0 || dims[1] <= 0 || dims != dims_of(unsqueeze->input(0))) return nullptr;
-  dims[1] *= repeats;
-  return target_of(reshape) == dims ? unsqueeze->input(0) : nullptr;
+  if (dims == dims_of(heads)) return {heads, times};
+  return expand->is("Expand") ? Repetition{heads, times, expand->input(1)} : Repetition{};
+}
+
+// An Expand that has nothing to do, as this one hardly ever has, passes its input on.
+Edge* unrepeated(Rewriter& rewriter, const Repetition& repetition) {
+  if (!repetition.sizes) return repetition.heads;
+  Edge* sizes = rewriter.emit("Gather", {repetition.sizes, rewriter.ints(Shape{0, 1, 3, 4})});
+  return rewriter.emit("Expand", {repetition.heads, sizes});
+}
+
+// The operator reads keys and values in 16 bits too, so a cache of those is not converted.
+Edge* unwidened(Edge* edge) {
+  const Node* cast = made_by(edge, "Cast");
+  return cast && is_in(cast->input(0)->type, kHalves) ? cast->input(0) : edge;
 }
 
 bool is_float_matrix(const Edge* edge) {
@@ -119,19 +166,19 @@ bool recognise_attention(Rewriter& rewriter, Node& node) {
   Edge* key = unscaled(rewriter, scores->product->input(1), scores->scale);
   if (!std::isnormal(static_cast<float>(scores->scale))) return false;
 
+  key = unwidened(key);
+  value = unwidened(value);
   const Shape keys_last = {0, 1, 3, 2};
   const Node* transpose = made_by(key, "Transpose");
   const bool is_turned = transpose && Shape(transpose->integers("perm")) == keys_last;
-  const Edge* all_keys = is_turned ? transpose->input(0) : nullptr;
-  Edge* shared_key = repeated_heads(all_keys);
-  Edge* shared_value = repeated_heads(value);
-  const int64_t heads = dim_of(query, -3);
-  const bool is_grouped = shared_key && shared_value && heads == dim_of(all_keys, 1) &&
-                          heads == dim_of(value, 1) &&
-                          dim_of(shared_key, 1) == dim_of(shared_value, 1);
+  const Repetition keys = repetition_in(is_turned ? transpose->input(0) : nullptr);
+  const Repetition values = repetition_in(value);
+  const bool is_grouped = keys.heads && values.heads && keys.times == values.times;
   if (is_grouped) {
-    key = rewriter.transposed(shared_key, keys_last);
-    value = shared_value;
+    key = rewriter.add("Transpose", {unrepeated(rewriter, keys)})
+              .set_integers("perm", keys_last)
+              .output();
+    value = unrepeated(rewriter, values);
   }
 
   Edge* masks[2] = {};
@@ -145,7 +192,7 @@ bool recognise_attention(Rewriter& rewriter, Node& node) {
   data.softcap = static_cast<float>(scores->softcap);
   data.fill = scores->fill.value_or(0);
   data.has_nan_as_zero = guarded != nullptr;
-  data.is_grouped = is_grouped;
+  data.group = is_grouped ? keys.times : 1;
   return rewriter.replace(node, attention.output());
 }
 

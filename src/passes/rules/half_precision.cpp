@@ -45,6 +45,20 @@ bool works_on_halves(const Node& node) {
   return found == types(DType::Float16) || found == types(DType::Bfloat16);
 }
 
+// The first of the two inputs that are the past of attention with a cache, or 0. A cache stays in
+// 16 bits, and all else is widened.
+size_t past_of(const Node& node) {
+  const size_t past = node.is("Attention")                           ? 4
+                      : node.is("com.microsoft.GroupQueryAttention") ? 3
+                                                                     : 0;
+  const auto is_alike = [&](const Edge* edge) {
+    return !edge || edge->type == node.input(0)->type;
+  };
+  const bool is_plain = past > 0 && node.input(past) && !node.output(3) && is_half(node.output()) &&
+                        std::ranges::all_of(node.inputs().first(3), is_alike);
+  return is_plain ? past : 0;
+}
+
 class Widener {
  public:
   explicit Widener(Folding& folding) : folding_(folding) {}
@@ -60,7 +74,10 @@ class Widener {
       Node& node = *graph.nodes[i];
       if (node.is("onnxlet.Narrow")) twins_[node.output()->scratch] = {node.input(0), true};
       if (is_cast_to_float16(node)) bypass(node);
-      if (works_on_halves(node) && (is_arithmetic(node) || follows_inputs(node))) widen(node);
+      if (past_of(node) > 0 ||
+          (works_on_halves(node) && (is_arithmetic(node) || follows_inputs(node)))) {
+        widen(node);
+      }
     }
     graph.tidy();
   }
@@ -102,15 +119,17 @@ class Widener {
   void widen(Node& node) {
     has_widened_ = true;
     bool is_cast = false;
+    const size_t past = past_of(node);
     for (size_t i = 0; i < node.inputs().size(); ++i) {
       Edge* input = node.input(i);
-      if (!is_half(input)) continue;
+      if (!is_half(input) || (past > 0 && (i == past || i == past + 1))) continue;
       Twin& twin = twins_[input->scratch];
       if (!twin.wide) twin.wide = widened(node, i);
       node.set_input(i, twin.wide);
-      is_cast |= twin.is_cast && !is_arithmetic(node);
+      node.origin.is_float16 = input->type == DType::Float16;
+      is_cast |= twin.is_cast && !is_arithmetic(node) && past == 0;
     }
-    for (Edge*& output : node.outputs) {
+    for (Edge*& output : std::span(node.outputs).first(past > 0 ? 1 : node.outputs.size())) {
       if (!is_half(output)) continue;
       // The Cast takes over the old edge. It is dropped unless something still reads that.
       Edge* narrow = std::exchange(output, float_like(output));

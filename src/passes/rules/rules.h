@@ -17,6 +17,7 @@ bool merge_duplicate(Rewriter& rewriter, Node& node);
 
 // shapes.cpp
 bool fold_shape_values(Rewriter& rewriter, Node& node);
+bool read_size_before_expansion(Rewriter& rewriter, Node& node);
 bool fix_reshape_target(Rewriter& rewriter, Node& node);
 
 // reshapes.cpp

@@ -1,4 +1,6 @@
 // Arithmetic on shapes, done once where inference can tell its result.
+#include <algorithm>
+
 #include "core/elements.h"
 #include "passes/rules/rules.h"
 
@@ -20,6 +22,34 @@ bool fold_shape_values(Rewriter& rewriter, Node& node) {
     store_int(y->type, tensor.raw(), i, (*values)[i]);
   }
   return rewriter.replace(node, rewriter.graph().add_constant(tensor));
+}
+
+// Exporters read the length of a cache off its repeated heads, which would then have to be made.
+bool read_size_before_expansion(Rewriter& rewriter, Node& node) {
+  constexpr int kMostSteps = 6;
+  if (!is_one_of(&node, "Shape Gather Slice")) return false;
+  const Node* shape = node.is("Shape") ? &node : made_by(node.input(0), "Shape");
+  const Shape size = shape ? values_of(node.output()).value_or(Shape()) : Shape();
+  if (size.size() != 1 || !is_symbol(size[0])) return false;
+  Edge* x = shape->input(0);
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Node* move = made_by(x, "Cast Expand Reshape Tile Transpose Unsqueeze");
+    if (!move || rank_of(move->input(0)) < 0) return false;
+    x = move->input(0);
+    if (!contains(*x->dims, size[0])) return false;
+    if (!is_one_of(move, "Expand Tile")) continue;
+    const Node* unsqueeze = made_by(x, "Unsqueeze");
+    if (unsqueeze && rank_of(unsqueeze->input(0)) >= 0 &&
+        contains(*unsqueeze->input(0)->dims, size[0])) {
+      x = unsqueeze->input(0);
+    }
+    const int64_t axis = std::ranges::find(*x->dims, size[0]) - x->dims->begin();
+    const Tensor index = Tensor::scalar(axis).reshaped(dims_of(node.output()));
+    Edge* sizes = rewriter.emit("Shape", {x});
+    return rewriter.replace(node,
+                            rewriter.emit("Gather", {sizes, rewriter.graph().add_constant(index)}));
+  }
+  return false;
 }
 
 // Sizes that are the input's own along the same axis become zeros, which Reshape copies.

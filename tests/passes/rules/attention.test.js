@@ -1,6 +1,15 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { filled, i64 } from "../../support/index.js";
-import { assertBecomes, assertLacks, evaluate, fed, input, op } from "../expressions.js";
+import {
+  assertBecomes,
+  assertLacks,
+  evaluate,
+  fed,
+  input,
+  op,
+  operatorsOf,
+} from "../expressions.js";
 
 const { Add, Div, Expand, Gather, IsNaN, MatMul, Mul, Reshape, Softmax, Tanh, Transpose } = op;
 const { Unsqueeze, Where } = op;
@@ -54,6 +63,51 @@ test("heads that several queries share are not repeated", async () => {
     MatMul(Softmax(MatMul(q, transposed(repeated(axis), 0, 1, 3, 2))), repeated(axis));
   await assertBecomes(grouped(2), "Attention");
   await evaluate(grouped(1));
+});
+
+const { Concat, Shape, Slice, Tile } = op;
+const sizeOf = (x, axis) => Gather(Shape(x), [axis]);
+const list = (...sizes) => Concat(...sizes, { axis: 0 });
+
+/** How the exporters write the repeats of a cache that has grown by one token. */
+const REPEATS = {
+  "TorchScript's expand": (cache) => {
+    const [batch, length] = [sizeOf(cache, 0), sizeOf(cache, 2)];
+    const expanded = Expand(Unsqueeze(cache, [2]), list(batch, [2], [2], length, [8]));
+    return Reshape(expanded, list(batch, [4], length, [8]));
+  },
+  "dynamo's expand, whose sizes come from the inputs": (cache, past, batch = sizeOf(mask, 0)) => {
+    const length = Add(sizeOf(past, 2), [1]);
+    const expanded = Expand(Unsqueeze(cache, [2]), list(batch, [2], [2], length, [8]));
+    return Reshape(expanded, list(batch, [4], length, [8]), { allowzero: 1 });
+  },
+  repeat_interleave: (cache) => {
+    const tiled = Tile(Unsqueeze(cache, [2]), [1, 1, 2, 1, 1]);
+    return Reshape(tiled, list(sizeOf(tiled, 0), [-1], Slice(Shape(tiled), [3], [5])));
+  },
+};
+
+for (const [name, repeat] of Object.entries(REPEATS)) {
+  test(`no head is copied for ${name}`, async () => {
+    const [keys, values] = [0, 1].map(() => {
+      const past = input("2", 2, "6", 8);
+      return repeat(Concat(past, input("2", 2, 1, 8), { axis: 2 }), past);
+    });
+    const length = name.startsWith("dynamo") ? [7] : sizeOf(keys, 2);
+    const visible = Slice(input("2", 1, 1, "9"), [0], length, [3]);
+    const y = MatMul(Softmax(Add(MatMul(q, transposed(keys, 0, 1, 3, 2)), visible)), values);
+    await evaluate(y);
+    const operators = await operatorsOf(y);
+    assert.ok(operators.includes("Attention") && !operators.includes("Reshape"), `${operators}`);
+  });
+}
+
+test("an Expand of the heads may also broadcast the batch", async () => {
+  const repeat = Object.values(REPEATS)[1];
+  const past = input("1", 2, "6", 8);
+  const heads = repeat(Concat(past, input("1", 2, 1, 8), { axis: 2 }), past);
+  const scores = MatMul(input("1", "1", 5, 8), transposed(heads, 0, 1, 3, 2));
+  assert.deepEqual((await evaluate(MatMul(Softmax(scores), heads)))[0].dims, [2, 4, 5, 8]);
 });
 
 test("a Softmax along the queries is no attention, even where its rank is unknown", async () => {

@@ -97,11 +97,15 @@ void write_resident(Reply& reply, const Value& value, bool is_asked_for) {
   reply.number(static_cast<int>(is_asked_for ? Tag::Resident : Tag::Kept));
   write_header(reply, value.header());
   reply.address(&value);
-  if (is_asked_for) {
-    reply.number(value.remote() ? value.remote()->id : 0);
-  } else {
+  if (!is_asked_for) {
     reply.address(value.reserve().get());
+    return;
   }
+  const Remote* buffer = value.remote().get();
+  reply.number(buffer ? buffer->id : 0);
+  if (!buffer) return;
+  reply.number(buffer->heads);
+  reply.number(buffer->pitch);
 }
 
 }  // namespace onnxlet

@@ -16,6 +16,7 @@ std::unique_ptr<Accelerator> read_accelerator(Request& request) {
   limits.buffer_bytes = request.size();
   limits.bindings = request.size();
   limits.has_packed_dot = request.flag();
+  limits.has_float16 = request.flag();
   if (!device) device = new gpu::Device(limits);
   return gpu::make_accelerator(*device, policy);
 }

@@ -12,6 +12,8 @@ export interface GpuElements {
   dispose?: () => void;
   /** For an output: the runtime's own value, which a later run takes without binding anew. */
   resident?: Resident;
+  /** For an output: makes `buffer` one that holds just its elements. */
+  expose?: () => void;
   /** For an output: copies it into a caller's buffer. */
   copyTo?: (target: GPUBuffer) => Promise<void>;
 }
@@ -55,6 +57,7 @@ export function bufferOf(elements: GpuElements | undefined, location: string): G
   if (!elements) {
     throw location === "none" ? disposedError() : invalidInput("the tensor is not on the GPU");
   }
+  elements.expose?.();
   if (elements.resident) handedOut.set(elements.buffer, elements.resident);
   return elements.buffer;
 }

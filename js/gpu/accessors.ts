@@ -1,7 +1,8 @@
 // The WGSL through which a shader reads and writes a tensor of any element type. Tensors lie as
 // they do on the host, and WGSL addresses whole words, so narrow elements are picked out of those.
 
-export type Access = "read" | "write" | "atomic";
+/** "narrow" writes a narrowed activation, and has its flag as the next binding: src/gpu/layout.h. */
+export type Access = "read" | "write" | "atomic" | "narrow";
 
 interface Coding {
   /** What a shader sees. */
@@ -38,6 +39,21 @@ function direct(x: string, { value }: Coding, isWide: boolean): Bodies {
   if (!isWide) return [value, `return ${x}[i];`, `${x}[i] = v;`];
   const vector = `${x}[i >> 2]`;
   return [`vec4<${value}>`, `return ${vector}[i & 3];`, "", `return ${vector};`, `${vector} = v;`];
+}
+
+/** The test is on the bits, so that it holds for infinity and NaN too. */
+function narrowed(x: string, isWide: boolean): Bodies {
+  // Twice the bits of 65504.
+  const check = "if (any(bitcast<vec4u>(vec4(v)) * 2 > vec4(0x8effc000u))) { overflow[0] = 1; }";
+  if (!isWide) return ["f16", `return f32(${x}[i]);`, `${check} ${x}[i] = f16(v);`];
+  const vector = `${x}[i >> 2]`;
+  return [
+    "vec4h",
+    `return f32(${vector}[i & 3]);`,
+    "",
+    undefined,
+    `${check} ${vector} = vec4h(v);`,
+  ];
 }
 
 /** For those that are coded in words. Threads that write parts of one word must do so atomically. */
@@ -88,16 +104,21 @@ export function accessors(
   const { value, bits } = coding;
   const isAtomic =
     access === "atomic" || (access === "write" && (bits < 8 || (bits < 32 && !isWide)));
-  const isCoded = isAtomic || bits < 32;
+  const isCoded = access !== "narrow" && (isAtomic || bits < 32);
   const [stored, get, put, get4, put4] = isCoded
     ? coded(name, coding, isAtomic, isWide)
-    : direct(`${name}_words`, coding, isWide);
+    : access === "narrow"
+      ? narrowed(`${name}_words`, isWide)
+      : direct(`${name}_words`, coding, isWide);
   const mode = access === "read" ? "read" : "read_write";
   const lines = [
     `@group(0) @binding(${binding}) var<storage, ${mode}> ${name}_words: array<${stored}>;`,
     `alias ${name}_type = ${value};`,
     `fn ${name}(i: i32) -> ${value} { ${get} }`,
   ];
+  if (access === "narrow") {
+    lines.push(`@group(0) @binding(${binding + 1}) var<storage, read_write> overflow: array<u32>;`);
+  }
   if (isCoded) lines.push(`fn ${name}_decode(u: u32) -> ${value} { return ${coding.decode}; }`);
   if (bits < 64) {
     const body = get4 ?? `return vec4(${four((k) => `${name}(i + ${k})`)});`;

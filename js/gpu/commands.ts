@@ -24,6 +24,8 @@ export interface CommandList {
   work: Work[];
   downloads: Move[];
   destructions: number[];
+  /** The bytes that the weights of a model will take. */
+  required: number;
   uniforms: { address: number; bytes: number };
 }
 
@@ -38,6 +40,7 @@ export function takeCommands(wire: Wire): CommandList | undefined {
     work: [],
     downloads: [],
     destructions: [],
+    required: 0,
     uniforms: { address: wire.number(), bytes: 4 * wire.number() },
   };
   const words = new Uint32Array(wire.heap.buffer, address, length).slice();
@@ -69,6 +72,9 @@ export function takeCommands(wire: Wire): CommandList | undefined {
         break;
       case Command.Download:
         list.downloads.push([next(), next(), next()]);
+        break;
+      case Command.Require:
+        list.required = 1024 * next();
         break;
       default:
         list.destructions.push(next());

@@ -58,11 +58,13 @@ export function compose(recipe: string): Source {
     } else if (kind !== "each") {
       declarations += accessors(writes.length, kind as Access, name, rest[0], rest[1] === "4");
       writes.push(kind !== "read");
+      if (kind === "narrow") writes.push(true);
       defined.set(name, "1");
     }
   }
   const included = new Set<string>();
   const code =
+    (declarations.includes("overflow") ? "enable f16;\n" : "") +
     `struct Uniforms { ${fields} }\n` +
     `@group(0) @binding(${writes.length}) var<uniform> p: Uniforms;\n${declarations}` +
     (/to_b?float16/.test(declarations) ? expand("bits", defined, included) : "") +

@@ -24,5 +24,6 @@ export enum Command {
   Copy,
   Download,
   Destroy,
+  Require,
 }
 export const UNIFORM_BYTES = 1024;

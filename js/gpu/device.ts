@@ -13,7 +13,7 @@ export interface Gpu {
   bufferBytes: number;
 }
 
-const FEATURES: GPUFeatureName[] = ["timestamp-query"];
+const FEATURES: GPUFeatureName[] = ["shader-f16", "timestamp-query"];
 const LIMITS = [
   "maxBufferSize",
   "maxStorageBufferBindingSize",

@@ -30,7 +30,8 @@ export class Driver {
       .putNumber(onlyWhereItPays)
       .putNumber(this.#gpu.bufferBytes)
       .putNumber(this.#gpu.device.limits.maxStorageBuffersPerShaderStage)
-      .putNumber(language?.has("packed_4x8_integer_dot_product") ?? false);
+      .putNumber(language?.has("packed_4x8_integer_dot_product") ?? false)
+      .putNumber(this.#gpu.device.features.has("shader-f16"));
   }
 
   /** Compiles a session's programs ahead of its first run, if the shapes of its inputs are known. */
@@ -54,25 +55,55 @@ export class Driver {
     };
   }
 
-  /** What the tensor for an output that stays on the GPU can do with the buffer of this number. */
+  /** What the tensor for an output that stays on the GPU can do. The wire has its layout next. */
   lend(id: number, type: ElementType, resident: Resident): GpuElements {
-    const buffer = this.queue.buffers.get(id);
+    const [heads, pitch] = [this.#wire.number(), this.#wire.number()];
     const bytes = dataLength(type, resident.size) * type.array.BYTES_PER_ELEMENT;
-    return {
-      buffer,
-      resident,
-      dispose: () => resident.drop(),
-      download: async () => {
-        const copy = new Uint8Array(bytes);
-        const receive = (data: Uint8Array) => copy.set(data);
-        await this.queue.submit(() => (bytes > 0 ? [{ source: buffer, bytes, receive }] : []));
-        return new type.array(copy.buffer);
-      },
-      copyTo: (target) =>
-        this.queue.submit((encoder) => {
-          this.#gpu.copier.copy(encoder, buffer, target, bytes);
-          return [];
-        }),
+    let copy: GPUBuffer | undefined;
+    // A roomy cache shares its buffer, so the caller gets a copy, which then stands for it.
+    const expose = () => {
+      if (heads > 0 && !copy) {
+        copy = this.#closedUp(elements.buffer, heads, pitch, bytes);
+        Object.assign(elements, { buffer: copy, resident: undefined });
+      }
+      return elements.buffer;
     };
+    const elements: GpuElements = {
+      buffer: this.queue.buffers.get(id),
+      resident,
+      expose,
+      dispose: () => {
+        resident.drop();
+        copy?.destroy();
+      },
+      download: async () => {
+        const data = new Uint8Array(bytes);
+        const read = { source: expose(), bytes, receive: (got: Uint8Array) => data.set(got) };
+        await this.queue.submit(() => (bytes > 0 ? [read] : []));
+        return new type.array(data.buffer);
+      },
+      copyTo: (target) => {
+        const source = expose();
+        return this.queue.submit((encoder) => {
+          this.#gpu.copier.copy(encoder, source, target, bytes);
+          return [];
+        });
+      },
+    };
+    return elements;
+  }
+
+  /** See src/gpu/layout.h. If this fails, so does the next use of the copy. */
+  #closedUp(roomy: GPUBuffer, heads: number, pitch: number, bytes: number): GPUBuffer {
+    const copy = this.#gpu.device.createBuffer({ size: bytes, usage: roomy.usage });
+    const each = bytes / heads;
+    const encode = (encoder: GPUCommandEncoder) => {
+      for (let head = 0; head < heads; head++) {
+        encoder.copyBufferToBuffer(roomy, head * pitch, copy, head * each, each);
+      }
+      return [];
+    };
+    this.queue.submit(encode).catch(() => {});
+    return copy;
   }
 }

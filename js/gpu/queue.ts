@@ -7,6 +7,7 @@ import type { Gpu } from "./device.js";
 import { encodeWork } from "./encode.js";
 import type { Program } from "./programs.js";
 import { type Read, ReadBack } from "./read-back.js";
+import { requireRoom } from "./room.js";
 import { Timing } from "./timing.js";
 
 /** Past these, the host waits for the GPU, so that neither uploads nor dispatches pile up. */
@@ -59,6 +60,7 @@ export class Queue {
     this.#compiling = undefined;
     await this.#carryOut(failure || errand.isDry ? withoutWork(list) : list, errand);
     if (failure) throw failure.reason;
+    if (list.required > 0) await requireRoom(this.#gpu, list.required);
     return result;
   }
 

@@ -15,9 +15,14 @@ struct Reserve {
   size_t used = 0;  // the greatest length that a value has had
 };
 
-// A buffer on an accelerator, by the number that the host knows it by.
+// A buffer on an accelerator, by the number that the host knows it by. gpu/layout.h explains the
+// other fields, which are 0 for a tensor that lies there as it would on the host.
 struct Remote {
   uint32_t id;
+  uint32_t overflow_flag = 0;
+  size_t heads = 0;
+  size_t pitch = 0;
+  size_t used = 0;
 };
 
 // A tensor, a sequence, a map, or nothing. An optional is its value, or nothing.

@@ -15,6 +15,7 @@ class Gpu final : public Accelerator {
     const Limits& limits = pool_.device().limits();
     graph.for_each_graph([&](Graph& level) { pack_projections(level, limits); });
     survey_graph(graph, policy_, limits);
+    pool_.device().require_room(bytes_for_gpu(graph, limits));
   }
 
   std::unique_ptr<Placement> place(const Node& node, Workspace& workspace) override {

@@ -25,6 +25,8 @@ class EncodeCall : public Call {
 
   // It is uploaded if it is only on the host.
   DeviceTensor input(size_t index);
+  // The same, but a cache with room to grow comes with that room, as a longer one.
+  DeviceTensor cache_input(size_t index);
   // An input's elements if the host has them, as it always does for the row's `host_inputs`.
   const Tensor* on_host(size_t index) const;
   const Value& value(size_t index) const { return at(index); }

@@ -24,6 +24,10 @@ std::shared_ptr<Remote> Device::create(size_t bytes) {
           }};
 }
 
+void Device::require_room(uint64_t bytes) {
+  add(Command::Require, {static_cast<size_t>(std::min<uint64_t>(bytes >> 10, UINT32_MAX))});
+}
+
 void Device::upload(const Tensor& source, const Remote& target) {
   if (source.size() == 0) return;
   list_.uploaded.push_back(source.buffer());

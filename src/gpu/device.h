@@ -16,6 +16,7 @@ struct Limits {
   size_t buffer_bytes = 0;  // of one binding
   size_t bindings = 0;      // storage buffers in one shader
   bool has_packed_dot = false;
+  bool has_float16 = false;
 };
 
 // Each is followed by the words that its comment names. The host first does all that create, upload
@@ -28,6 +29,7 @@ enum class Command : uint8_t {
   Copy,      // from, to, bytes
   Download,  // buffer, address, bytes
   Destroy,   // buffer
+  Require,   // kibibytes: the load fails unless the GPU has room for so many
 };
 
 // A dispatch's uniforms start at a multiple of the first, and are no longer than the second.
@@ -50,6 +52,8 @@ class Device {
   // A buffer that is destroyed with its last reference. Its number is even; those of callers' own
   // buffers are odd.
   std::shared_ptr<Remote> create(size_t bytes);
+
+  void require_room(uint64_t bytes);
 
   // No earlier command of the present list may use `target`, since uploads go ahead of those.
   void upload(const Tensor& source, const Remote& target);

@@ -26,7 +26,12 @@ Dispatch& Dispatch::read(std::string_view name, const DeviceTensor& tensor, Lane
 }
 
 Dispatch& Dispatch::write(std::string_view name, const DeviceTensor& tensor, Lanes lanes) {
-  return bind("write", name, tensor, lanes);
+  const uint32_t flag = tensor.buffer->overflow_flag;
+  if (flag == 0) return bind("write", name, tensor, lanes);
+  // The flag takes the next binding.
+  bind("narrow", name, tensor, lanes);
+  buffers_.push_back(flag);
+  return *this;
 }
 
 Dispatch& Dispatch::write_atomically(std::string_view name, const DeviceTensor& tensor) {
@@ -74,8 +79,6 @@ void Dispatch::groups(size_t count, size_t threads) {
 
 Dispatch& Dispatch::bind(const char* access, std::string_view name, const DeviceTensor& tensor,
                          Lanes lanes) {
-  if (buffers_.size() == call_.limits().bindings)
-    decline("it has more tensors than a shader binds");
   note({access, name, name_of(tensor.type), lanes == Lanes::Four ? "4" : "1"});
   buffers_.push_back(tensor.buffer->id);
   bound_.push_back(tensor.buffer);
@@ -103,6 +106,7 @@ void Dispatch::note(std::initializer_list<std::string_view> words) {
 
 void Dispatch::finish(size_t count, size_t workgroups) {
   if (count == 0) return;
+  if (buffers_.size() > call_.limits().bindings) decline("it has more tensors than a shader binds");
   if (count > INT32_MAX) decline("it has more work than a dispatch counts");
   if (uniforms_.size() * sizeof(uint32_t) > kUniformBytes) decline("it has too many settings");
   recipe_.resize(length_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/deferred.h"
+#include "gpu/layout.h"
 #include "gpu/survey.h"
 #include "runtime/plan.h"
 
@@ -43,7 +44,7 @@ Executor::~Executor() {
   }
 }
 
-void Executor::resume() {
+bool Executor::resume() {
   for (Download& download : downloads_) download.value->tensor() = std::move(download.elements);
   downloads_.clear();
   for (const Check& check : checks_) {
@@ -51,11 +52,16 @@ void Executor::resume() {
     const auto* words = check.words.data<int32_t>();
     // A shader reports with a 1. Dawn's null back end gives back whatever its memory held.
     if (words[0] != 1) continue;
+    if (!check.step) {
+      pool_.narrows = false;
+      return false;
+    }
     const int64_t value = int64_t{words[2]} << 32 | static_cast<uint32_t>(words[1]);
     reject("{}: {}", check.step->label, format(check.report.pattern, value, words[3]));
   }
   std::erase_if(checks_, [](const Check& check) { return check.words.has_data(); });
   pool_.note_uses();
+  return true;
 }
 
 bool Executor::execute(Step& step, std::span<Value* const> inputs, std::span<Value* const> outputs,
@@ -93,7 +99,8 @@ bool Executor::encode(Step& step, Call::Inputs inputs, std::span<Value* const> o
     if (inputs[i] && placed.reads_on_host(i) && !read_back(*inputs[i])) is_ready = false;
   }
   if (!is_ready) return false;
-  PlacedStep::Encoded encoded = placed.encode(inputs, outputs, pool_, place);
+  PlacedStep::Encoded encoded =
+      placed.encode(inputs, outputs, pool_, place, overflow_flag_for(placed));
   for (FaultReport& report : encoded.fault_reports) checks_.push_back({&step, std::move(report)});
   release_constants(step);
   if (!record) return true;
@@ -132,6 +139,8 @@ bool Executor::read_back(Value& value) {
     return true;
   }
   settle(value, pool_, kNoNode);
+  close_up(value, pool_, kNoNode);
+  widen(value, pool_, kNoNode);
   downloads_.push_back({&value, elements});
   pool_.device().download(*value.remote(), elements);
   // The CPU may not go on with what a shader has made of bad data.
@@ -174,7 +183,17 @@ void Executor::release_constants(Step& step) {
   }
 }
 
+uint32_t Executor::overflow_flag_for(const PlacedStep& placed) {
+  if (!placed.may_narrow_output() || !pool_.narrows) return 0;
+  if (!overflow_flag_.buffer) overflow_flag_ = pool_.upload(Tensor::zeros(DType::Int32, {1}));
+  return overflow_flag_.buffer->id;
+}
+
 void Executor::ask_for_reports() {
+  // It comes first, since an overflow may be the cause of other faults.
+  if (overflow_flag_.buffer && (checks_.empty() || checks_[0].step)) {
+    checks_.insert(checks_.begin(), {nullptr, {overflow_flag_, nullptr}});
+  }
   for (Check& check : checks_) {
     if (check.words.has_data()) continue;
     check.words = Tensor(DType::Int32, check.report.words.shape);
@@ -182,7 +201,8 @@ void Executor::ask_for_reports() {
   }
 }
 
-// The caller gets the buffer and may write to it, so it must be the output's alone.
+// The caller gets the buffer and may write to it, so it must be the output's alone. Of a roomy
+// cache, the host hands out a copy.
 void Executor::leave_on_device(Value& value) {
   if (!value.is_tensor() || value.header().type() == DType::String) return;
   const Tensor& header = value.header();
@@ -192,7 +212,8 @@ void Executor::leave_on_device(Value& value) {
   }
   if (!value.remote()) {
     value = to_value(pool_.upload(value.tensor()));
-  } else if (value.remote().use_count() == 2 && pool_.has(value.remote())) {
+  } else if (is_roomy(value.remote().get()) ||
+             (value.remote().use_count() == 2 && pool_.has(value.remote()))) {
     value.tensor() = header.placeholder();
   } else {
     const DeviceTensor copy = pool_.take(header.type(), header.shape());

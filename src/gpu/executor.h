@@ -13,7 +13,7 @@ class Executor final : public DeviceRun {
   Executor(Pool& pool, Workspace& workspace, std::span<const Fetch> fetches);
   ~Executor() override;
 
-  void resume() override;
+  bool resume() override;
   bool execute(Step& step, std::span<Value* const> inputs, std::span<Value* const> outputs,
                NodeRecord* record, size_t place) override;
   bool read_back(Value& value) override;
@@ -27,7 +27,7 @@ class Executor final : public DeviceRun {
     Tensor elements;
   };
   struct Check {
-    const Step* step;
+    const Step* step;  // null for the flag of overflows
     FaultReport report;
     Tensor words{};  // once they are asked for
   };
@@ -37,6 +37,7 @@ class Executor final : public DeviceRun {
   bool run_on_cpu(Step& step, Call::Inputs inputs, std::span<Value* const> outputs);
   std::string oversized(Call::Inputs inputs) const;
   void release_constants(Step& step);
+  uint32_t overflow_flag_for(const PlacedStep& placed);
   void ask_for_reports();
   void leave_on_device(Value& value);
 
@@ -45,7 +46,8 @@ class Executor final : public DeviceRun {
   bool is_dry_;
   std::vector<Download> downloads_;
   std::vector<Check> checks_;
-  std::string obstacle_;  // why the step under way is the CPU's; kept while it waits
+  DeviceTensor overflow_flag_;  // once an activation is narrowed
+  std::string obstacle_;        // why the step under way is the CPU's; kept while it waits
   bool has_sent_outputs_ = false;
   bool has_ended_ = false;
 };

@@ -74,6 +74,9 @@ enum class Weight : uint8_t {
   None,   // it only names its input anew, wherever that lies
 };
 
+// Which of its float32 activations may be narrowed: see layout.h.
+enum class Halves : uint8_t { None, Output, All };
+
 struct KernelRow {
   const char* name;  // as Node::op, at every opset
   TypeSet types;     // of every output, and of every input that is not for the host
@@ -81,6 +84,7 @@ struct KernelRow {
   // A bit for each input whose elements it needs on the host. The top bit stands for all later.
   uint32_t host_inputs = 0;
   Weight weight = Weight::Light;
+  Halves halves = Halves::None;
   // A bit for each input that its shaders read in any float type, whatever `reshape` was told.
   // `EncodeCall::input` may then give a float32 constant in 16 bits: see narrow_weights.h.
   uint32_t weight_inputs = 0;

@@ -40,6 +40,7 @@ DeviceTensor Pool::take(DType type, const Shape& shape, bool is_for_upload) {
   auto entry = std::ranges::find_if(entries_, fits);
   if (entry == entries_.end())
     entry = entries_.insert(entry, {device_.create(capacity), capacity, 0, 0});
+  *entry->buffer = {entry->buffer->id};
   entry->last_list = list;
   entry->last_run = run_;
   return {type, shape, entry->buffer};

@@ -5,7 +5,7 @@
 
 namespace onnxlet::gpu {
 
-// Its elements lie as they do on the host, densely and in row-major order.
+// Its elements lie densely and in row-major order.
 struct DeviceTensor {
   size_t size() const { return shape.count(); }
   size_t dim(int64_t axis) const { return shape[resolve_axis(axis, shape.size())]; }
@@ -33,6 +33,9 @@ class Pool {
 
   // To be called before a list gets its first command, which may use any buffer that is out.
   void note_uses();
+
+  // Whether the session's float16 activations may take 16 bits. An overflow ends that.
+  bool narrows = true;
 
   // The pool holds one reference to each of its buffers.
   bool has(const std::shared_ptr<Remote>& buffer) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/axes.h"
+#include "gpu/layout.h"
 #include "gpu/narrow_weights.h"
 #include "gpu/ops/copy.h"
 #include "gpu/survey.h"
@@ -63,6 +64,7 @@ PlacedStep::PlacedStep(const Node& node, Device& device, Workspace& workspace)
     return;
   }
   reshaper_.emplace(reader);
+  may_narrow_output_ = device.limits().has_float16 && gpu::may_narrow_output(node);
   for (const Edge* input : node.inputs()) may_narrow_.push_back(may_be_narrowed(input));
 }
 
@@ -116,7 +118,7 @@ std::string PlacedStep::obstacle(Call::Inputs inputs, Instance& on_cpu) const {
 }
 
 PlacedStep::Encoded PlacedStep::encode(Call::Inputs inputs, std::span<Value* const> outputs,
-                                       Pool& pool, size_t node) {
+                                       Pool& pool, size_t node, uint32_t overflow_flag) {
   const std::span<const Declaration> declared =
       (*reshaper_)(inputs, [&](ReshapeCall& call) { kernel_->reshape(call); });
   bool has_work = false;
@@ -135,6 +137,11 @@ PlacedStep::Encoded PlacedStep::encode(Call::Inputs inputs, std::span<Value* con
     }
   }
   if (!has_work) return {"", {}};
+  if (overflow_flag != 0 && declared[0].storage == Declaration::Storage::Fresh &&
+      declared[0].placeholder.type() == DType::Float32) {
+    outputs[0]->set_remote(pool.take(DType::Float16, outputs[0]->header().shape()).buffer);
+    outputs[0]->remote()->overflow_flag = overflow_flag;
+  }
 
   std::vector<std::shared_ptr<Value>> arranged = permuted_;
   for (size_t i = 0; i < inputs.size(); ++i) {

@@ -20,13 +20,16 @@ class PlacedStep final : public Placement {
   bool reads_on_host(size_t input) const { return row_->reads_on_host(input); }
   // Whether it only gives its input another shape.
   bool is_view() const { return row_->weight == Weight::None; }
+  bool may_narrow_output() const { return may_narrow_output_; }
 
   // Reshapes if need be, and encodes. Throws Unsupported if the kernel declines.
   struct Encoded {
     const char* method;
     std::vector<FaultReport> fault_reports;
   };
-  Encoded encode(Call::Inputs inputs, std::span<Value* const> outputs, Pool& pool, size_t node);
+  // With an `overflow_flag`, the first output is narrowed.
+  Encoded encode(Call::Inputs inputs, std::span<Value* const> outputs, Pool& pool, size_t node,
+                 uint32_t overflow_flag);
 
   // A constant that the GPU holds in another order of axes or in a narrower type, or null. The
   // step's own input is then a placeholder, until `restore` has made it from this one's copy on the
@@ -45,6 +48,7 @@ class PlacedStep final : public Placement {
   std::optional<Reshaper> reshaper_;
   std::string obstacle_;  // if there is no kernel
   bool prefers_host_ = false;
+  bool may_narrow_output_ = false;
   std::vector<bool> may_narrow_;  // each input
   std::vector<std::shared_ptr<Value>> permuted_;
 };

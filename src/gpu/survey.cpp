@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
+#include <unordered_map>
 
 #include "gpu/narrow_weights.h"
 #include "gpu/table.h"
@@ -127,6 +128,28 @@ void survey_graph(Graph& graph, Policy policy, const Limits& limits) {
     for (const auto& node : level.nodes) node->scratch = kPrefersHost;
   });
   find_small_islands(graph, limits);
+}
+
+uint64_t bytes_for_gpu(Graph& graph, const Limits& limits) {
+  // Weights that passes have made of one, such as a table and its transpose, count once.
+  std::unordered_map<const Constant*, bool> is_counted;
+  uint64_t bytes = 0;
+  const auto count = [&](const auto& self, const Constant* constant) -> void {
+    if (!constant || std::exchange(is_counted[constant], true)) return;
+    if (!constant->recipe) {
+      bytes += byte_size(constant->tensor.type(), constant->tensor.size());
+      return;
+    }
+    for (const auto& input : constant->recipe->inputs) self(self, input.get());
+  };
+  graph.for_each_graph([&](const Graph& level) {
+    for (const auto& node : level.nodes) {
+      if (!lasting_obstacle(*node, limits).empty()) continue;
+      for (const Edge* input : node->inputs())
+        count(count, input ? input->constant.get() : nullptr);
+    }
+  });
+  return bytes;
 }
 
 std::string lasting_obstacle(const Node& node, const Limits& limits) {

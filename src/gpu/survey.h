@@ -28,4 +28,7 @@ std::string lasting_obstacle(const Node& node, const Limits& limits);
 inline constexpr const char* kIsShapeArithmetic = "it is shape arithmetic, or as small";
 std::string wrong_type(DType type);
 
+// The size in the model's files of the weights that shaders read.
+uint64_t bytes_for_gpu(Graph& graph, const Limits& limits);
+
 }  // namespace onnxlet::gpu

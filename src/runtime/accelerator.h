@@ -33,8 +33,9 @@ class DeviceRun {
  public:
   virtual ~DeviceRun() = default;
 
-  // To be called when a run goes on. Throws the faults that the device has reported.
-  virtual void resume() = 0;
+  // To be called when a run goes on. Throws the faults that the device has reported. Returns false
+  // if what was computed is void, and a new DeviceRun must start over.
+  virtual bool resume() = 0;
 
   // Runs a step on either device, and notes which in `record`, unless that is null. `place` is
   // that record's in the profile.

@@ -41,6 +41,13 @@ void Profiler::end(const Step& step, std::span<Value* const> outputs) {
   own_ms_ = now_ms() - stop;
 }
 
+void Profiler::start_over() {
+  profile_.clear();
+  unread_.clear();
+  unread_bytes_ = 0;
+  waiting_since_.reset();
+}
+
 bool Profiler::catch_up(DeviceRun& device, bool is_at_end) {
   if (!is_at_end && unread_bytes_ < kMostUnreadBytes && unread_.size() < kMostUnread) return true;
   if (!waiting_since_) waiting_since_ = clock();

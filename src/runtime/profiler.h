@@ -20,6 +20,7 @@ class Profiler {
   size_t place() const { return profile_.size() - 1; }
   // For a step that must wait, and will begin again.
   void cancel() { profile_.pop_back(); }
+  void start_over();
   void end(const Step& step, std::span<Value* const> outputs);
 
   // Outputs on an accelerator are read back many at a time, so that it gets long lists of work as

@@ -41,6 +41,7 @@ Run::Run(Session& session, std::vector<Value> feeds, Profile* profile,
   }
   if (Accelerator* accelerator = session.accelerator()) {
     device_ = accelerator->begin_run(session.workspace(), fetches);
+    feeds_ = values_;
   }
   enter(session.plan());
 }
@@ -55,7 +56,7 @@ Run::~Run() {
 bool Run::advance(double milliseconds) {
   const bool has_deadline = std::isfinite(milliseconds);
   const double deadline = has_deadline ? now_ms() + milliseconds : 0;
-  if (device_) device_->resume();
+  if (device_ && !device_->resume()) start_over();
   try {
     while (!frames_.empty()) {
       if (!step() || (device_ && device_->is_full())) return false;
@@ -68,6 +69,14 @@ bool Run::advance(double milliseconds) {
 }
 
 void Run::finish() { advance(INFINITY); }
+
+void Run::start_over() {
+  device_ = session_.accelerator()->begin_run(session_.workspace(), fetches_);
+  frames_.clear();
+  if (profiler_) profiler_->start_over();
+  values_ = feeds_;
+  enter(session_.plan());
+}
 
 // Takes its arguments from values_.
 void Run::enter(Plan& plan) {

@@ -36,6 +36,7 @@ class Run {
   std::vector<Value>& outputs() { return values_; }
 
  private:
+  void start_over();
   void enter(Plan& plan);
   void leave();
   // These return false if the run must wait for the accelerator.
@@ -51,6 +52,7 @@ class Run {
   std::vector<bool> needless_;  // as needless_steps gives them, for the main graph
   std::unique_ptr<DeviceRun> device_;
   std::vector<Frame> frames_;
+  std::vector<Value> feeds_;   // with an accelerator
   std::vector<Value> values_;  // arguments and results, on their way into or out of a frame
   std::vector<Value*> operands_;
   std::vector<Value> outlines_;  // of the feeds, for a rehearsal

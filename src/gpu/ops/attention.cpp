@@ -18,7 +18,7 @@ class FusedAttention final : public Described<FusedAttentionDescription> {
     if (outer_.count() > kMostDispatches) decline("it has too many batches of batches");
     for (size_t index = 0; index < outer_.count(); ++index) {
       const auto heads = [&](size_t operand) -> DeviceHeads {
-        const DeviceTensor tensor = operand == kResult ? call.output() : call.input(operand);
+        const DeviceTensor tensor = operand == kResult ? call.output() : call.cache_input(operand);
         return {tensor, locate(operand, tensor.shape, index)};
       };
       AttentionOperands operands{heads(kQuery), heads(kKey), heads(kValue), heads(kResult),
@@ -55,9 +55,10 @@ class StandardAttention final : public Described<AttentionDescription> {
                                equal_extents(unmasked_keys_, past_)};
     if (has_cache_) {
       RowsPart parts[] = {{operands.key}, {operands.value}};
-      parts[0].extend(call, kPastKey, 1, call.type(kKey), a.keys);
-      parts[1].extend(call, kPastValue, 2, call.type(kValue), a.keys);
-      write_rows(call, parts, {equal_extents(a.keys, past_)});
+      const KeyExtents all = equal_extents(a.keys, past_);
+      parts[0].extend(call, kPastKey, 1, call.type(kKey), a.keys, all);
+      parts[1].extend(call, kPastValue, 2, call.type(kValue), a.keys, all);
+      write_rows(call, parts, {all});
       operands.key = parts[0].target;
       operands.value = parts[1].target;
     }
@@ -75,8 +76,10 @@ class StandardAttention final : public Described<AttentionDescription> {
 };
 
 constexpr KernelRow kRows[] = {
-    {"Attention", kReals | kIntegers | kBool, make_kernel<StandardAttention>, 0, Weight::Heavy},
-    {"onnxlet.Attention", kReals | kBool, make_kernel<FusedAttention>, 0, Weight::Heavy},
+    {"Attention", kReals | kIntegers | kBool, make_kernel<StandardAttention>, 0, Weight::Heavy,
+     Halves::All},
+    {"onnxlet.Attention", kReals | kBool, make_kernel<FusedAttention>, 0, Weight::Heavy,
+     Halves::All},
 };
 
 }  // namespace

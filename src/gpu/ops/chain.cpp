@@ -1,5 +1,6 @@
 // onnxlet.Chain, as one generated shader.
 #include "gpu/kernel.h"
+#include "gpu/layout.h"
 #include "gpu/ops/deferred_product.h"
 #include "gpu/ops/formula.h"
 #include "ops/elementwise/chain_description.h"
@@ -23,7 +24,7 @@ class Chain final : public Kernel, ChainDescription {
         gate_in_product(call, first.operands[0] - program_.length, first.function)) {
       return;
     }
-    size_t tensors = 1;
+    size_t tensors = is_narrowed(call.output().buffer.get()) ? 2 : 1;
     for (size_t i = 0; i < call.input_count(); ++i) {
       tensors += call.on_host(i) && call.shape(i).count() == 1 ? 0 : 1;
     }
@@ -76,7 +77,7 @@ class Chain final : public Kernel, ChainDescription {
 };
 
 constexpr KernelRow kRows[] = {
-    {"onnxlet.Chain", types(DType::Float32), make_kernel<Chain>},
+    {"onnxlet.Chain", types(DType::Float32), make_kernel<Chain>, 0, Weight::Light, Halves::All},
 };
 
 }  // namespace

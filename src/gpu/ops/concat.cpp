@@ -3,6 +3,7 @@
 
 #include "gpu/kernel.h"
 #include "gpu/ops/grain.h"
+#include "gpu/ops/head_rows.h"
 #include "ops/movement/axis_op.h"
 
 namespace onnxlet::gpu {
@@ -42,9 +43,11 @@ void move_parts(EncodeCall& call, const DeviceTensor& whole, std::span<const Dev
 
 class Parts final : public ShapedByCpu {
  public:
-  Parts(NodeReader& node, bool joins) : ShapedByCpu(node), joins_(joins) {}
+  Parts(NodeReader& node, bool joins)
+      : ShapedByCpu(node), joins_(joins), joins_cache_(joins && joins_cache(node.node())) {}
 
   void encode(EncodeCall& call) override {
+    if (joins_cache_ && extend_cache(call)) return;
     const DeviceTensor whole = joins_ ? call.output() : call.input(0);
     std::vector<DeviceTensor> parts;
     for (size_t i = 0; i < (joins_ ? call.input_count() : call.output_count()); ++i) {
@@ -56,7 +59,22 @@ class Parts final : public ShapedByCpu {
   }
 
  private:
+  bool extend_cache(EncodeCall& call) const {
+    const Shape& past = call.shape(0);
+    if (!call.value(0).is_resident() || past.size() != 4 || past.count() == 0 ||
+        op<AxisOp>().axis_in(4) != 2 || !is_in(call.type(0), kReals)) {
+      return false;
+    }
+    const size_t length = past[2] + call.shape(1)[2];
+    const KeyExtents extents = equal_extents(length, past[2]);
+    RowsPart part{{call.input(1), HeadLayout(call.shape(1), 0)}};
+    part.extend(call, 0, 0, call.type(0), length, extents);
+    write_rows(call, {&part, 1}, {extents});
+    return true;
+  }
+
   bool joins_;
+  bool joins_cache_;
 };
 
 constexpr KernelRow kRows[] = {

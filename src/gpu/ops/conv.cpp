@@ -111,12 +111,14 @@ class Conv final : public Described<ConvDescription> {
 using enum ConvDescription::Kind;
 
 constexpr KernelRow kRows[] = {
-    {"Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy, kWeightsAt<1>},
-    {"ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy, kWeightsAt<1>},
-    {"com.microsoft.FusedConv", kReals, make_kernel<Conv, Microsoft>, 0, Weight::Heavy,
+    {"Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy, Halves::All, kWeightsAt<1>},
+    {"ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy, Halves::All,
      kWeightsAt<1>},
-    {"onnxlet.Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy, kWeightsAt<1>},
-    {"onnxlet.ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy,
+    {"com.microsoft.FusedConv", kReals, make_kernel<Conv, Microsoft>, 0, Weight::Heavy, Halves::All,
+     kWeightsAt<1>},
+    {"onnxlet.Conv", kReals, make_kernel<Conv, Plain>, 0, Weight::Heavy, Halves::All,
+     kWeightsAt<1>},
+    {"onnxlet.ConvTranspose", kReals, make_kernel<Conv, Transposed>, 0, Weight::Heavy, Halves::All,
      kWeightsAt<1>},
 };
 

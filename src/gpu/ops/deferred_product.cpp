@@ -5,8 +5,8 @@
 namespace onnxlet::gpu {
 namespace {
 
-// A, the norm's scale, codes, scales, zero points, a bias, a residual or a gate, and the result.
-constexpr size_t kMostBindings = 8;
+// A, the norm's scale, codes, scales, a residual or a gate, the result and its flag of overflows.
+constexpr size_t kSureBindings = 7;
 
 struct DeferredProduct final : Deferred {
   DeferredProduct(CodedWeights weights, Epilogue epilogue)
@@ -61,8 +61,10 @@ void multiply_or_defer(EncodeCall& call, const CodedWeights& weights, const Epil
                        bool may_defer) {
   const auto product = std::make_shared<DeferredProduct>(weights, epilogue);
   // A half would miss its rounding between the nodes.
-  const bool can_share = epilogue.y.type == DType::Float32 && !weights.block_indices &&
-                         call.limits().bindings >= kMostBindings;
+  const size_t bindings =
+      kSureBindings + weights.zero_points.has_value() + epilogue.bias.has_value();
+  const bool can_share = call.type(0) == DType::Float32 && !weights.block_indices &&
+                         call.limits().bindings >= bindings;
   const auto* norm = dynamic_cast<const DeferredNorm*>(deferred_in(call.value(0)));
   if (norm && can_share && can_normalize(product->rows(), weights)) {
     product->a = norm->x;

@@ -29,8 +29,8 @@ class GroupQueryAttention final : public Described<GroupQueryAttentionDescriptio
     const bool changes_queries = rotates_ || call.has(kQueryNorm);
     parts[kQuery].target =
         changes_queries ? dense_heads(call, DType::Float32, query_.dims()) : parts[kQuery].fresh;
-    parts[kKey].extend(call, kPastKey, 1, call.type(kQuery), a.keys);
-    parts[kValue].extend(call, kPastValue, 2, call.type(kQuery), a.keys);
+    parts[kKey].extend(call, kPastKey, 1, call.type(kQuery), a.keys, extents);
+    parts[kValue].extend(call, kPastValue, 2, call.type(kQuery), a.keys, extents);
     write_rows(call, std::span(parts).subspan(changes_queries ? kQuery : kKey),
                {.extents = extents, .rotation = &rotation_, .ids_input = kPositions});
 
@@ -78,8 +78,8 @@ class GroupQueryAttention final : public Described<GroupQueryAttentionDescriptio
 
 constexpr KernelRow kRows[] = {
     {"com.microsoft.GroupQueryAttention", kReals | types(DType::Int32, DType::Int64),
-     make_kernel<GroupQueryAttention>, GroupQueryAttention::kHostInputs, Weight::Heavy, 0,
-     GroupQueryAttention::kCheckedInputs},
+     make_kernel<GroupQueryAttention>, GroupQueryAttention::kHostInputs, Weight::Heavy, Halves::All,
+     0, GroupQueryAttention::kCheckedInputs},
 };
 
 }  // namespace

@@ -19,6 +19,15 @@ size_t source_of(Parts parts, size_t index) {
   return first;
 }
 
+// As when one cache is fed as the keys and as the values. No dispatch may bind a buffer both ways.
+bool reads_own_target(Parts parts) {
+  return std::ranges::any_of(parts, [&](const RowsPart& reader) {
+    return std::ranges::any_of(parts, [&](const RowsPart& writer) {
+      return reader.past && reader.past->buffer == writer.target.tensor.buffer;
+    });
+  });
+}
+
 // Returns false if the positions are on the GPU, where the shader has to check them.
 bool check_positions(EncodeCall& call, const HeadLayout& layout, const RowsOptions& options) {
   const Rotation& rotation = *options.rotation;
@@ -85,7 +94,9 @@ class RowWriter {
           .write(format("target{}", i), part.target.tensor, four_if(is_wide));
       if (part.past) dispatch.read(format("past{}", i), *part.past, four_if(is_wide));
       if (part.norm) dispatch.read(format("norm{}", i), *part.norm).define("NORMALIZES", 1);
-      firsts.push_back(firsts.back() + static_cast<int64_t>(part.target.tensor.size()) / width);
+      Shape written = part.target.layout.dims();
+      written[2] -= static_cast<int64_t>(part.first_row);
+      firsts.push_back(firsts.back() + static_cast<int64_t>(written.count()) / width);
     }
     set_sizes(dispatch, parts);
     options_.extents.set_in(dispatch);
@@ -111,7 +122,9 @@ class RowWriter {
     };
     using Part = const RowsPart&;
     set_each("heads", [](Part part) { return part.target.layout.dims()[1]; });
-    set_each("rows", [](Part part) { return part.target.layout.dims()[2]; });
+    set_each("first_row", [](Part part) -> int64_t { return part.first_row; });
+    set_each("rows",
+             [](Part part) -> int64_t { return part.target.layout.length - part.first_row; });
     set_each("depth", [](Part part) { return part.target.layout.dims()[3]; });
     set_each("fresh_rows", [](Part part) { return part.fresh.layout.dims()[2]; });
     set_each("past_rows", [](Part part) { return part.past ? part.past->shape[2] : 0; });
@@ -160,21 +173,53 @@ class RowWriter {
 }  // namespace
 
 void RowsPart::extend(EncodeCall& call, size_t past_input, size_t present, DType type,
-                      size_t length) {
+                      size_t length, const KeyExtents& extents) {
   Shape dims = fresh.layout.dims();
   dims[2] = static_cast<int64_t>(length);
-  const bool has_past = call.has(past_input);
-  target = dense_heads(call, has_past ? call.type(past_input) : type, dims);
+  const Value* old = call.has(past_input) ? &call.value(past_input) : nullptr;
+  const size_t old_length = old ? old->header().dim(2) : 0;
+  if (old) type = old->header().type();
+  Shape room = dims;
+  // Less than on the CPU, since a GPU copies faster and has less memory.
+  room[2] += std::max<int64_t>(room[2] / 8, 64);
+  const size_t row_bytes = dims[3] * size_of(type);
+  // The host copies whole words when it closes a cache up.
+  const bool is_growing =
+      old && old->is_resident() && present < call.output_count() && old_length < length &&
+      row_bytes % 4 == 0 &&
+      uint64_t{room.count(0, 2)} * room[2] * row_bytes <= call.limits().buffer_bytes;
+  if (old && old->header().size() > 0) past = call.cache_input(past_input);
+
+  if (is_growing && past && past->buffer->used == old_length * row_bytes &&
+      past->dim(2) >= length && !extents.lengths &&
+      std::cmp_equal(extents.common.offset, old_length)) {
+    target.tensor = *past;
+    // Any buffer stands in for the past, which is not read, so that the program stays the same.
+    past->buffer = fresh.tensor.buffer;
+    first_row = old_length;
+  } else {
+    target.tensor = call.temporary(type, is_growing ? room : dims);
+  }
+  target.layout = HeadLayout(target.tensor.shape, 0);
+  target.layout.length = length;
   is_cache = true;
-  if (has_past && call.shape(past_input).count() > 0) past = call.input(past_input);
-  call.set_output(present, to_value(target.tensor));
+  if (is_growing) {
+    Remote& buffer = *target.tensor.buffer;
+    buffer.heads = dims.count(0, 2);
+    buffer.pitch = target.tensor.dim(2) * row_bytes;
+    buffer.used = length * row_bytes;
+  }
+  call.set_output(present, to_value(target.tensor.reshaped(dims)));
 }
 
 void write_rows(EncodeCall& call, Parts parts, const RowsOptions& options) {
   const RowWriter writer(call, parts, options);
   while (!parts.empty()) {
     size_t count = parts.size();
-    while (count > 1 && writer.bindings_for(parts.first(count)) > call.limits().bindings) --count;
+    while (count > 1 && (writer.bindings_for(parts.first(count)) > call.limits().bindings ||
+                         reads_own_target(parts.first(count)))) {
+      --count;
+    }
     writer.write(parts.first(count));
     parts = parts.subspan(count);
   }

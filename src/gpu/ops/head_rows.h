@@ -11,12 +11,15 @@ namespace onnxlet::gpu {
 struct RowsPart {
   // Makes the target a cache of this length: the rows of the past up to the extent's offset, the
   // fresh ones, and then zeros. The past is an input that may be left out. The cache has its type
-  // or else `type`, and becomes the output `present`.
-  void extend(EncodeCall& call, size_t past_input, size_t present, DType type, size_t length);
+  // or else `type`, and becomes the output `present`. A resident past gets room to grow, and is
+  // then not copied again.
+  void extend(EncodeCall& call, size_t past_input, size_t present, DType type, size_t length,
+              const KeyExtents& extents);
 
   DeviceHeads fresh;
   DeviceHeads target{};
   bool is_cache = false;
+  size_t first_row = 0;  // those before it are in the target already
   std::optional<DeviceTensor> past{};
   std::optional<DeviceTensor> norm{};  // the weights of an RMS norm; not for the third part
   float epsilon = 0;

@@ -1,5 +1,7 @@
 #include "gpu/ops/heads.h"
 
+#include "core/elements.h"
+
 namespace onnxlet::gpu {
 
 bool DeviceHeads::has_vectors(size_t depth) const {
@@ -21,12 +23,16 @@ void KeyExtents::read_lengths(EncodeCall& call, size_t input,
                               FunctionRef<KeyExtent(int64_t)> extent_of, const char* pattern,
                               int64_t bound) {
   if (const Tensor* given = call.on_host(input)) {
-    for (size_t b = 0; b < given->size(); ++b) {
-      const KeyExtent extent = extent_of(given->type() == DType::Int64 ? given->data<int64_t>()[b]
-                                                                       : given->data<int32_t>()[b]);
-      // A single one goes into the uniforms, and saves a binding.
-      if (given->size() > 1) continue;
-      common = extent;
+    std::optional<KeyExtent> shared;
+    bool are_equal = true;
+    for (const int64_t length : to_ints(*given)) {
+      const KeyExtent extent = extent_of(length);
+      are_equal = are_equal && extent.length == shared.value_or(extent).length;
+      shared = extent;
+    }
+    // One for all goes into the uniforms, which saves a binding and lets a cache grow in place.
+    if (shared && are_equal) {
+      common = *shared;
       return;
     }
   } else {

@@ -45,11 +45,12 @@ class MatMul final : public Described<MatMulDescription> {
 using enum MatMulDescription::Form;
 
 constexpr KernelRow kRows[] = {
-    {"Gemm", kReals, make_kernel<MatMul, Gemm>, 0, Weight::Heavy, kWeightsAt<0, 1>},
-    {"MatMul", kReals, make_kernel<MatMul, Standard>, 0, Weight::Heavy, kWeightsAt<0, 1>},
-    {"com.microsoft.FusedMatMul", kReals, make_kernel<MatMul, Microsoft>, 0, Weight::Heavy,
+    {"Gemm", kReals, make_kernel<MatMul, Gemm>, 0, Weight::Heavy, Halves::All, kWeightsAt<0, 1>},
+    {"MatMul", kReals, make_kernel<MatMul, Standard>, 0, Weight::Heavy, Halves::All,
      kWeightsAt<0, 1>},
-    {"onnxlet.MatMul", kReals, make_kernel<MatMul, WithEpilogue>, 0, Weight::Heavy,
+    {"com.microsoft.FusedMatMul", kReals, make_kernel<MatMul, Microsoft>, 0, Weight::Heavy,
+     Halves::All, kWeightsAt<0, 1>},
+    {"onnxlet.MatMul", kReals, make_kernel<MatMul, WithEpilogue>, 0, Weight::Heavy, Halves::All,
      kWeightsAt<0, 1>},
 };
 

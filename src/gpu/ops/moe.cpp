@@ -127,9 +127,10 @@ class MoE final : public Described<MoEDescription> {
 };
 
 constexpr KernelRow kRows[] = {
-    {"com.microsoft.MoE", kReals, make_kernel<MoE, false>, 0, Weight::Heavy, kWeightsAt<2, 4>},
+    {"com.microsoft.MoE", kReals, make_kernel<MoE, false>, 0, Weight::Heavy, Halves::None,
+     kWeightsAt<2, 4>},
     {"com.microsoft.QMoE", kReals | types(DType::Uint8), make_kernel<MoE, true>, 0, Weight::Heavy,
-     kWeightsAt<3, 6>},
+     Halves::None, kWeightsAt<3, 6>},
 };
 
 }  // namespace

@@ -46,7 +46,7 @@ class MultiHeadAttention final : public Described<MultiHeadAttentionDescription>
       }
       if (operand != kQuery && has_cache_) {
         part.extend(call, operand + kPastKey - kKey, operand, call.type(kQuery),
-                    is_shared_ ? call.shape(kPastKey)[2] : keys);
+                    is_shared_ ? call.shape(kPastKey)[2] : keys, options.extents);
       } else if (part.bias_first >= 0) {
         part.target = dense_heads(call, DType::Float32, layouts[operand].dims());
       }
@@ -97,7 +97,7 @@ constexpr TypeSet kTypes = kReals | types(DType::Int32);
 
 constexpr KernelRow kRows[] = {
     {"com.microsoft.MultiHeadAttention", kTypes, make_kernel<MultiHeadAttention>,
-     MultiHeadAttention::kHostInputs, Weight::Heavy},
+     MultiHeadAttention::kHostInputs, Weight::Heavy, Halves::All},
     {"onnxlet.ProjectedAttention", kTypes, make_kernel<ProjectedAttention>, 0, Weight::Heavy},
 };
 

@@ -128,12 +128,13 @@ constexpr TypeSet kCoded = kReals | types(DType::Uint8);
 constexpr KernelRow kRows[] = {
     {"com.microsoft.GatherBlockQuantized",
      kReals | kIndexTypes | GatherBlockQuantizedDescription::kCodes,
-     make_kernel<GatherBlockQuantized>, 0, Weight::Light, kWeightsAt<2>},
-    {"com.microsoft.MatMulBnb4", kCoded, make_kernel<MatMulBnb4>, 0, Weight::Heavy, kWeightsAt<2>},
-    {"com.microsoft.MatMulNBits", kCoded, make_kernel<MatMulNBits>, 1U << NBitWeights::BlockIndices,
-     Weight::Heavy, kWeightsAt<2>},
-    {"onnxlet.GatherNBits", kCoded | kIndexTypes, make_kernel<GatherNBits>, 0, Weight::Light,
+     make_kernel<GatherBlockQuantized>, 0, Weight::Light, Halves::None, kWeightsAt<2>},
+    {"com.microsoft.MatMulBnb4", kCoded, make_kernel<MatMulBnb4>, 0, Weight::Heavy, Halves::All,
      kWeightsAt<2>},
+    {"com.microsoft.MatMulNBits", kCoded, make_kernel<MatMulNBits>, 1U << NBitWeights::BlockIndices,
+     Weight::Heavy, Halves::All, kWeightsAt<2>},
+    {"onnxlet.GatherNBits", kCoded | kIndexTypes, make_kernel<GatherNBits>, 0, Weight::Light,
+     Halves::None, kWeightsAt<2>},
 };
 
 }  // namespace

@@ -186,14 +186,19 @@ class LocalResponseNormalization final : public Described<LocalResponseNormaliza
 
 constexpr KernelRow kRows[] = {
     {"BatchNormalization", kReals, make_kernel<BatchNormalization>},
-    {"GroupNormalization", kReals, make_kernel<GroupNormalization, true>},
-    {"InstanceNormalization", kReals, make_kernel<GroupNormalization, false>},
+    {"GroupNormalization", kReals, make_kernel<GroupNormalization, true>, 0, Weight::Light,
+     Halves::Output},
+    {"InstanceNormalization", kReals, make_kernel<GroupNormalization, false>, 0, Weight::Light,
+     Halves::Output},
     {"LRN", kReals, make_kernel<LocalResponseNormalization>},
-    {"LayerNormalization", kReals, make_kernel<LayerNormalization, true>},
+    {"LayerNormalization", kReals, make_kernel<LayerNormalization, true>, 0, Weight::Light,
+     Halves::Output},
     {"LpNormalization", kReals, make_kernel<LpNormalization>},
     {"MeanVarianceNormalization", kReals, make_kernel<MeanVarianceNormalization>},
-    {"RMSNormalization", kReals, make_kernel<LayerNormalization, false>},
-    {"SimplifiedLayerNormalization", kReals, make_kernel<LayerNormalization, false>},
+    {"RMSNormalization", kReals, make_kernel<LayerNormalization, false>, 0, Weight::Light,
+     Halves::Output},
+    {"SimplifiedLayerNormalization", kReals, make_kernel<LayerNormalization, false>, 0,
+     Weight::Light, Halves::Output},
 };
 
 }  // namespace

@@ -76,12 +76,16 @@ using enum PoolDescription::Kind;
 using Extent = PoolDescription::Extent;
 
 constexpr KernelRow kRows[] = {
-    {"AveragePool", kReals, make_kernel<Pooling, Average, Extent::Window>},
-    {"GlobalAveragePool", kReals, make_kernel<Pooling, Average, Extent::Global>},
+    {"AveragePool", kReals, make_kernel<Pooling, Average, Extent::Window>, 0, Weight::Light,
+     Halves::All},
+    {"GlobalAveragePool", kReals, make_kernel<Pooling, Average, Extent::Global>, 0, Weight::Light,
+     Halves::All},
     {"GlobalLpPool", kReals, make_kernel<Pooling, Lp, Extent::Global>},
-    {"GlobalMaxPool", kReals | kBytes, make_kernel<Pooling, Max, Extent::Global>},
+    {"GlobalMaxPool", kReals | kBytes, make_kernel<Pooling, Max, Extent::Global>, 0, Weight::Light,
+     Halves::All},
     {"LpPool", kReals, make_kernel<Pooling, Lp, Extent::Window>},
-    {"MaxPool", kReals | kBytes | types(DType::Int64), make_kernel<Pooling, Max, Extent::Window>},
+    {"MaxPool", kReals | kBytes | types(DType::Int64), make_kernel<Pooling, Max, Extent::Window>, 0,
+     Weight::Light, Halves::All},
 };
 
 }  // namespace

@@ -110,7 +110,7 @@ fn element(index: i32) {
   let part = i32(index >= first_thread(1)) + i32(index >= first_thread(2));
   let place = (index - first_thread(part)) * $WIDTH;
   let column = place % depth(part);
-  let line = place / depth(part) % rows(part);
+  let line = first_row(part) + place / depth(part) % rows(part);
   let matrix = place / depth(part) / rows(part);
   let head = vec2(matrix / heads(part), matrix % heads(part));
   var kept = 0;

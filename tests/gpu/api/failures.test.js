@@ -1,7 +1,7 @@
 // A lost device, a failed allocation and a shader that does not compile.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTensor, rejectsWith } from "../../support/index.js";
+import { assertTensor, filled, model, node, rejectsWith } from "../../support/index.js";
 import {
   env,
   failAllocations,
@@ -13,6 +13,7 @@ import {
   sessionOf,
   spoilShaders,
   watchCalls,
+  wrap,
 } from "./dawn.js";
 import { counted, doubling, small } from "./models.js";
 
@@ -130,4 +131,28 @@ test("a shader that does not compile fails the load or the run, and is tried aga
   await rejectsWith(session.run({ x }), "GPU_FAILED", cause);
   end();
   await assertWorks(session);
+});
+
+test("a model that does not fit is refused with its size, before it is uploaded", async (t) => {
+  const layers = Array.from({ length: 12 }, (_, index) => index);
+  const weights = (index) => filled("float32", [512, 512], (i) => (index + i) / 3);
+  const bytes = model({
+    inputs: { x0: "float32[1,512]" },
+    initializers: Object.fromEntries(layers.map((i) => [`w${i}`, weights(i)])),
+    nodes: layers.map((i) => node("MatMul", `x${i}, w${i}`, `x${i + 1}`)),
+    outputs: ["x12"],
+  });
+  await ownDevice(t);
+  const { live } = watchCalls(t);
+  const held = () => [...live].reduce((sum, { size }) => sum + size, 0);
+  const end = failAllocations(t, ({ size }) => held() + size > 10e6);
+  let uploads = 0;
+  wrap(t, GPUQueue.prototype, "writeBuffer", (original, ...args) => {
+    uploads++;
+    original(...args);
+  });
+  await rejectsWith(sessionOf(t, bytes), "OUT_OF_MEMORY", /take 12\.6 MB.* room for 9\.8 MB/);
+  assert.deepEqual([uploads, live.size], [0, 0]);
+  end();
+  await sessionOf(t, bytes);
 });

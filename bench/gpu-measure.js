@@ -2,6 +2,7 @@
 import { sets } from "../tools/models/index.js";
 import { geometricMean, median } from "./pairing.js";
 import { table } from "./table.js";
+import { worksOf } from "./works.js";
 
 /**
  * @import { Job } from "./jobs.js"
@@ -20,29 +21,41 @@ const HEADINGS = {
   ms: "run, ms",
 };
 
-/** @param {string} model @param {Job["runtime"]} runtime @param {Run} run @returns {Promise<Figures>} */
-async function figuresAlone(model, runtime, run) {
-  const census = await run({ kind: "census", model, runtime });
+/**
+ * @param {Pick<Job, "model" | "work" | "past">} work
+ * @param {Job["runtime"]} runtime
+ * @param {Run} run
+ * @returns {Promise<Figures>}
+ */
+async function figuresAlone(work, runtime, run) {
+  const { model } = work;
+  const census = await run({ kind: "census", ...work, runtime });
   const starts = [];
-  while (starts.length < FRESH_PROCESSES) {
+  while (work.work === "run" && starts.length < FRESH_PROCESSES) {
     starts.push((await run({ kind: "start", model, runtime })).startMs);
   }
   const made = census.buffers + census.bindGroups + census.pipelines;
-  return { ...census, made, megabytes: census.peakBytes / 1e6, startMs: median(starts) };
+  return {
+    ...census,
+    made,
+    megabytes: census.peakBytes / 1e6,
+    startMs: starts.length > 0 ? median(starts) : undefined,
+  };
 }
 
 /** @type {Measure} */
-async function measure(models, run, { runtime, peer }) {
+async function measure(models, run, settings) {
+  const { runtime, peer } = settings;
   /** @type {{ model: string, ours: Figures, theirs: Figures }[]} */
   const rows = [];
-  for (const model of models) {
-    const ours = await figuresAlone(model, runtime, run);
-    const theirs = await figuresAlone(model, /** @type {Job["runtime"]} */ (peer), run);
-    ({ ms: ours.ms, peerMs: theirs.ms } = await run({ kind: "speed", model }));
+  for (const work of models.flatMap((model) => worksOf(model, settings))) {
+    const ours = await figuresAlone(work, runtime, run);
+    const theirs = await figuresAlone(work, /** @type {Job["runtime"]} */ (peer), run);
+    ({ ms: ours.ms, peerMs: theirs.ms } = await run({ kind: "speed", ...work }));
     // The null back end computes nothing, so a run that reads shapes back from it may fail.
-    const host = await run({ kind: "speed", model, isNull: true }).catch(() => ({}));
+    const host = await run({ kind: "speed", ...work, isNull: true }).catch(() => ({}));
     ({ ms: ours.hostMs, peerMs: theirs.hostMs } = host);
-    rows.push({ model, ours, theirs });
+    rows.push({ model: work.label, ours, theirs });
   }
   const keys = Object.keys(HEADINGS);
   const ratios = Object.fromEntries(

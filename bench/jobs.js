@@ -5,7 +5,7 @@ import { startCensus } from "../tools/webgpu/census.js";
 import { peak } from "./memory.js";
 import { pair, timed } from "./pairing.js";
 import { importRuntime, open, sessionOptions, timedCase } from "./runtimes.js";
-import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from "./workloads.js";
+import { nextToken, oneRun, PROMPT_TOKENS, prompt, prose, resized } from "./workloads.js";
 
 /**
  * @import { Read } from "../tools/models/cases.js"
@@ -19,7 +19,8 @@ import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from ".
  * @property {string} simd
  * @property {number} seconds
  * @property {RuntimeName | "litert" | "wllama"} [peer]
- * @property {"run" | "resident" | "prompt"} [work]
+ * @property {"run" | "token" | "prompt" | "transcript"} [work]
+ * @property {number} [past] The tokens before a "token".
  * @property {"wasm" | "webgpu"} [provider]
  * @property {boolean} [isNull] Whether it runs on Dawn's null back end, which computes nothing.
  * @property {string} [ggufFolder]
@@ -29,10 +30,11 @@ import { oneRun, PROMPT_TOKENS, prompt, prose, residentTokens, resized } from ".
 
 /** @param {RuntimeName} runtime @param {Job} job @param {Read} read */
 async function sessionWork(runtime, job, read) {
+  if (job.work === "transcript")
+    return (await import("./transcription.js")).transcription(runtime, job);
   const opened = await open(runtime, job, read);
   if (job.work === "prompt") return prompt(opened, (await prose(read, PROMPT_TOKENS)).tokens);
-  // onnxruntime-web's wasm back end cannot keep a cache, so it is fed one.
-  return job.work === "resident" && runtime === "onnxlet" ? residentTokens(opened) : oneRun(opened);
+  return job.work === "token" ? nextToken(opened, job.past ?? 0) : oneRun(opened);
 }
 
 /** @param {Job} job @param {Reader} reader */
@@ -132,16 +134,15 @@ async function profile(job, reader) {
 }
 
 /**
- * What the second run asks of WebGPU, and the most memory that the first two have held there.
+ * What the work asks of WebGPU when it is done again, and the most memory held there by then.
  * @param {Job} job
  * @param {Reader} reader
  */
 async function census(job, reader) {
   const { memory, during } = startCensus();
-  const { session, feeds } = await open(job.runtime, job, reader(job.folder));
-  // `open` has run onnxlet once, to check it.
-  if (job.runtime !== "onnxlet") await session.run(feeds);
-  return { ...(await during(() => session.run(feeds))), peakBytes: memory.peakBytes };
+  const work = await sessionWork(job.runtime, job, reader(job.folder));
+  await work();
+  return { ...(await during(work)), peakBytes: memory.peakBytes };
 }
 
 export const jobs = { census, speed, scaling, peak, nodes, start, profile };

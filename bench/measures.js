@@ -6,6 +6,7 @@ import { stop } from "../tools/setup/shell.js";
 import { memoryMeasure } from "./memory.js";
 import { geometricMean, median } from "./pairing.js";
 import { table } from "./table.js";
+import { worksOf } from "./works.js";
 
 /**
  * @import { Job } from "./jobs.js"
@@ -14,37 +15,28 @@ import { table } from "./table.js";
  * @typedef {(models: string[], run: Run, settings: Settings) => Promise<{ results: object, text: string }>} Measure
  */
 
-const WORK_NAMES = { run: "token, plain feeds", resident: "token, resident", prompt: "prompt" };
-
-/** @param {string} name @param {Settings} settings @returns {(keyof typeof WORK_NAMES)[]} */
-function worksOf(name, { peer }) {
-  if (!sets["4-bit"].includes(name)) return ["run"];
-  return peer === "wllama" ? ["resident", "prompt"] : ["run", "resident", "prompt"];
-}
-
 /** @type {Measure} */
 async function speed(models, run, settings) {
   const ggufFolder = settings.peer === "wllama" ? model("smollm2-gguf") : "";
-  /** @type {{ model: string, work: keyof typeof WORK_NAMES, ms: number, peerMs: number, speedUp: number }[]} */
+  /** @type {{ model: string, label: string, ms: number, peerMs: number, speedUp: number }[]} */
   const rows = [];
   for (const name of models) {
     for (const work of worksOf(name, settings)) {
-      const times = await run({ kind: "speed", model: name, work, ggufFolder });
-      rows.push({ model: name, work, ...times });
+      rows.push({ ...work, ...(await run({ kind: "speed", ...work, ggufFolder })) });
     }
   }
   const means = Object.entries(sets)
-    .filter(([, names]) => names.length > 1 && names.every((name) => models.includes(name)))
+    .filter(
+      ([set, names]) =>
+        !["chat", "4-bit", "whisper"].includes(set) && names.every((name) => models.includes(name)),
+    )
     .map(([set, names]) => ({ set, ...summary(rows.filter((row) => names.includes(row.model))) }));
-  const runs = rows.filter((row) => row.work === "run");
+  const runs = rows.filter((row) => row.label === row.model);
   if (means.length === 0 && runs.length > 1) means.push({ set: "these", ...summary(runs) });
   const text = table(
     ["model", `${settings.runtime}, ms`, `${settings.peer}, ms`, "speed-up"],
     [
-      ...rows.map(({ model, work, ms, peerMs, speedUp }) => {
-        const label = sets["4-bit"].includes(model) ? `${model}: ${WORK_NAMES[work]}` : model;
-        return [label, ms, peerMs, speedUp];
-      }),
+      ...rows.map(({ label, ms, peerMs, speedUp }) => [label, ms, peerMs, speedUp]),
       ...means.map(({ set, mean }) => [`geometric mean of ${set}`, "", "", mean]),
     ],
   );

@@ -1,6 +1,7 @@
 // onnxlet and onnxruntime-web, which share an API, set up alike.
 import { checkOutputs } from "../tools/models/agreement.js";
 import { readCases, readValues, toFeeds } from "../tools/models/cases.js";
+import { cacheOf } from "../tools/models/decoding.js";
 
 /**
  * @import { Read } from "../tools/models/cases.js"
@@ -24,9 +25,19 @@ export async function importRuntime(name, { threads, simd, provider }) {
   return runtime;
 }
 
-/** @param {Job} job */
-export function sessionOptions({ provider }) {
-  return { logSeverityLevel: 3, ...(provider === "webgpu" && { executionProviders: [provider] }) };
+/** @param {Job} job @param {Record<string, unknown>} [inputs] */
+export function sessionOptions({ provider, work }, inputs = {}) {
+  if (provider !== "webgpu") return { logSeverityLevel: 3 };
+  const caches = work === "token" ? Object.keys(cacheOf(inputs)) : [];
+  const locations = caches.map((name) => [
+    name.replace("past_key_values", "present"),
+    "gpu-buffer",
+  ]);
+  return {
+    logSeverityLevel: 3,
+    executionProviders: [provider],
+    preferredOutputLocation: Object.fromEntries(locations),
+  };
 }
 
 /** The inputs of a model's first case, and native onnxruntime's outputs. @param {Read} read */
@@ -47,11 +58,16 @@ export async function timedCase(read) {
  */
 export async function open(name, job, read) {
   const { InferenceSession, Tensor } = await importRuntime(name, job);
-  const session = await InferenceSession.create(await read("model.onnx"), sessionOptions(job));
   const { inputs, readOutputs } = await timedCase(read);
+  const session = await InferenceSession.create(
+    await read("model.onnx"),
+    sessionOptions(job, inputs),
+  );
   const feeds = toFeeds(Tensor, inputs);
   if (name === "onnxlet" && !job.isNull) {
-    checkOutputs(job.model, await session.run(feeds), await readOutputs());
+    const outputs = await session.run(feeds);
+    for (const output of Object.values(outputs)) await output.getData?.(true);
+    checkOutputs(job.model, outputs, await readOutputs());
   }
   return { session, feeds, Tensor };
 }

@@ -12,6 +12,8 @@ import { timed } from "./pairing.js";
 export const PAST_TOKENS = 64;
 export const GENERATED_TOKENS = 16;
 export const PROMPT_TOKENS = 128;
+/** These are not timed. They bring a cache that was made up to where a generation has it. */
+const LEADING_TOKENS = 3;
 
 /** The start of a passage, as tokens and as text. @param {Read} read @param {number} count */
 export async function prose(read, count) {
@@ -30,32 +32,52 @@ export function oneRun({ session, feeds }) {
 
 /** A decoder's prompt, on an empty cache. @param {Opened} opened @param {number[]} tokens */
 export function prompt({ session, feeds, Tensor }, tokens) {
-  const promptFeeds = decoderFeeds(Tensor, tokens, emptyCache(Tensor, feeds));
+  const promptFeeds = decoderFeeds(Tensor, session, tokens, emptyCache(Tensor, feeds));
   return timed(() => session.run(promptFeeds));
 }
 
+/** The first case's cache, with its rows repeated or cut. @param {Opened} opened @param {number} length */
+function cacheOfLength({ feeds, Tensor }, length) {
+  const entries = Object.entries(cacheOf(feeds)).map(([name, { type, data, dims }]) => {
+    const [, heads, rows, depth] = dims;
+    const [given, wanted] = [rows * depth, length * depth];
+    const repeated = new data.constructor(heads * wanted);
+    for (let i = 0; i < repeated.length; i++) {
+      repeated[i] = data[Math.floor(i / wanted) * given + ((i % wanted) % given)];
+    }
+    return [name, new Tensor(type, repeated, [1, heads, length, depth])];
+  });
+  return Object.fromEntries(entries);
+}
+
 /**
- * The time per token of greedy generation with a resident cache, from the first case on.
+ * One token of greedy generation after `length` others, or a few more. Each cache is fed back as
+ * transformers.js does it: as it comes, and disposed only if it is in a GPU buffer.
  * @param {Opened} opened
+ * @param {number} length
  * @returns {Contender}
  */
-export function residentTokens({ session, feeds, Tensor }) {
-  const resident = session.outputNames.filter((/** @type {string} */ name) => name !== "logits");
-  const dispose = (/** @type {Record<string, any>} */ cache) => {
-    for (const tensor of Object.values(cache)) tensor.dispose();
+export function nextToken(opened, length) {
+  const { session, Tensor } = opened;
+  const start = cacheOfLength(opened, length - LEADING_TOKENS);
+  let [cache, token, left] = [start, 1, 0];
+  const moveOn = (/** @type {Record<string, any>} */ next) => {
+    for (const old of Object.values(cache)) if (old.location === "gpu-buffer") old.dispose();
+    cache = next;
   };
+  const step = timed(async () => {
+    const outputs = await session.run(decoderFeeds(Tensor, session, [token], cache));
+    token = likeliestToken(outputs.logits);
+    moveOn(cacheOf(outputs));
+  });
   return async () => {
-    let outputs = await session.run(feeds, { resident });
-    const start = performance.now();
-    for (let step = 0; step < GENERATED_TOKENS; step++) {
-      const cache = cacheOf(outputs);
-      const next = decoderFeeds(Tensor, [likeliestToken(outputs.logits)], cache);
-      outputs = await session.run(next, { resident });
-      dispose(cache);
+    if (left === 0) {
+      moveOn(start);
+      for (let count = 0; count < LEADING_TOKENS; count++) await step();
+      left = GENERATED_TOKENS;
     }
-    const elapsed = performance.now() - start;
-    dispose(cacheOf(outputs));
-    return elapsed / GENERATED_TOKENS;
+    left--;
+    return step();
   };
 }
 

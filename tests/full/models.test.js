@@ -3,10 +3,14 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { InferenceSession, Tensor } from "onnxlet";
-import { checkCases, TOLERANCE } from "../../tools/models/agreement.js";
-import { readCases, readJson, readValues, toFeeds } from "../../tools/models/cases.js";
-import { cacheOf, decoderFeeds, emptyCache, likeliestToken } from "../../tools/models/decoding.js";
+import { checkCases } from "../../tools/models/agreement.js";
 import { folderReader, model, onnxModels } from "../../tools/models/index.js";
+import {
+  assertGreedyText,
+  cachesOf,
+  EXACT_DECODERS,
+  startGeneration,
+} from "../support/generation.js";
 
 async function open(t, name) {
   const folder = model(name);
@@ -22,25 +26,12 @@ for (const name of onnxModels) {
   });
 }
 
-for (const cacheKind of ["plain", "resident"]) {
-  test(`smollm2-q4 generates native onnxruntime's 64 tokens with a ${cacheKind} cache`, async (t) => {
-    const { session, read } = await open(t, "smollm2-q4");
-    const { prompt, steps } = await readJson(read, "generation.json");
-    assert.equal(steps.length, 64);
-    const [{ inputs }] = await readCases(read);
-    const resident = session.outputNames.filter((name) => name !== "logits");
-    let cache = emptyCache(Tensor, toFeeds(Tensor, await readValues(read, inputs)));
-    let tokens = prompt;
-    for (const [index, { token, runnerUp, margin, largest }] of steps.entries()) {
-      const feeds = decoderFeeds(Tensor, tokens, cache);
-      const outputs = await session.run(feeds, cacheKind === "resident" ? { resident } : {});
-      const ours = likeliestToken(outputs.logits);
-      // Either of two logits may be off by the tolerance. Going on with onnxruntime's token keeps
-      // the steps after such a tie comparable.
-      const isNearTie = ours === runnerUp && margin <= 2 * TOLERANCE * largest;
-      if (!isNearTie) assert.equal(ours, token, `token ${index}`);
-      cache = cacheOf(outputs);
-      tokens = [token];
-    }
-  });
+for (const name of EXACT_DECODERS) {
+  for (const cacheKind of ["plain", "resident"]) {
+    test(`${name} generates native onnxruntime's 64 tokens with a ${cacheKind} cache`, async (t) => {
+      const { session, read } = await open(t, name);
+      const options = cacheKind === "resident" ? { resident: cachesOf(session) } : {};
+      await assertGreedyText(await startGeneration(Tensor, session, read, options), read, 64);
+    });
+  }
 }

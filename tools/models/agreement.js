@@ -19,7 +19,11 @@ const ROW_BOUNDS = {
   "minilm-q4": 2.5e-3,
   "minilm-q4f16": 2.5e-3,
   "resnet18-int8": 0.02,
+  "smollm2-fp16": 0.015,
+  "smollm2-q4f16": 0.015,
 };
+/** One token of this can be all wrong in onnxruntime itself, so a whole output counts as one row. */
+const WHOLE_BOUNDS = new Map([["smollm2-int8", 0.33]]);
 /** The bound for the sum of an item's rows, in which their errors partly cancel. */
 const SUM_BOUND = 0.1;
 
@@ -53,8 +57,12 @@ function vectorOf({ data, dims }, item) {
 
 /** @param {ArrayLike<number>} actual @param {ArrayLike<number>} expected */
 function relativeError(actual, expected) {
-  const wanted = Array.from(expected);
-  return Math.hypot(...wanted.map((value, i) => actual[i] - value)) / Math.hypot(...wanted);
+  let [errors, values] = [0, 0];
+  for (let i = 0; i < expected.length; i++) {
+    errors += (actual[i] - expected[i]) ** 2;
+    values += expected[i] ** 2;
+  }
+  return Math.sqrt(errors / values);
 }
 
 /** @param {number} bound @returns {Rule} */
@@ -76,6 +84,21 @@ function byRows(bound) {
   };
 }
 
+/** @param {number} bound @returns {Rule} */
+function byWhole(bound) {
+  return (actual, expected) => {
+    const error = relativeError(actual.data, expected.data);
+    return error <= bound ? undefined : `has a relative error of ${error}`;
+  };
+}
+
+/** @param {string} model @returns {Rule} */
+function floatRuleOf(model) {
+  const whole = WHOLE_BOUNDS.get(model);
+  if (whole) return byWhole(whole);
+  return model in ROW_BOUNDS ? byRows(ROW_BOUNDS[model]) : byLargestValue;
+}
+
 /** @type {Rule} */
 function exactly({ data: actual }, { data: expected }) {
   const i = [...expected].findIndex((value, index) => value !== actual[index]);
@@ -89,6 +112,17 @@ function mapsAsTensor(maps) {
   return { type: `maps of ${[...new Set(keys.map(String))]}`, dims: [maps.length], data };
 }
 
+/** float16 may come as its bits. @param {PlainTensor} tensor @returns {PlainTensor} */
+function withNumbers(tensor) {
+  if (tensor.type !== "float16" || !(tensor.data instanceof Uint16Array)) return tensor;
+  const data = Float32Array.from(tensor.data, (bits) => {
+    const [exponent, digits] = [(bits >> 10) & 31, bits & 1023];
+    const size = exponent === 0 ? 2 * digits : exponent === 31 ? Number.NaN : 1024 + digits;
+    return (bits >> 15 ? -size : size) * 2 ** (exponent - 25);
+  });
+  return { ...tensor, data };
+}
+
 /** @param {Value | undefined} actual @param {Value} expected @param {Rule} floatRule */
 function difference(actual, expected, floatRule) {
   if (!actual) return "is missing";
@@ -96,8 +130,8 @@ function difference(actual, expected, floatRule) {
   const theirs = Array.isArray(expected) ? mapsAsTensor(expected) : expected;
   const [form, expectedForm] = [ours, theirs].map(({ type, dims }) => `${type} [${dims}]`);
   if (form !== expectedForm) return `is ${form}, not ${expectedForm}`;
-  const isFloat = theirs.type === "float32" || Array.isArray(expected);
-  return (isFloat ? floatRule : exactly)(ours, theirs);
+  const isFloat = theirs.type.startsWith("float") || Array.isArray(expected);
+  return (isFloat ? floatRule : exactly)(withNumbers(ours), withNumbers(theirs));
 }
 
 /**
@@ -107,7 +141,7 @@ function difference(actual, expected, floatRule) {
  * @param {Record<string, Value>} expected
  */
 export function checkOutputs(model, outputs, expected) {
-  const floatRule = model in ROW_BOUNDS ? byRows(ROW_BOUNDS[model]) : byLargestValue;
+  const floatRule = floatRuleOf(model);
   for (const [name, value] of Object.entries(expected)) {
     const problem = SPEECH.includes(model)
       ? speechDifference(outputs[name].data, /** @type {PlainTensor} */ (value).data)

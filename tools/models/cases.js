@@ -10,7 +10,12 @@
  * @typedef {{ inputs: Record<string, Stored>, outputs: Record<string, Stored> }} Case
  */
 
-const ARRAYS = { float32: Float32Array, int64: BigInt64Array, bool: Uint8Array };
+const ARRAYS = {
+  float32: Float32Array,
+  float16: Uint16Array,
+  int64: BigInt64Array,
+  bool: Uint8Array,
+};
 
 /** @param {Read} read @param {string} file @returns {Promise<any>} */
 export async function readJson(read, file) {

@@ -4,15 +4,19 @@
  * The feeds that append tokens to a cache.
  * @template {{ dims: readonly number[] }} T
  * @param {new (type: any, data: any, dims: number[]) => T} Tensor
+ * @param {{ inputNames: readonly string[] }} session
  * @param {number[]} tokens
  * @param {Record<string, T>} cache
  * @returns {Record<string, T>}
  */
-export function decoderFeeds(Tensor, tokens, cache) {
-  const length = (Object.values(cache)[0]?.dims[2] ?? 0) + tokens.length;
+export function decoderFeeds(Tensor, { inputNames }, tokens, cache) {
+  const past = Object.values(cache)[0]?.dims[2] ?? 0;
+  const row = (/** @type {BigInt64Array} */ data) => new Tensor("int64", data, [1, data.length]);
+  const positions = BigInt64Array.from(tokens, (_, index) => BigInt(past + index));
   return {
-    input_ids: new Tensor("int64", BigInt64Array.from(tokens, BigInt), [1, tokens.length]),
-    attention_mask: new Tensor("int64", new BigInt64Array(length).fill(1n), [1, length]),
+    input_ids: row(BigInt64Array.from(tokens, BigInt)),
+    attention_mask: row(new BigInt64Array(past + tokens.length).fill(1n)),
+    ...(inputNames.includes("position_ids") && { position_ids: row(positions) }),
     ...cache,
   };
 }
@@ -33,16 +37,16 @@ export function cacheOf(values) {
 
 /**
  * A cache like that among `feeds`, with no tokens in it.
- * @template {{ dims: readonly number[] }} T
+ * @template {{ type: string, dims: readonly number[] }} T
  * @param {new (type: any, data: any, dims: number[]) => T} Tensor
  * @param {Record<string, T>} feeds
  * @returns {Record<string, T>}
  */
 export function emptyCache(Tensor, feeds) {
   return Object.fromEntries(
-    Object.entries(cacheOf(feeds)).map(([name, { dims }]) => {
+    Object.entries(cacheOf(feeds)).map(([name, { type, dims }]) => {
       const empty = dims.map((size, axis) => (axis === 2 ? 0 : size));
-      return [name, new Tensor("float32", new Float32Array(0), empty)];
+      return [name, new Tensor(type, type === "float16" ? new Uint16Array() : [], empty)];
     }),
   );
 }

@@ -74,6 +74,11 @@ def whisper_decoder(folder: Path) -> None:
     reference.record(first | step | present_as_past(outputs))
 
 
+def wav2vec2(folder: Path) -> None:
+    optimum("facebook/wav2vec2-base-960h", "automatic-speech-recognition", folder)
+    record(folder, {"input_values": vowel(48000, 16000)[None]})
+
+
 def distilgpt2(folder: Path) -> None:
     """A prompt on an empty cache, then one token."""
     repository = "distilbert/distilgpt2"

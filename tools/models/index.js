@@ -26,11 +26,13 @@ const recipes = {
     "detr",
     "whisper-encoder",
     "whisper-decoder",
+    "wav2vec2",
     "distilgpt2",
     "smollm2-fp32",
     "smollm2-int8",
     "distilbert-sst2",
   ],
+  transcription: ["whisper-tiny", "whisper-tiny-int8"],
   tabular: ["sklearn-forest", "xgboost", "lightgbm"],
   deep: ["deep"],
   seeded_vision: [
@@ -60,13 +62,25 @@ const REQUIREMENTS = { deep: "onnxruntime", keras_vision: "keras", silero: "onnx
 /** Every model that is an ONNX file. */
 export const onnxModels = Object.values(recipes)
   .flat()
-  .filter((name) => !recipes.decoder_gguf.includes(name));
+  .filter((name) => ![...recipes.decoder_gguf, ...recipes.transcription].includes(name));
 
 /** The benchmark's sets. */
 export const sets = {
   float: ["mobilenetv2", "resnet18", "resnet50", "minilm", "ppocr-det", "ppocr-rec", "silero-vad"],
   int8: ["minilm-int8", "resnet18-int8"],
   "4-bit": ["smollm2-q4"],
+  chat: ["smollm2-fp32", "smollm2-fp16", "smollm2-int8", "smollm2-q4"],
+  speech: ["piper", "kokoro"],
+  whisper: recipes.transcription,
+  pretrained: [
+    "vit",
+    "detr",
+    "whisper-encoder",
+    "wav2vec2",
+    "distilgpt2",
+    "distilbert-sst2",
+    "kokoro-int8",
+  ],
   vision: recipes.seeded_vision.filter((name) => !["mobilenetv2", ...HELD_OUT].includes(name)),
   "held-out": HELD_OUT,
   keras: recipes.keras_vision,
@@ -85,7 +99,8 @@ const IN_REPOSITORIES = [
 
 /**
  * The folder of a model. It holds `model.onnx`, and the inputs and native onnxruntime's outputs
- * that cases.js reads. A Keras model also has `model.tflite`; smollm2-gguf has only `model.gguf`.
+ * that cases.js reads. A Keras model also has `model.tflite`; smollm2-gguf has only `model.gguf`,
+ * and those of transcription.py are repositories for transformers.js.
  * @param {string} name
  * @returns {string}
  */

@@ -13,18 +13,21 @@ KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 KOKORO_VOICES = ["af_heart", "af_bella", "am_michael", "bf_emma", "bm_george"]
 
 
-def piper(folder: Path) -> None:
-    """Says "hello world" with both noise scales at zero, which makes the voice repeatable."""
+def piper_feeds(phonemes: str, folder: Path) -> Feeds:
+    """Puts the voice in the folder. With both noise scales at zero, it is repeatable."""
     voice = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
     from_hub("rhasspy/piper-voices", voice, folder)
     config = json.loads(hub_file("rhasspy/piper-voices", f"{voice}.json").read_text("utf-8"))
-    ids = [config["phoneme_id_map"][symbol][0] for symbol in "_".join("^həlˈoʊ wˈɜːld.$")]
-    feeds: Feeds = {
+    ids = [config["phoneme_id_map"][symbol][0] for symbol in "_".join(f"^{phonemes}$")]
+    return {
         "input": np.array([ids], np.int64),
         "input_lengths": np.array([len(ids)], np.int64),
         "scales": np.array([0, 1, 0], np.float32),
     }
-    record(folder, feeds)
+
+
+def piper(folder: Path) -> None:
+    record(folder, piper_feeds("həlˈoʊ wˈɜːld.", folder))
 
 
 def record_kokoro(file: str, folder: Path) -> None:

@@ -1,11 +1,21 @@
 // Gives this process `navigator.gpu`. It must have been started with the variables of setup.js.
 import { createRequire } from "node:module";
 
+/** Dawn crashes once an instance that has devices is garbage-collected. */
+const instances = [];
+
 /** @param {string[]} [flags] Dawn's, such as "backend=null". */
-export async function installDawn(flags = []) {
+export async function createDawn(flags = []) {
   const { create, globals } = await import(createRequire(import.meta.url).resolve("webgpu"));
   const gpu = create(flags);
+  instances.push(gpu);
   Object.assign(globalThis, globals);
+  return gpu;
+}
+
+/** @param {string[]} [flags] */
+export async function installDawn(flags) {
+  const gpu = await createDawn(flags);
   if (!globalThis.navigator) Object.assign(globalThis, { navigator: {} });
   Object.defineProperty(navigator, "gpu", { value: gpu, configurable: true });
   return gpu;

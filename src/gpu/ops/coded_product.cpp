@@ -1,6 +1,7 @@
 #include "gpu/ops/coded_product.h"
 
 #include <bit>
+#include <tuple>
 
 #include "gpu/ops/formula.h"
 
@@ -53,6 +54,13 @@ bool can_normalize(size_t rows, const CodedWeights& weights) {
   return rows <= kMostSingleRows && weights.depth > 0 && weights.depth % 4 == 0;
 }
 
+bool can_make_gate(size_t rows, const CodedWeights& weights, const CodedWeights& of_gate) {
+  const auto form = [](const CodedWeights& w) {
+    return std::tuple(w.depth, w.columns, w.bits, w.block_size, w.zero_points.has_value());
+  };
+  return rows <= kMostSingleRows && !weights.zero_points && form(weights) == form(of_gate);
+}
+
 void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,
                     const CodedWeights& weights, const Epilogue& epilogue, const Routes* routes,
                     const Neighbours& neighbours) {
@@ -66,8 +74,12 @@ void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,
     dispatch.read("norm", *neighbours.norm, Lanes::Four).set("epsilon", neighbours.epsilon);
   }
   if (neighbours.gate) {
-    dispatch.read("gating", *neighbours.gate, four_if(weights.columns % 4 == 0))
-        .set("gate_alpha", neighbours.function.alpha)
+    dispatch.read("gating", *neighbours.gate, four_if(weights.columns % 4 == 0));
+  } else if (const CodedWeights* gate = neighbours.gate_weights) {
+    dispatch.read("gate_codes", unpacked(gate->codes, gate->bits)).read("gate_scales", *gate->scales);
+  }
+  if (neighbours.gate || neighbours.gate_weights) {
+    dispatch.set("gate_alpha", neighbours.function.alpha)
         .set("gate_beta", neighbours.function.beta)
         .define("GATE", wgsl_name(neighbours.function.kind));
   }

@@ -52,10 +52,13 @@ struct Neighbours {
   float epsilon = 0;
   // It lies as the result does, which is multiplied by this activation of it.
   std::optional<DeviceTensor> gate{};
+  // In its place, the weights that make the gate of the same A, where `can_make_gate` holds.
+  const CodedWeights* gate_weights = nullptr;
   UnaryFunction function{};
 };
 
 bool can_normalize(size_t rows, const CodedWeights& weights);
+bool can_make_gate(size_t rows, const CodedWeights& weights, const CodedWeights& of_gate);
 
 // `rows` counts those of the result.
 void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,

@@ -1,6 +1,7 @@
 #include "gpu/ops/deferred_product.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace onnxlet::gpu {
 namespace {
@@ -21,6 +22,15 @@ struct DeferredProduct final : Deferred {
     multiply_coded(call, rows(), a, weights, end, nullptr, with);
   }
 
+  bool can_also_make(const DeferredProduct& gate, const Limits& limits) const {
+    const auto inputs = [](const DeferredProduct& product) {
+      const Neighbours& with = product.neighbours;
+      return std::tuple(product.a.buffer->id, with.norm ? with.norm->buffer->id : 0, with.epsilon);
+    };
+    return limits.bindings > kSureBindings && !epilogue.bias && !gate.epilogue.bias &&
+           inputs(*this) == inputs(gate) && can_make_gate(rows(), weights, gate.weights);
+  }
+
   size_t rows() const { return epilogue.y.size() / weights.columns; }
 
   DeviceTensor a;
@@ -36,7 +46,12 @@ bool finish_product(EncodeCall& call, size_t index, const UnaryFunction* functio
   Epilogue epilogue = product->epilogue;
   Neighbours neighbours = product->neighbours;
   epilogue.y = call.output();
-  (function ? neighbours.gate : epilogue.residual) = call.input(1 - index);
+  const auto* other = dynamic_cast<const DeferredProduct*>(deferred_in(call.value(1 - index)));
+  if (function && other && product->can_also_make(*other, call.limits())) {
+    neighbours.gate_weights = &other->weights;
+  } else {
+    (function ? neighbours.gate : epilogue.residual) = call.input(1 - index);
+  }
   if (function) neighbours.function = *function;
   product->multiply(call, epilogue, neighbours);
   return true;

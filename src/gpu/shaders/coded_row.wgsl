@@ -27,6 +27,19 @@ fn norm_factor(first: i32) -> f32 {
 }
 #endif
 
+#if gate_codes
+// The gate is a second product of the same row, whose weights lie as the first's do.
+var<workgroup> partial_gates: array<vec4f, $THREADS>;
+
+fn gate_piece_at(column: i32, k: i32) -> Piece {
+  let block = four_columns(column) * p.blocks + (k >> u32(p.block_shift));
+  let word = four_columns(column) * p.steps.z + i32(u32(k) / PIECE);
+  return Piece(vec4(gate_scales(block.x), gate_scales(block.y), gate_scales(block.z), gate_scales(block.w)),
+    vec4f(1 << ($BITS - 1)),
+    vec4(gate_codes_words[word.x], gate_codes_words[word.y], gate_codes_words[word.z], gate_codes_words[word.w]));
+}
+#endif
+
 fn main(group: i32, thread: i32) {
   // Workgroups that read the same codes follow each other, so that these are still in the cache.
   let row = group % p.rows;
@@ -37,17 +50,30 @@ fn main(group: i32, thread: i32) {
 #endif
   let start = start_in_a(row);
   var sums = vec4f();
+  var gates = vec4f();
   for (var k = slice * PIECE; k < p.depth; k += SLICES * PIECE) {
     let piece = piece_at(column, k);
     var part = vec4f();
-#if norm
-    for (var i = 0; i < PIECE; i += 4) { part += unscaled(piece, i) * scaled_four(start, k + i); }
-#else
-    for (var i = 0; i < PIECE; i += 4) { part += unscaled(piece, i) * four_of_a(start, k + i); }
+#if gate_codes
+    let gate_piece = gate_piece_at(column, k);
 #endif
+    for (var i = 0; i < PIECE; i += 4) {
+#if norm
+      let values = scaled_four(start, k + i);
+#else
+      let values = four_of_a(start, k + i);
+#endif
+      part += unscaled(piece, i) * values;
+#if gate_codes
+      gates = fma(unscaled(gate_piece, i) * values, gate_piece.scales, gates);
+#endif
+    }
     sums = fma(part, piece.scales, sums);
   }
   partial[thread] = sums;
+#if gate_codes
+  partial_gates[thread] = gates;
+#endif
 #if norm
   squares[thread] = own_squares;
 #endif
@@ -55,7 +81,14 @@ fn main(group: i32, thread: i32) {
   if (slice > 0 || column >= p.columns) { return; }
   for (var other = 1; other < SLICES; other++) { sums += partial[thread + other]; }
 #if norm
-  sums *= norm_factor(thread);
+  let factor = norm_factor(thread);
+#else
+  let factor = 1.0;
+#endif
+  sums *= factor;
+#if gate_codes
+  for (var other = 1; other < SLICES; other++) { gates += partial_gates[thread + other]; }
+  sums *= opened4(gates * factor);
 #endif
   store_results(row, column, sums);
 }

@@ -1,8 +1,9 @@
 // What a product does to its sums before it stores them: see ops/epilogue.h.
-#if gating
+#if GATE
 #include activations
 
 fn opened(gate: f32) -> f32 { return $GATE(gate, p.gate_alpha, p.gate_beta); }
+fn opened4(gates: vec4f) -> vec4f { return vec4(opened(gates.x), opened(gates.y), opened(gates.z), opened(gates.w)); }
 #endif
 #if ACTIVATION
 #include activations
@@ -23,8 +24,7 @@ fn finish(sums: vec4f, channel: i32, at: i32, step: i32, count: i32) {
   values += residual4(at);
 #endif
 #if gating
-  let gates = gating4(at);
-  values *= vec4(opened(gates.x), opened(gates.y), opened(gates.z), opened(gates.w));
+  values *= opened4(gating4(at));
 #endif
 #if ACTIVATION
   values = vec4(activate(values.x), activate(values.y), activate(values.z), activate(values.w));

@@ -85,11 +85,22 @@ async function dispatchesOf([bytes, feeds]) {
   return (await census.during(run)).dispatches;
 }
 
-test("a layer takes seven dispatches for a token, and two more for a prompt's norms", async () => {
-  for (const options of [{}, { hasZeros: true, bias: "input", hidden: 79 }]) {
-    assert.equal(await dispatchesOf(layer(1, options)), 7);
-    assert.equal(await dispatchesOf(layer(3, options)), 7);
+test("a layer takes six dispatches for a token, or seven if its gate needs one", async () => {
+  for (const [count, options] of [
+    [6, {}],
+    [6, { hidden: 79 }],
+    [7, { hasZeros: true, hidden: 79 }],
+    [7, { bias: "input" }],
+  ]) {
+    assert.equal(await dispatchesOf(layer(1, options)), count);
+    assert.equal(await dispatchesOf(layer(3, options)), count);
     assert.equal(await dispatchesOf(layer(33, options)), 9);
+  }
+});
+
+test("a layer may have both zero points and biases", async () => {
+  for (const tokens of [1, 33]) {
+    await assertModelAsOnCpu(...layer(tokens, { hasZeros: true, bias: "input", hidden: 79 }));
   }
 });
 
@@ -104,7 +115,7 @@ test("biases that are nodes of their own do not keep Q, K and V apart", async ()
 
 test("a value in between that is an output is computed", async () => {
   for (const name of ["n1", "k", "o", "n2", "up", "down"]) {
-    assert.ok((await dispatchesOf(layer(1, { also: [name] }))) > 7, name);
+    assert.ok((await dispatchesOf(layer(1, { also: [name] }))) > 6, name);
   }
 });
 

@@ -86,7 +86,7 @@ if(EMSCRIPTEN)
     SKIP_PRECOMPILE_HEADERS ON)
   target_compile_options(kernels-relaxed PRIVATE -mrelaxed-simd)
   # In the WebGPU build, they run only the nodes that have no shader.
-  onnxlet_runtime(small -Oz)
+  onnxlet_runtime(small "-Oz;-DONNXLET_SMALL")
   add_subdirectory(wasm)
 elseif(CMAKE_CXX_FLAGS MATCHES "fuzzer")
   add_subdirectory(tests/native)

@@ -76,7 +76,8 @@ void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,
   if (neighbours.gate) {
     dispatch.read("gating", *neighbours.gate, four_if(weights.columns % 4 == 0));
   } else if (const CodedWeights* gate = neighbours.gate_weights) {
-    dispatch.read("gate_codes", unpacked(gate->codes, gate->bits)).read("gate_scales", *gate->scales);
+    dispatch.read("gate_codes", unpacked(gate->codes, gate->bits))
+        .read("gate_scales", *gate->scales);
   }
   if (neighbours.gate || neighbours.gate_weights) {
     dispatch.set("gate_alpha", neighbours.function.alpha)

@@ -4,10 +4,24 @@
 
 #include "kernels/conv/depthwise.h"
 #include "kernels/conv/direct_convolution.h"
+#include "kernels/conv/toom_cook.h"
 #include "kernels/conv/winograd.h"
+#include "kernels/gemm/microkernel.h"
+#include "kernels/gemm/wide_tile.h"
 
 namespace onnxlet {
 namespace {
+
+// Fewer outputs never repay transforming the weights.
+constexpr size_t kLeastTransformedPixels = 16;
+
+// The multiply-adds of one group.
+double direct_cost(const Convolution& convolution) {
+  const FilterShape& shape = convolution.filter->shape();
+  return static_cast<double>(convolution.lines() * convolution.axes[2].output) *
+         static_cast<double>(shape.taps() * shape.inputs) *
+         static_cast<double>(round_up(shape.outputs, kPanelWidth));
+}
 
 bool is_matrix_product(const Convolution& convolution) {
   return convolution.filter->shape().groups == 1 && convolution.is_dense() &&
@@ -61,7 +75,19 @@ const char* convolve(Convolution convolution, Workspace& workspace) {
          workspace);
     return "pointwise";
   }
-  if (winograd_pays(convolution) && convolve_by_winograd(convolution, workspace)) return "winograd";
+  const double direct = direct_cost(convolution);
+  note_product(static_cast<uint64_t>(direct) * shape.groups);
+  if (simd::kIsForSpeed &&
+      convolution.lines() * convolution.axes[2].output >= kLeastTransformedPixels) {
+    // Smaller gains would not be worth the rounding.
+    const double most = 0.85 * direct;
+    const double winograd = winograd_cost(convolution);
+    if (toom_cook_cost(convolution) < std::min(winograd, most)) {
+      if (convolve_by_toom_cook(convolution, workspace)) return "toom-cook";
+    } else if (winograd < most && convolve_by_winograd(convolution, workspace)) {
+      return "winograd";
+    }
+  }
   convolve_directly(convolution, workspace);
   return "direct";
 }

@@ -253,7 +253,7 @@ class Winograd {
 
 }  // namespace
 
-bool winograd_pays(const Convolution& convolution) {
+double winograd_cost(const Convolution& convolution) {
   const auto is_three_taps = [](const WindowAxis& axis) {
     return axis.kernel == 3 && axis.stride == 1;
   };
@@ -261,11 +261,9 @@ bool winograd_pays(const Convolution& convolution) {
   const FilterShape& shape = convolution.filter->shape();
   if (!depth.is_pointwise() || !is_three_taps(height) || !is_three_taps(width) ||
       shape.inputs < 8 || is_narrow(shape.outputs)) {
-    return false;
+    return INFINITY;
   }
-  const double direct = static_cast<double>(convolution.lines() * width.output) * 9 *
-                        static_cast<double>(shape.inputs * round_up(shape.outputs, kPanelWidth));
-  return Winograd(convolution).cost() < 0.85 * direct;
+  return Winograd(convolution).cost();
 }
 
 bool convolve_by_winograd(const Convolution& convolution, Workspace& workspace) {

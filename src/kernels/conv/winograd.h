@@ -5,8 +5,8 @@
 
 namespace onnxlet {
 
-// Whether the method applies, and costs less than the direct one.
-bool winograd_pays(const Convolution& convolution);
+// In multiply-adds of the direct method. Infinite where the method does not apply.
+double winograd_cost(const Convolution& convolution);
 
 // The transforms spread an infinity or a NaN over its whole tile. So where one turns up, this
 // returns false and the outputs have to be computed again, directly.

@@ -2,6 +2,7 @@
 
 #include "kernels/gemm/blocking.h"
 #include "kernels/gemm/microkernel.h"
+#include "kernels/gemm/wide_tile.h"
 
 namespace onnxlet {
 namespace {
@@ -96,6 +97,7 @@ void gemm(size_t rows, Rows<const float> a, const Panels& b, Rows<float> c,
 
 void gemm(size_t rows, Rows<const float> a, const Panels& b, Rows<float> c,
           const Epilogue& epilogue, Workspace& workspace) {
+  if (rows >= kTileRows) note_product(uint64_t{rows} * b.depth * b.columns);
   const Blocking blocks(rows, b.depth, b.columns, workspace.threads());
   workspace.parallel_for(blocks.count(),
                          [&](size_t i, size_t) { multiply_block(blocks[i], a, b, c, epilogue); });

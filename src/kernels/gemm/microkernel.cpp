@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "kernels/gemm/wide_tile.h"
+
 namespace onnxlet {
 namespace {
 
@@ -32,14 +34,14 @@ ONNXLET_INLINE f32x4 load_up_to_four(const float* source, size_t count) {
   }
 }
 
-// kRows rows of C, a panel at a time. B has whole panels, and at least one.
-template <size_t kRows>
+// kRows rows of C, kVectors vectors at a time. B has a whole number of those, and at least one.
+template <size_t kRows, size_t kVectors = 2>
 void multiply_strip(const Runs& a, const Panels& b, const Rows<float>& c,
                     const Epilogue& epilogue) {
-  const float* weights = b.data;
   size_t column = 0;
   do {
-    f32x4 sums[kRows][2] = {};
+    const float* weights = b.data + column * b.depth;
+    f32x4 sums[kRows][kVectors] = {};
     const float* const* starts = a.starts;
     const float* const* end = starts + a.count;
     do {
@@ -49,25 +51,29 @@ void multiply_strip(const Runs& a, const Panels& b, const Rows<float>& c,
         pin(start);
         rows[i] = *start + a.offset;
       }
-      multiply_run(sums, rows, weights, a.length);
+      multiply_run(sums, rows, weights, a.length, b.depth * kPanelWidth);
       weights += a.length * kPanelWidth;
     } while (++starts != end);
 
     const auto update = [&](auto change) {
-      UNROLLED for (size_t i = 0; i < 2 * kRows; ++i) change(sums[i / 2][i % 2], i % 2 * 4);
+      UNROLLED for (size_t i = 0; i < kVectors * kRows; ++i) {
+        change(sums[i / kVectors][i % kVectors], i % kVectors * 4);
+      }
     };
     const auto visit = [&](auto matrix, auto action) {
       matrix.data += column;
       UNROLLED for (size_t i = 0; i < kRows; ++i, matrix.data += matrix.stride) {
         pin(matrix.data);
-        action(sums[i][0], matrix.data);
-        action(sums[i][1], matrix.data + 4);
+        UNROLLED for (size_t j = 0; j < kVectors; ++j) action(sums[i][j], matrix.data + 4 * j);
       }
     };
     if (std::bit_cast<uint32_t>(epilogue.scale) != std::bit_cast<uint32_t>(1.0F)) {
       update([&](f32x4& y, size_t) { y *= epilogue.scale; });
     }
-    if (epilogue.bias) update([&](f32x4& y, size_t j) { y += load(epilogue.bias + column + j); });
+    if (const float* bias = epilogue.bias) {
+      pin(bias += column);
+      update([&](f32x4& y, size_t j) { y += load(bias + j); });
+    }
     if (epilogue.residual.data) {
       visit(epilogue.residual, [](f32x4& y, const float* residual) { y += load(residual); });
     }
@@ -80,7 +86,7 @@ void multiply_strip(const Runs& a, const Panels& b, const Rows<float>& c,
       });
     }
     visit(c, [](f32x4& y, float* target) { store(target, y); });
-    column += kPanelWidth;
+    column += 4 * kVectors;
   } while (column != b.columns);
 }
 
@@ -96,15 +102,38 @@ Runs rows_from(Runs a, size_t row) {
 }
 
 [[gnu::noinline]] void multiply_strips(size_t rows, Runs a, const Panels& b, Rows<float> c,
-                                       Epilogue epilogue) {
+                                       Epilogue epilogue, bool is_wide = false) {
   while (rows > 0) {
     // Low tiles are slow, so the last two share their rows evenly.
     const size_t count = rows >= 2 * kTileRows ? kTileRows : rows > kTileRows ? rows / 2 : rows;
-    kStrips[count - 2](a, b, c, epilogue);
+    const bool takes_wide = kHasWideTile && is_wide && count == kTileRows;
+    (takes_wide ? multiply_strip<kTileRows, 4> : kStrips[count - 2])(a, b, c, epilogue);
     rows -= count;
     a.starts += count * a.count;
     c.data += count * c.stride;
     if (epilogue.residual.data) epilogue.residual.data += count * epilogue.residual.stride;
+  }
+}
+
+constexpr size_t kHalfTileRows = 7;
+
+// The first four columns of a panel, for rows of kPanelWidth sums. The last tile overlaps others.
+[[gnu::noinline]] void multiply_half_panel(size_t count, const Runs& a, const float* panel,
+                                           float* target) {
+  ROLLED for (size_t next = 0; next < count; next += kHalfTileRows) {
+    const size_t first = std::min(next, count - kHalfTileRows);
+    f32x4 sums[kHalfTileRows][1] = {};
+    ROLLED for (size_t run = 0; run < a.count; ++run) {
+      const float* rows[kHalfTileRows];
+      UNROLLED for (size_t i = 0; i < kHalfTileRows; ++i) {
+        rows[i] = a.starts[(first + i) * a.count + run] + a.offset;
+      }
+      multiply_run(sums, rows, panel + run * a.length * kPanelWidth, a.length);
+    }
+    UNROLLED for (size_t i = 0; i < kHalfTileRows; ++i) {
+      store(target + (first + i) * kPanelWidth, sums[i][0]);
+      store(target + (first + i) * kPanelWidth + 4, f32x4{});
+    }
   }
 }
 
@@ -234,24 +263,33 @@ void multiply_rows_singly(size_t rows, const Runs& a, const Panels& b, Rows<floa
   }
 }
 
+}  // namespace
+
 void multiply_tiles(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
-                    const Epilogue& epilogue) {
+                    const Epilogue& epilogue, bool is_wide) {
   // A last panel that is not whole goes through a buffer, and so do sums that are taken in pieces.
   const size_t whole = b.depth > kLongestSum ? 0 : b.columns - b.columns % kPanelWidth;
-  if (whole > 0) multiply_strips(rows, a, columns_of(b, 0, whole), c, epilogue);
+  const size_t wide = is_wide ? whole - whole % (2 * kPanelWidth) : 0;
+  if (wide > 0) multiply_strips(rows, a, columns_of(b, 0, wide), c, epilogue, true);
+  if (whole > wide) {
+    multiply_strips(rows, a, columns_of(b, wide, whole - wide), {c.data + wide, c.stride},
+                    epilogue_at(epilogue, 0, wide));
+  }
   float sums[kMostGroupRows * kPanelWidth];
   ROLLED for (size_t column = whole; column < b.columns; column += kPanelWidth) {
     const Panels panel = columns_of(b, column, kPanelWidth);
     sum_up(rows, a, {sums, rows * kPanelWidth}, [&](const Runs& piece, size_t k) {
-      multiply_strips(rows, piece, {panel.data + k * kPanelWidth, b.depth, kPanelWidth},
-                      {sums, kPanelWidth}, {});
+      const float* weights = panel.data + k * kPanelWidth;
+      if (kIsForSpeed && panel.columns <= 4 && rows >= kHalfTileRows) {
+        multiply_half_panel(rows, piece, weights, sums);
+      } else {
+        multiply_strips(rows, piece, {weights, b.depth, kPanelWidth}, {sums, kPanelWidth}, {});
+      }
     });
     finish_rows({sums, kPanelWidth}, rows, panel.columns, {c.data + column, c.stride},
                 epilogue_at(epilogue, 0, column));
   }
 }
-
-}  // namespace
 
 void activate_rows(const Activation& activation, size_t rows, size_t columns, Rows<float> c) {
   if (activation.kind == Activation::Kind::None || is_clamp(activation)) return;
@@ -274,7 +312,7 @@ void multiply_runs(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
       continue;
     }
     if (count > 1 && b.depth > 0) {
-      multiply_tiles(count, part, b, target, here);
+      multiply_tiles(count, part, b, target, here, uses_wide_tile());
     } else {
       multiply_rows_singly(count, part, b, target, here);
     }

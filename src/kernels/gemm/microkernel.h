@@ -37,29 +37,34 @@ ONNXLET_INLINE void store_up_to_four(float* target, simd::f32x4 vector, size_t c
 }
 
 // Adds `length` terms, at least one, to each sum of a tile: rows of a panel times the floats at
-// `rows`. The volatile loads, and the test after every step of the unrolled loop, keep the compiler
-// from an order that needs more registers than there are.
-template <size_t kRows>
-ONNXLET_INLINE void multiply_run(simd::f32x4 (&sums)[kRows][2], const float* (&rows)[kRows],
-                                 const float* panel, size_t length) {
+// `rows`. A tile of four vectors goes on in the panel that lies `panel_step` further. The volatile
+// loads, and the test after every step of the unrolled loop, keep the compiler from an order that
+// needs more registers than there are.
+template <size_t kRows, size_t kVectors>
+ONNXLET_INLINE void multiply_run(simd::f32x4 (&sums)[kRows][kVectors], const float* (&rows)[kRows],
+                                 const float* panel, size_t length, size_t panel_step = 0) {
   using Unaligned [[gnu::aligned(4)]] = simd::f32x4;
   constexpr size_t kSteps = 4;
-  ROLLED for (;; panel += kSteps * kPanelWidth) {
-    pin(panel);
+  const float* panels[2] = {panel, panel + panel_step};
+  ROLLED for (;;) {
+    UNROLLED for (size_t j = 0; j < kVectors; j += 2) pin(panels[j / 2]);
     UNROLLED for (const float*& row : rows) pin(row);
     UNROLLED for (size_t k = 0; k < kSteps; ++k) {
-      const auto* weights = reinterpret_cast<const volatile Unaligned*>(panel + k * kPanelWidth);
-      const simd::f32x4 low = weights[0];
-      const simd::f32x4 high = weights[1];
+      simd::f32x4 weights[kVectors];
+      UNROLLED for (size_t j = 0; j < kVectors; ++j) {
+        weights[j] =
+            reinterpret_cast<const volatile Unaligned*>(panels[j / 2] + k * kPanelWidth)[j % 2];
+      }
       UNROLLED for (size_t i = 0; i < kRows; ++i) {
         const simd::f32x4 x = simd::splat(static_cast<const volatile float*>(rows[i])[k]);
-        sums[i][0] = simd::madd(x, low, sums[i][0]);
-        sums[i][1] = simd::madd(x, high, sums[i][1]);
+        UNROLLED for (size_t j = 0; j < kVectors; ++j) sums[i][j] =
+            simd::madd(x, weights[j], sums[i][j]);
       }
       pin(--length);
       if (length == 0) return;
     }
     UNROLLED for (const float*& row : rows) row += kSteps;
+    UNROLLED for (const float*& each : panels) each += kSteps * kPanelWidth;
   }
 }
 
@@ -78,6 +83,11 @@ struct Runs {
 // its terms, so a result does not depend on how a product is split.
 void multiply_runs(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
                    const Epilogue& epilogue);
+
+// Part of that, for 2 to 96 rows of a B that is not narrow or empty, and a clamp at most. Wide
+// tiles give the same results.
+void multiply_tiles(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
+                    const Epilogue& epilogue, bool is_wide);
 
 // The same for a single row, and a B that is not packed. Its rows are dense, or its columns.
 void multiply_unpacked(const float* a, const StridedMatrix& b, float* c, const Epilogue& epilogue);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/gemm/microkernel.h"
+#include "kernels/gemm/wide_tile.h"
 
 namespace onnxlet {
 
@@ -10,6 +11,8 @@ void multiply_strips(const StripPlan& plan, size_t rows, Rows<const float> a, Ro
                      const Epilogue& epilogue, FunctionRef<void(const StripProduct&)> multiply,
                      Workspace& workspace) {
   if (rows == 0) return;
+  if (rows >= kTileRows)
+    note_product(uint64_t{rows} * plan.scratch_floats / plan.width * plan.columns);
   const size_t strips = divide_up(plan.columns, plan.width);
   const Buffer scratch =
       workspace.borrow(plan.scratch_floats * workspace.threads() * sizeof(float));

@@ -97,7 +97,7 @@ struct Product {
                                        std::span<const IntegerWeights> groups,
                                        const IntegerEpilogue& epilogue, Workspace& workspace) {
   const IntegerWeights& first = groups[0];
-  if (first.is_for_winograd && winograd_repays(window, x.batch)) {
+  if (simd::kIsForSpeed && first.is_for_winograd && winograd_repays(window, x.batch)) {
     integer_winograd(x, window, first, epilogue, workspace);
     return "winograd";
   }

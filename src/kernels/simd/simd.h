@@ -34,6 +34,14 @@ inline constexpr bool kRelaxed = true;
 inline constexpr bool kRelaxed = false;
 #endif
 
+// The WebGPU build's kernels run only what has no shader, and leave out methods that just save
+// time.
+#ifdef ONNXLET_SMALL
+inline constexpr bool kIsForSpeed = false;
+#else
+inline constexpr bool kIsForSpeed = true;
+#endif
+
 // The same bits as another vector type.
 template <class To, class From>
 ONNXLET_INLINE To as(From vector) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/conv/direct_convolution.h"
+#include "kernels/conv/toom_cook.h"
 #include "kernels/conv/winograd.h"
 
 namespace onnxlet {
@@ -116,13 +118,14 @@ struct Layer {
 
 constexpr double kDirectBound = 5e-6;
 constexpr double kWinogradBound = 2e-5;
+constexpr double kToomCookBound = 2e-5;
 
 TEST(Convolution, DirectCoversSizesUnderAtAndOverEachTile) {
   for (const size_t inputs : {1, 3, 63, 64}) {
-    for (const size_t outputs : {1, 3, 4, 8, 9}) {
+    for (const size_t outputs : {1, 3, 4, 8, 9, 12}) {
       for (const int32_t width : {2, 3, 5, 6, 7, 61}) {
         const Layer layer{1, inputs, outputs, axis_of(1, 3, 2), axis_of(width, 3, 2)};
-        ASSERT_TRUE(layer.agrees(layer.run("direct"), kDirectBound));
+        ASSERT_TRUE(layer.agrees(layer.run(1, convolve_directly), kDirectBound));
       }
     }
   }
@@ -199,6 +202,43 @@ TEST(Convolution, WinogradKeepsItsBoundOnManyTilesAndChannels) {
   }
 }
 
+TEST(Convolution, ToomCookCoversKernelsStridesAndDilations) {
+  for (const int32_t kernel : {2, 3, 4, 5, 6, 7, 8, 11, 16}) {
+    for (const int32_t stride : {1, 2, 3, 4}) {
+      for (const int32_t dilation : {1, 2, 3, 12}) {
+        const size_t inputs = 1 + (kernel + stride) % 9;
+        const size_t outputs = 4 + (kernel + dilation) % 14;
+        const int32_t width = 1 + (7 * kernel + 3 * stride + dilation) % 31;
+        const Layer layer{1, inputs, outputs, axis_of(2, 1 + kernel % 3, stride),
+                          axis_of(width + dilation, kernel, stride, dilation)};
+        ASSERT_TRUE(layer.agrees(layer.run(1, convolve_by_toom_cook), kToomCookBound));
+      }
+    }
+  }
+}
+
+TEST(Convolution, ToomCookTakesGroupsAndEpilogues) {
+  using enum Activation::Kind;
+  for (const Activation activation : {Activation{Clip, -9, 9}, Activation{LeakyRelu, 0.5F}}) {
+    const Layer layer{3, 5, 6, axis_of(3, 2), axis_of(150, 7, 1, 3), activation, true};
+    ASSERT_TRUE(layer.agrees(layer.run(1, convolve_by_toom_cook), kToomCookBound));
+  }
+}
+
+TEST(Convolution, ToomCookKeepsItsBoundOnManyChannels) {
+  for (const int32_t kernel : {2, 3, 5, 7, 11}) {
+    const Layer layer{1, 256, 32, axis_of(1, 1), axis_of(200, kernel)};
+    ASSERT_TRUE(layer.agrees(layer.run("toom-cook"), kToomCookBound));
+  }
+}
+
+TEST(Convolution, ToomCookLeavesAnInfinityToTheDirectMethod) {
+  const Layer layer{1, 32, 32, axis_of(1, 1), axis_of(200, 7), {Activation::Kind::Relu}};
+  ASSERT_TRUE(layer.agrees(layer.run("toom-cook"), kToomCookBound));
+  layer.x.data<float>()[1000] = INFINITY;
+  ASSERT_TRUE(layer.agrees(layer.run("direct"), kDirectBound));
+}
+
 TEST(Convolution, AnInfinityReachesOnlyItsOwnWindows) {
   const Layer layer{1, 16, 16, axis_of(16, 3), axis_of(16, 3), {Activation::Kind::Relu}};
   ASSERT_TRUE(layer.agrees(layer.run("winograd"), kWinogradBound));
@@ -210,6 +250,7 @@ TEST(Convolution, RoundsAlikeOnAnyNumberOfThreads) {
   const std::pair<const char*, Layer> layers[] = {
       {"direct", {1, 20, 24, axis_of(13, 3, 2), axis_of(11, 3, 2)}},
       {"depthwise", {50, 1, 1, axis_of(30, 3), axis_of(31, 3)}},
+      {"toom-cook", {1, 40, 36, axis_of(1, 1), axis_of(333, 7, 1, 2)}},
       {"winograd", {1, 24, 24, axis_of(21, 3), axis_of(22, 3)}},
       {"winograd", {1, 64, 72, axis_of(8, 3), axis_of(8, 3)}},
   };

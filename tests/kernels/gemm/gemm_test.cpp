@@ -6,6 +6,8 @@
 #include <random>
 #include <vector>
 
+#include "kernels/gemm/microkernel.h"
+
 namespace onnxlet {
 namespace {
 
@@ -150,6 +152,24 @@ TEST(Gemm, RoundsAlikeOnAnyNumberOfThreads) {
     const Epilogue epilogue = product.full_epilogue({Activation::Kind::Gelu});
     for (const size_t threads : {2, 3, 4}) {
       ASSERT_EQ(product.packed(epilogue, threads), product.packed(epilogue)) << product;
+    }
+  }
+}
+
+TEST(Gemm, WideTilesRoundAsNarrowOnesDo) {
+  for (const size_t rows : {2, 6, 7, 12, 19}) {
+    for (const size_t columns : {8, 12, 16, 24, 33, 48}) {
+      const Product product{rows, 37, columns};
+      for (size_t i = 0; i < product.depth * columns; ++i) product.b.data<float>()[i] /= 7;
+      const Epilogue epilogue = product.full_epilogue({Activation::Kind::Clip, -20, 30});
+      std::vector<const float*> starts;
+      for (size_t i = 0; i < rows; ++i)
+        starts.push_back(product.left().data + i * product.a_stride);
+      std::vector<float> c = product.blank();
+      multiply_tiles(rows, {starts.data(), 1, product.depth},
+                     PackedMatrix(product.right()).panels(), {c.data(), product.c_stride}, epilogue,
+                     true);
+      ASSERT_EQ(c, product.packed(epilogue)) << product;
     }
   }
 }

@@ -24,6 +24,11 @@ else()
   add_link_options(-pthread)
 endif()
 
+# All but the kernels that are built for speed is optimized as a whole when it is linked.
+if(EMSCRIPTEN AND NOT ONNXLET_QUICK)
+  add_compile_options(-flto -fvirtual-function-elimination -fvisibility=hidden)
+endif()
+
 include(cmake/schema.cmake)
 
 function(onnxlet_objects name)
@@ -77,7 +82,7 @@ function(onnxlet_runtime level optimization)
   target_link_libraries(runtime-${level} INTERFACE schema)
 endfunction()
 foreach(level IN LISTS ONNXLET_LEVELS)
-  onnxlet_runtime(${level} -O3)
+  onnxlet_runtime(${level} "-O3;-fno-lto;-fno-virtual-function-elimination")
 endforeach()
 
 if(EMSCRIPTEN)

@@ -1,6 +1,6 @@
 // Builds the package into dist/.
 //   --quick         for development: no wasm-opt, minifying or declarations, and function names
-//   --kernel-tests  also the GoogleTest programs, in build/emscripten/
+//   --kernel-tests  also the GoogleTest programs, in build/emscripten/, or in build/quick/
 //   --target NAME   just this CMake target
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -22,7 +22,7 @@ const { values: options } = parseArgs({
 const builds = LINKS.map((name) => `onnxlet-${name}`);
 
 installPackages();
-const folder = cmakeBuild("emscripten", {
+const folder = cmakeBuild(options.quick ? "quick" : "emscripten", {
   settings: {
     ONNXLET_QUICK: options.quick,
     ...(options["kernel-tests"] && { ONNXLET_GTEST_SOURCE: googletestSource() }),

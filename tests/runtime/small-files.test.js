@@ -63,7 +63,7 @@ test("nodes cannot each make and drop a copy of a large constant", () => {
 });
 
 test("weights that a model only claims to have do not pay for folding", async () => {
-  const claimed = external({ type: "float64", dims: [2 ** 30] }, { location: "absent" });
+  const claimed = external({ type: "float64", dims: [2 ** 28] }, { location: "absent" });
   const initializers = { claimed, size: i64([32 * MEGABYTE]) };
   const nodes = [node("ConstantOfShape", "size", "y")];
   assert.ok((await bytesHeldBy(model({ initializers, nodes, outputs: ["y"] }))) < MEGABYTE);

@@ -40,6 +40,7 @@ export async function peak(job, reader) {
   const { shapes = [] } = job;
   const { InferenceSession, Tensor } = await importRuntime(job.runtime, job);
   const session = await InferenceSession.create(`${job.folder}/model.onnx`, sessionOptions(job));
+  /** @type {{ inputs: Record<string, any> }} */
   const { inputs } = await timedCase(reader(job.folder));
   const sources = Object.entries(inputs).map(([name, { type, data }]) => {
     const repeated = new data.constructor(Math.max(...shapes.map(sizeOf)));
@@ -79,7 +80,7 @@ async function measure(models, run, settings) {
     if (!largest) throw new Error(`memory is measured on ${[...LARGEST.keys()].join(", ")}`);
     const alone = await run({ kind: "peak", model, shapes: [largest] });
     const growing = await run({ kind: "peak", model, shapes: growingTo(largest) });
-    const peer = await run({ kind: "peak", model, shapes: [largest], runtime: settings.peer });
+    const peer = await run({ kind: "peak", model, shapes: [largest], runtime: "onnxruntime-web" });
     for (const { sample } of [alone, growing]) checkSample(model, sample, peer.sample);
     const peaks = { bytes: alone.bytes, peerBytes: peer.bytes, growingBytes: growing.bytes };
     rows.push({ model, largest, ...peaks });

@@ -8,6 +8,7 @@ import { arithmetic, counting, decoder, parallel, tables, weighted } from "../ap
 import { serverWith } from "../api/surroundings.js";
 import { decodeValue, outputMismatch } from "../support/cases.js";
 import { readCases } from "../support/generated.js";
+import { f32, model, node } from "../support/index.js";
 import { launchChromium } from "./browser/chromium.js";
 
 const ISOLATED = {
@@ -24,6 +25,12 @@ const routes = {
   "/arithmetic": arithmetic,
   "/counting": counting,
   "/decoder": decoder("float32"),
+  "/defaulted": model({
+    inputs: { x: "float32[1]", k: "float32[1]" },
+    initializers: { k: f32([1]) },
+    nodes: [node("Sub", "x, k", "less"), node("Log", "less", "y")],
+    outputs: ["y"],
+  }),
   "/heavy": tables(1, 50e6),
   "/parallel": parallel,
   "/weighted": external.bytes,
@@ -129,6 +136,18 @@ test("a signal ends the wait for a proxy that neither starts nor fails", async (
     return ort.InferenceSession.create("/arithmetic", { signal: controller.signal }).catch(String);
   });
   assert.deepEqual([result, warnings], ["enough", []]);
+});
+
+test("the proxy takes a feed for an initializer, and gives extra outputs and ranges", async (t) => {
+  const { result } = await inPage(t, async () => {
+    ort.env.wasm.proxy = true;
+    const session = await ort.InferenceSession.create("/defaulted", { extraOutputs: ["less"] });
+    const [x, k] = [3, 5].map((value) => new ort.Tensor("float32", [value]));
+    const { outputs, nodes } = await session.profile({ x, k });
+    const { less } = await session.run({ x }, ["less"]);
+    return [outputs.less.data[0], nodes.map(({ nans }) => nans), less.data[0]];
+  });
+  assert.deepEqual(result, [-2, [0, 1], 2]);
 });
 
 test("the proxy leaves feeds intact, and names wrong files and feeds", async (t) => {

@@ -7,7 +7,7 @@ import { cacheOf } from "../tools/models/decoding.js";
  * @import { Read } from "../tools/models/cases.js"
  * @import { Job } from "./jobs.js"
  * @typedef {"onnxlet" | "onnxruntime-web"} RuntimeName
- * @typedef {{ InferenceSession: any, Tensor: new (type: any, data: any, dims: number[]) => any }} Runtime
+ * @typedef {{ env: any, InferenceSession: any, Tensor: new (type: any, data: any, dims: number[]) => any }} Runtime
  */
 
 const MODULES = {

@@ -15,9 +15,6 @@ namespace {
 
 // More queries than this repay packing the keys and values.
 constexpr size_t kMostQueriesByRow = 3;
-// Query heads that share their keys go through them together, a block at a time, so that only the
-// first waits for memory.
-constexpr size_t kHeadsPerTask = 4;
 constexpr size_t kKeysPerBlock = 64;
 
 bool goes_by_row(const Attention& a) {
@@ -53,7 +50,15 @@ struct RowTask {
   const auto [batch, query, first_head, heads, scores, panels] = task;
   const KeyRange keys = visible_keys(a, batch, query);
   const size_t shared = first_head / a.group;
-  for (size_t first = keys.begin; first < keys.end; first += kKeysPerBlock) {
+  const size_t count = keys.end - keys.begin;
+  const bool is_dense =
+      kIsForSpeed && a.key.column == 1 && a.value.column == 1 && (a.depth | a.value_depth) % 4 == 0;
+  if (is_dense) {
+    score_dense_keys(heads, {a.key.at<float>(batch, shared, keys.begin), a.key.row, count, a.depth},
+                     {a.query.at<float>(batch, first_head, query), a.query.head},
+                     static_cast<float>(a.scale), scores);
+  }
+  for (size_t first = keys.begin; first < keys.end && !is_dense; first += kKeysPerBlock) {
     const StridedMatrix block{a.key.at<float>(batch, shared, first), a.depth,
                               std::min(kKeysPerBlock, keys.end - first), a.key.column, a.key.row};
     for (size_t i = 0; i < heads; ++i) {
@@ -66,14 +71,28 @@ struct RowTask {
   for (size_t i = 0; i < heads; ++i) {
     const size_t head = first_head + i;
     float* row = scores.data + i * scores.stride;
-    cap_scores(a.softcap, row, keys.end - keys.begin);
+    cap_scores(a.softcap, row, count);
     for (const ScoreMask& mask : a.masks) {
       if (mask.elements.data) mask_scores(mask, batch, head, query, keys, row, 1);
     }
-    sums[i] = weigh(row, keys.end - keys.begin, a.sinks ? a.sinks + head : nullptr);
+    sums[i] = weigh(row, count, a.sinks ? a.sinks + head : nullptr);
     // Without keys this is the result: 0, or NaN as in the formula.
     std::fill_n(a.result.at<float>(batch, head, query), a.value_depth,
                 a.is_guarded(sums[i]) ? 0 : 0 / sums[i]);
+  }
+  if (is_dense) {
+    const auto add = [&](size_t i, const float* piece) {
+      if (a.is_guarded(sums[i])) return;
+      float* result = a.result.at<float>(batch, first_head + i, query);
+      const f32x4 factor = splat(1 / sums[i]);
+      ROLLED for (size_t k = 0; k < a.value_depth; k += 4) {
+        store(result + k, madd(load(piece + k), factor, load(result + k)));
+      }
+    };
+    mix_dense_values(
+        heads, {a.value.at<float>(batch, shared, keys.begin), a.value.row, count, a.value_depth},
+        {scores.data, scores.stride}, panels, add);
+    return;
   }
   for (size_t first = keys.begin; first < keys.end; first += kKeysPerBlock) {
     const StridedMatrix block{a.value.at<float>(batch, shared, first),
@@ -137,6 +156,12 @@ void attend_by_row(const Attention& a, Workspace& workspace) {
 [[gnu::noinline]] void mask_scores(const ScoreMask& mask, size_t batch, size_t head, size_t query,
                                    KeyRange keys, float* scores, size_t step) {
   const Heads& elements = mask.elements;
+  if (!mask.is_boolean && elements.column == 1 && step == 1) {
+    const float* terms = elements.at<float>(batch, head, query);
+    ROLLED for (; keys.begin + 4 <= keys.end; keys.begin += 4, scores += 4) {
+      store(scores, load(scores) + load(terms + keys.begin));
+    }
+  }
 #pragma GCC unroll 1
   for (size_t key = keys.begin; key < keys.end; ++key, scores += step) {
     if (!mask.is_boolean) {

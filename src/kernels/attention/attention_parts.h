@@ -31,6 +31,26 @@ void cap_scores(float softcap, float* scores, size_t count);
 void mask_scores(const ScoreMask& mask, size_t batch, size_t head, size_t query, KeyRange keys,
                  float* scores, size_t step);
 
+// Query heads that share their keys go through them together, so that only the first waits for
+// memory.
+inline constexpr size_t kHeadsPerTask = 4;
+
+// Keys or values, whose width is a multiple of four.
+struct DenseRows {
+  const float* data;
+  size_t stride;
+  size_t count;
+  size_t width;
+};
+
+// `queries` and `scores` have a row for each head.
+void score_dense_keys(size_t heads, const DenseRows& keys, Rows<const float> queries, float scale,
+                      Rows<float> scores);
+
+// Shows `add` the pieces of each head's weighted sum. `scratch` has room for heads + 1 values.
+void mix_dense_values(size_t heads, const DenseRows& values, Rows<const float> weights,
+                      float* scratch, FunctionRef<void(size_t head, const float* piece)> add);
+
 void attend_in_blocks(const Attention& attention, Workspace& workspace);
 
 }  // namespace onnxlet

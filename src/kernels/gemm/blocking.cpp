@@ -27,7 +27,9 @@ Blocking::Blocking(size_t rows, size_t depth, size_t columns, size_t threads)
   const size_t step = column_step(rows);
   const size_t steps = divide_up(columns, step);
   row_blocks_ = 1;
-  column_blocks_ = divide_up(steps, std::max<size_t>(kCachedFloats / step / (depth + 1), 1));
+  // A single row reads B once, so nothing need stay in the cache.
+  column_blocks_ =
+      rows == 1 ? 1 : divide_up(steps, std::max<size_t>(kCachedFloats / step / (depth + 1), 1));
   if (threads == 1) return;
 
   // Few rows take as long as loading B does.

@@ -23,6 +23,8 @@ size_t pack_transposed(const float* b, size_t depth, size_t stride, float* targe
   return whole;
 }
 
+}  // namespace
+
 void pack_panel(const StridedMatrix& b, size_t column, float* target) {
   const float* source = b.data + column * b.column_stride;
   const size_t width = std::min(kPanelWidth, b.columns - column);
@@ -43,6 +45,8 @@ void pack_panel(const StridedMatrix& b, size_t column, float* target) {
         source[k * b.depth_stride + j * b.column_stride];
   }
 }
+
+namespace {
 
 void multiply_block(const Block& block, Rows<const float> a, const Panels& b, Rows<float> c,
                     const Epilogue& epilogue) {

@@ -17,11 +17,16 @@ class HalfMatrix {
                 Workspace& workspace) const;
 
  private:
-  HalfMatrix(const StridedMatrix& b, int spare_exponent_bits);
+  HalfMatrix(const StridedMatrix& b, int spare_exponent_bits, float factor);
+
+  // Returns false, with nothing done, if A is too large to take the codes' scale.
+  bool multiply_rows(size_t rows, Rows<const float> a, Rows<float> c, const Epilogue& epilogue,
+                     Workspace& workspace) const;
 
   size_t depth_;
   size_t columns_;
   int spare_exponent_bits_;
+  float factor_;  // from a code to its weight
   Buffer strips_;
 };
 

@@ -247,10 +247,33 @@ void multiply_narrow(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
   }
 }
 
+// Fewer weights are likely to be in the cache.
+constexpr size_t kLeastStreamedFloats = 96 * 1024;
+
+// Takes a panel from each quarter of B: one core reads long streams from memory fastest. Returns
+// how many columns it has done.
+size_t multiply_row_in_streams(const Runs& a, const Panels& b, float* c, const Epilogue& epilogue) {
+  const size_t quarter = b.columns / kRowWidth * kPanelWidth;
+  for (size_t first = 0; first < quarter; first += kPanelWidth) {
+    float sums[kRowWidth];
+    multiply_row(a, b.data + first * b.depth, kRowWidth, quarter * b.depth, kPanelWidth, sums);
+    ROLLED for (size_t i = 0, column = first; i < kRowPanels; ++i, column += quarter) {
+      finish_rows({sums + i * kPanelWidth}, 1, kPanelWidth, {c + column},
+                  epilogue_at(epilogue, 0, column));
+    }
+  }
+  return kRowPanels * quarter;
+}
+
 void multiply_rows_singly(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
                           const Epilogue& epilogue) {
   for (size_t row = 0; row < rows; ++row) {
-    for (size_t column = 0; column < b.columns; column += kRowWidth) {
+    size_t column = 0;
+    if (kIsForSpeed && b.depth <= kLongestSum && b.depth * b.columns >= kLeastStreamedFloats) {
+      column = multiply_row_in_streams(rows_from(a, row), b, c.data + row * c.stride,
+                                       epilogue_at(epilogue, row, 0));
+    }
+    for (; column < b.columns; column += kRowWidth) {
       const Panels part = columns_of(b, column, kRowWidth);
       float sums[kRowWidth];
       sum_up(1, rows_from(a, row), sums, [&](const Runs& piece, size_t k) {

@@ -68,6 +68,9 @@ ONNXLET_INLINE void multiply_run(simd::f32x4 (&sums)[kRows][kVectors], const flo
   }
 }
 
+// Packs the panel that starts at this column, even if B is narrow.
+void pack_panel(const StridedMatrix& b, size_t column, float* target);
+
 // Packs all of `part` as the rows from `first` on of a B with `depth` rows.
 void pack_rows(const StridedMatrix& part, size_t first, size_t depth, float* target);
 

@@ -15,6 +15,8 @@ constexpr size_t kWidth = IntegerWeights::kWidth;
 // first.
 constexpr size_t kCachedBytes = 128 * 1024;
 constexpr size_t kMostPanels = 32;
+// A single row reads each weight once, and does so fastest in long streams.
+constexpr size_t kMostPanelsOfRow = 256;
 
 // Multiply-adds that repay handing a task to another thread.
 constexpr uint64_t kLeastTaskWork = 500'000;
@@ -42,7 +44,7 @@ struct Product {
   const size_t columns = std::min(panels * kWidth, weights.columns - column);
   Strip strip = product.strip;
   strip.panels = panels;
-  alignas(16) uint32_t sums[kMostPanels * kTileSums];
+  alignas(16) uint32_t sums[kMostPanelsOfRow * kTileSums];
   ROLLED while (row < end) {
     size_t count = std::min(end - row, kStripRows);
     const bool is_alone = count <= (widened ? 1 : 2) && product.row_kernel;
@@ -74,6 +76,7 @@ struct Product {
 
   // Each thread reads all of the operand that is not split, so the larger one is.
   size_t width = std::clamp<size_t>(kCachedBytes / (widens ? 2 : 1) / size, 1, kMostPanels);
+  if (rows == 1 && !widens) width = kMostPanelsOfRow;
   if (weights.columns > rows) width = std::min(width, parts_of(panels, tasks));
   const size_t across = parts_of(panels, width);
   width = parts_of(panels, across);

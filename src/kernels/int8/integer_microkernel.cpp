@@ -1,5 +1,7 @@
 #include "kernels/int8/integer_microkernel.h"
 
+#include <algorithm>
+
 #include "kernels/simd/integer_simd.h"
 
 namespace onnxlet {
@@ -55,6 +57,16 @@ struct Tile {
     } while (++run != strip.runs);
   }
 
+  template <class Add>
+  ONNXLET_INLINE void add_spills(const Strip& strip, const Head& head, Add add) {
+    ROLLED for (size_t i = head.first_spill; i != head.end_spill; ++i) {
+      const IntegerWeights::Spill& spill = strip.spills[i];
+      const auto* weights = reinterpret_cast<const std::byte*>(spill.weights);
+      start_at(strip, strip.run_offsets[spill.run] + spill.position);
+      step(load<i8x16>(weights), load<i8x16>(weights + 16), add);
+    }
+  }
+
   ONNXLET_INLINE void write(uint32_t* target) const {
     UNROLLED for (size_t i = 0; i < 2 * kRows; ++i) store(target + 4 * i, sums[i / 2][i % 2]);
   }
@@ -69,14 +81,60 @@ constexpr auto add_pairs = [](i16x8 weights, i16x8 input, u32x4 sum) {
 
 enum class Dot : uint8_t { Exact, Quads, Octets };
 
-template <size_t kRows, Dot kDot>
-void multiply_quads(const Strip& strip, uint32_t* sums) {
-  // Where dot_quads takes these same steps, engines spend two more on making the ones.
-  const i16x8 ones = held_lanes(i16x8{} + 1);
-  const auto add = [ones](i8x16 weights, i8x16 input, u32x4 sum) {
+template <Dot kDot>
+struct AddQuads {
+  ONNXLET_INLINE u32x4 operator()(i8x16 weights, i8x16 input, u32x4 sum) const {
     return kDot == Dot::Exact ? dot_quads(weights, input, sum)
                               : sum + dot_pairs(dot_pairs(weights, input), ones);
-  };
+  }
+
+  // Where dot_quads takes these same steps, engines spend two more on making the ones.
+  i16x8 ones = held_lanes(i16x8{} + 1);
+};
+
+// One row by a panel from each quarter of the strip: one core reads several streams from memory
+// much faster than one. Where a quarter is short, the last panel is repeated.
+template <Dot kDot>
+void multiply_row_by_quads(const Strip& strip, uint32_t* target) {
+  constexpr size_t kStreams = 4;
+  const AddQuads<kDot> add;
+  const size_t quarter = (strip.panels + kStreams - 1) / kStreams;
+  ROLLED for (size_t first = 0; first < quarter; ++first) {
+    const auto panel = [&](size_t i) { return std::min(first + i * quarter, strip.panels - 1); };
+    const std::byte* weights[kStreams];
+    UNROLLED for (size_t i = 0; i < kStreams; ++i) {
+      weights[i] = strip.weights + panel(i) * strip.panel_pitch + sizeof(Head);
+    }
+    u32x4 sums[kStreams][2] = {};
+    ROLLED for (size_t run = 0; run < strip.runs; ++run) {
+      const std::byte* row = strip.rows[0] + strip.run_offsets[run];
+      ROLLED for (const std::byte* end = row + strip.run_size / 8; row != end; row += 4) {
+        const auto input = as<i8x16>(splat(load<int32_t>(row)));
+        UNROLLED for (size_t i = 0; i < kStreams; ++i) {
+          pin(weights[i]);
+          sums[i][0] = add(load<i8x16>(weights[i]), input, sums[i][0]);
+          sums[i][1] = add(load<i8x16>(weights[i] + 16), input, sums[i][1]);
+          weights[i] += 32;
+        }
+      }
+    }
+    ROLLED for (size_t i = 0; i < kStreams; ++i) {
+      const Head& head =
+          *reinterpret_cast<const Head*>(strip.weights + panel(i) * strip.panel_pitch);
+      Tile<1> tile;
+      UNROLLED for (size_t j = 0; j < 2; ++j) {
+        tile.sums[0][j] = sums[i][j] - load<u32x4>(head.totals + 4 * j) * strip.input_zero;
+      }
+      tile.add_spills(strip, head, add);
+      tile.write(target + panel(i) * kTileSums);
+    }
+  }
+}
+
+template <Dot kDot>
+void multiply_quads(const Strip& strip, uint32_t* sums) {
+  constexpr size_t kRows = kStripRows;
+  const AddQuads<kDot> add;
   ROLLED for (size_t panel = 0; panel < strip.panels; ++panel, sums += kTileSums) {
     const std::byte* start = strip.weights + panel * strip.panel_pitch;
     const Head& head = *reinterpret_cast<const Head*>(start);
@@ -88,16 +146,13 @@ void multiply_quads(const Strip& strip, uint32_t* sums) {
       tile.step(load<i8x16>(weights), load<i8x16>(static_cast<const i8x16*>(weights) + 1), add);
     };
     if constexpr (kDot == Dot::Octets) {
-      tile.template walk<64>(strip, 0, start + sizeof(Head),
-                             [&](const std::byte* weights) { tile.double_step(weights, ones); });
+      tile.template walk<64>(strip, 0, start + sizeof(Head), [&](const std::byte* weights) {
+        tile.double_step(weights, add.ones);
+      });
     } else {
       tile.template walk<32>(strip, 0, start + sizeof(Head), visit);
     }
-    ROLLED for (size_t i = head.first_spill; i != head.end_spill; ++i) {
-      const IntegerWeights::Spill& spill = strip.spills[i];
-      tile.start_at(strip, strip.run_offsets[spill.run] + spill.position);
-      visit(spill.weights);
-    }
+    tile.add_spills(strip, head, add);
     tile.write(sums);
   }
 }
@@ -161,11 +216,10 @@ void multiply_row_by_pairs(const Strip& strip, uint32_t* sums) {
 
 StripKernel quad_kernel(IntegerWeights::Form form, bool is_exact, bool is_one_row) {
   if constexpr (!kHasByteDot) return nullptr;
-  if (is_exact)
-    return is_one_row ? multiply_quads<1, Dot::Exact> : multiply_quads<kStripRows, Dot::Exact>;
-  if (is_one_row) return multiply_quads<1, Dot::Quads>;
-  return form == IntegerWeights::Form::Octets ? multiply_quads<kStripRows, Dot::Octets>
-                                              : multiply_quads<kStripRows, Dot::Quads>;
+  if (is_exact) return is_one_row ? multiply_row_by_quads<Dot::Exact> : multiply_quads<Dot::Exact>;
+  if (is_one_row) return multiply_row_by_quads<Dot::Quads>;
+  return form == IntegerWeights::Form::Octets ? multiply_quads<Dot::Octets>
+                                              : multiply_quads<Dot::Quads>;
 }
 
 }  // namespace onnxlet

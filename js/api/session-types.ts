@@ -142,7 +142,9 @@ export interface Profile {
 }
 
 /** `declared` is as in "sequence<map<int64,float32>>", or "unknown". */
-export type PortInfo = TensorValueMetadata | (NonTensorValueMetadata & { declared: string });
+export type PortInfo =
+  | (TensorValueMetadata & { shapeIsUnknown?: true })
+  | (NonTensorValueMetadata & { declared: string });
 
 export interface ModelInfo {
   irVersion: number;

@@ -51,7 +51,8 @@ function typeText({ kind, element, inner }: ValueType): string {
 
 function infoOf(port: Port): PortInfo {
   const metadata = metadataOf(port);
-  return metadata.isTensor ? metadata : { ...metadata, declared: typeText(port.type) };
+  if (!metadata.isTensor) return { ...metadata, declared: typeText(port.type) };
+  return port.type.shape ? metadata : { ...metadata, shapeIsUnknown: true };
 }
 
 export function readModel(wire: Wire): ModelInfo {

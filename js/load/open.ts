@@ -25,6 +25,8 @@ export interface OpenFile extends Source {
   readonly url?: string;
   /** Whether `url` is where a redirect has led, and not what the caller asked for. */
   readonly isRedirected?: boolean;
+  /** Whether a user has picked it, so that no server is to blame for it. */
+  readonly isOnDisk?: boolean;
 }
 
 /** What the files of one load have in common. */
@@ -67,7 +69,7 @@ async function openAddress(address: string, role: string, access: Access): Promi
   const path = await reading(`${role} ${quoted(address)}`, () => files?.pathOf(address));
   if (files && path !== undefined) {
     const name = `${role} ${quoted(path)}`;
-    return named(await reading(name, () => files.open(path)), name, { path });
+    return named(await reading(name, () => files.open(path)), name, { path, isOnDisk: true });
   }
   const remote = { ...remoteOf(role, nameOfUrl(role, address), access), address };
   const source =
@@ -94,7 +96,9 @@ export async function open(
     const download = await new Download(remote).complete(given as Response);
     return named(download.source(), remote.name, { url, isRedirected });
   }
-  if (kind === "Blob" || kind === "File") return named(blobSource(given as Blob), name);
+  if (kind === "Blob" || kind === "File") {
+    return named(blobSource(given as Blob), name, { isOnDisk: kind === "File" });
+  }
   if (ArrayBuffer.isView(given) || kind.endsWith("ArrayBuffer")) {
     return named(memorySource(await reading(name, () => bytesOf(given as ArrayBuffer))), name);
   }

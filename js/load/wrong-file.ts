@@ -71,12 +71,17 @@ function match(signatures: Signature[], head: string): string | undefined {
 }
 
 /** Undefined if it is no text. */
-function describeText(text: string): string | undefined {
+function describeText(text: string, { isOnDisk }: OpenFile): string | undefined {
   if (/[\0-\x08\x0e-\x1f]/.test(text)) return undefined;
   const start = utf8OfCharacters(text).slice(0, 200).trim();
   const kind = /^[{[]/.test(start) ? "JSON" : /^</.test(start) ? "XML" : "text";
   const advice = "Check the address, and your access to it";
-  return match(TEXTS, start) ?? `${kind}, likely a server's error: ${quoted(start)}. ${advice}`;
+  const known = match(TEXTS, start);
+  if (isOnDisk && (!known || known === PAGE)) {
+    const what = `${known ? "an HTML page" : kind}, not an ONNX model: ${quoted(start)}`;
+    return `${what}. Choose the model's own file, or download it again`;
+  }
+  return known ?? `${kind}, likely a server's error: ${quoted(start)}. ${advice}`;
 }
 
 function wrongFile(file: OpenFile, verdict: string): OnnxletError {
@@ -85,14 +90,14 @@ function wrongFile(file: OpenFile, verdict: string): OnnxletError {
 
 async function refuse(file: OpenFile, formats: Signature[]): Promise<void> {
   const head = await headOf(file);
-  const verdict = match(formats, head) ?? describeText(asText(head));
+  const verdict = match(formats, head) ?? describeText(asText(head), file);
   if (verdict) throw wrongFile(file, verdict);
 }
 
 /** Throws if a file of weights, which may start with any other bytes, is a stand-in. */
 export async function refuseStandIn(file: OpenFile): Promise<void> {
   const text = asText(await headOf(file));
-  const verdict = STAND_IN.test(text) && describeText(text);
+  const verdict = STAND_IN.test(text) && describeText(text, file);
   if (verdict) throw wrongFile(file, verdict);
 }
 

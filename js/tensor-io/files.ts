@@ -24,6 +24,7 @@ export function kindOf(port: Port): string {
 
 /** As in "float32 [batch,3]". */
 export function declaredType(port: Port): string {
+  if (port.isTensor && port.shapeIsUnknown) return `${port.type}, shape unknown`;
   return port.isTensor
     ? `${port.type} [${port.shape.map((dim) => `${dim}` || "?")}]`
     : port.declared;

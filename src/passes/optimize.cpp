@@ -31,7 +31,8 @@ constexpr Rule kQuantizedForms[] = {
 };
 
 constexpr Rule kFloatForms[] = {
-    split_batch_norm, absorb_padding, recognise_clamp, recognise_group_norm, recognise_attention,
+    split_batch_norm,     absorb_padding,      recognise_clamp,
+    recognise_group_norm, recognise_attention, hoist_loop_product,
 };
 
 constexpr Rule kLayout[] = {

@@ -1,9 +1,8 @@
 // Loads a model and its tokenizer from files in the hub's layout. Runs in a worker.
 import { Tokenizer } from "@huggingface/tokenizers";
-import { InferenceSession, Tensor } from "onnxlet";
+import { InferenceSession, inspect, Tensor } from "onnxlet";
 import type { Context } from "../tasks/protocol.ts";
 import { type Device, isLoss, PROVIDERS } from "./device.ts";
-import { inspectFile } from "./disk-file.ts";
 import { download, downloadStep, fetchDiscreetly } from "./download.ts";
 import { externalData, fileAt } from "./external-data.ts";
 import { type Addresses, fileName, isModelName } from "./hub.ts";
@@ -84,7 +83,7 @@ export async function loadTextModel(source: Load, context: Context): Promise<Tex
   if ("files" in source) {
     const { files } = source;
     const model = files.findLast(({ name }) => isModelName(name)) as File;
-    const weights = externalData((await inspectFile(model)).externalData, files);
+    const weights = externalData((await inspect(model)).externalData, files);
     return open(model, { executionProviders, externalData: weights }, files, context);
   }
   const { model, others } = source.addresses;

@@ -34,7 +34,7 @@ export class InputForm {
   readonly files = new Map<string, FileField>();
 
   /** @param onChange It is called when the user changes what a run would be given. */
-  constructor(root: HTMLElement, { info, shapeless }: Model, onChange: () => void) {
+  constructor(root: HTMLElement, { info }: Model, onChange: () => void) {
     this.#inputs = info.inputs;
     const changed = () => {
       onChange();
@@ -50,7 +50,7 @@ export class InputForm {
       const { name } = input;
       this.files.set(name, new FileField(input, changed));
       if (isTypeable(input)) this.#values.set(name, textField());
-      if (!shapeless.includes(name)) continue;
+      if (!(input.isTensor && input.shapeIsUnknown)) continue;
       const title = "Sizes with commas between them, or nothing for a scalar";
       this.#shapes.set(name, textField({ value: "1", pattern: String.raw`[\d\s,\[\]]*`, title }));
     }

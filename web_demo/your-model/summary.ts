@@ -7,9 +7,8 @@ import type { FileField } from "./file-field.ts";
 import type { Model } from "./open.ts";
 
 /** With spaces, at which a line can break. */
-function typeOf(port: Port, { shapeless }: Model): string {
-  if (port.isTensor && shapeless.includes(port.name)) return `${port.type}, shape unknown`;
-  return declaredType(port).replaceAll(",", ", ");
+function typeOf(port: Port): string {
+  return declaredType(port).replace(/,(?! )/g, ", ");
 }
 
 function missingPaths({ info, others }: Model): string[] {
@@ -47,12 +46,12 @@ export class Summary {
       part(".inputs"),
       inputs.map((input) => {
         const { control, remark } = files.get(input.name) as FileField;
-        return [input.name, element("span", {}, typeOf(input, model), remark), control];
+        return [input.name, element("span", {}, typeOf(input), remark), control];
       }),
     );
     fillTable(
       part(".declared-outputs"),
-      outputs.map((output) => [output.name, typeOf(output, model)]),
+      outputs.map((output) => [output.name, typeOf(output)]),
     );
     const byCount = operators.toSorted((a, b) => +a.supported - +b.supported || b.count - a.count);
     part(".operators").replaceChildren(...byCount.map(operatorItem));

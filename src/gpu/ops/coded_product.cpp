@@ -86,10 +86,8 @@ void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,
   }
   if (routes) dispatch.read("routes", routes->matrices).set("repeats", routes->repeats);
   if (!is_tiled) {
-    dispatch.set("rows", rows)
-        .set("depth", weights.depth)
-        .set("columns", weights.columns)
-        .groups(rows * divide_up(weights.columns, kRowColumns), kRowThreads);
+    set_sizes(dispatch, {rows, weights.depth, weights.columns});
+    dispatch.groups(rows * divide_up(weights.columns, kRowColumns), kRowThreads);
     return;
   }
   ProductSizes sizes{rows, weights.depth, weights.columns};

@@ -42,11 +42,6 @@ class Conv final : public Described<ConvDescription> {
  private:
   static size_t images(const EncodeCall& call) { return call.shape(0)[0]; }
 
-  void set_axes(Dispatch& dispatch, const char* name,
-                FunctionRef<int32_t(const WindowAxis&)> field) const {
-    dispatch.set4(name, field(window_.depth()), field(window_.height()), field(window_.width()));
-  }
-
   void set_geometry(Dispatch& dispatch) const {
     set_window(dispatch, window_);
     set_image_steps(dispatch, "x_steps", window_.input_size(), inputs_, !planar_input_);
@@ -95,10 +90,10 @@ class Conv final : public Described<ConvDescription> {
     const bool is_w_wide = group_outputs % 4 == 0;
     Dispatch dispatch(call, "conv");
     set_geometry(dispatch);
-    set_axes(dispatch, "phases", phases);
-    set_axes(dispatch, "tap_step", tap_step);
-    set_axes(dispatch, "places", places);
-    set_axes(dispatch, "taps", taps);
+    set_axes(dispatch, window_, "phases", phases);
+    set_axes(dispatch, window_, "tap_step", tap_step);
+    set_axes(dispatch, window_, "places", places);
+    set_axes(dispatch, window_, "taps", taps);
     dispatch.read("x", call.input(0), four_if(is_x_wide))
         .read("w", call.input(1), four_if(is_w_wide))
         .set("group_inputs", group_inputs)

@@ -57,7 +57,7 @@ class IntegerMatMul final : public Described<IntegerMatMulDescription> {
       dispatch_integer_tiles(dispatch, sizes);
       return;
     }
-    set_line_sizes(dispatch, sizes);
+    set_sizes(dispatch, sizes);
     dispatch.groups(sizes.count * sizes.rows * divide_up(columns_, 16), 128);
   }
 };

@@ -65,20 +65,14 @@ void IntegerBindings::set_in(Dispatch& dispatch, EncodeCall& call, bool is_align
       .define("TO_BYTES", 1);
 }
 
-void set_line_sizes(Dispatch& dispatch, const ProductSizes& sizes) {
-  dispatch.set("rows", sizes.rows).set("depth", sizes.depth).set("columns", sizes.columns);
-}
-
 void dispatch_integer_tiles(Dispatch& dispatch, const ProductSizes& sizes) {
   constexpr size_t kThreads = 64;
-  // With fewer workgroups than this, larger tiles would leave much of a GPU idle.
-  constexpr size_t kEnoughGroups = 96;
   const auto groups = [&](size_t side) {
     return sizes.count * divide_up(sizes.rows, side) * divide_up(sizes.columns, side);
   };
   // The larger tile must also not hang far over the product's edges.
-  const bool is_double = groups(64) >= kEnoughGroups && 3 * groups(64) <= groups(32);
-  set_line_sizes(dispatch, sizes);
+  const bool is_double = groups(64) >= kEnoughTiles && 3 * groups(64) <= groups(32);
+  set_sizes(dispatch, sizes);
   dispatch.define("DOUBLE", is_double).groups(groups(is_double ? 64 : 32), kThreads);
 }
 

@@ -22,9 +22,6 @@ struct IntegerBindings {
   size_t outputs;  // the columns of all groups
 };
 
-// For a shader that includes shaders/integer_lines.wgsl.
-void set_line_sizes(Dispatch& dispatch, const ProductSizes& sizes);
-
 // Picks the tile, and dispatches a shader that includes shaders/integer_tiles.wgsl.
 void dispatch_integer_tiles(Dispatch& dispatch, const ProductSizes& sizes);
 

@@ -6,8 +6,6 @@ namespace onnxlet::gpu {
 namespace {
 
 constexpr size_t kTileThreads = 64;
-// With fewer workgroups than this, larger tiles would leave much of a GPU idle.
-constexpr size_t kEnoughGroups = 96;
 // As on the CPU, longer sums are taken in pieces, or they would lose digits.
 constexpr size_t kLongestPlainSum = 8192;
 // Up to here, reading B once for each row costs less than a tile's idle rows.
@@ -37,14 +35,10 @@ Tile tile_for(const ProductSizes& sizes) {
   uint64_t least = UINT64_MAX;
   for (const Tile& tile : kTiles) least = std::min(least, tile.cover(sizes));
   for (const Tile& tile : kTiles) {
-    const bool fills = tile.is_sliced() || tile.groups(sizes) >= kEnoughGroups;
+    const bool fills = tile.is_sliced() || tile.groups(sizes) >= kEnoughTiles;
     if (fills && tile.cover(sizes) <= least + least / 2 - least / 8) return tile;
   }
   return kTiles[3];
-}
-
-void set_sizes(Dispatch& dispatch, const ProductSizes& sizes) {
-  dispatch.set("rows", sizes.rows).set("depth", sizes.depth).set("columns", sizes.columns);
 }
 
 void dispatch_rows(Dispatch& dispatch, const ProductSizes& sizes) {
@@ -56,6 +50,10 @@ void dispatch_rows(Dispatch& dispatch, const ProductSizes& sizes) {
 }
 
 }  // namespace
+
+void set_sizes(Dispatch& dispatch, const ProductSizes& sizes) {
+  dispatch.set("rows", sizes.rows).set("depth", sizes.depth).set("columns", sizes.columns);
+}
 
 void multiply(EncodeCall& call, const ProductSizes& sizes, const Factor& a, const Factor& b,
               const Epilogue& epilogue, const Shape& batch) {

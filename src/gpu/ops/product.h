@@ -13,6 +13,12 @@ struct ProductSizes {
   size_t count = 1;
 };
 
+// With fewer workgroups than this, larger tiles would leave much of a GPU idle.
+inline constexpr size_t kEnoughTiles = 96;
+
+// Sets `rows`, `depth` and `columns`.
+void set_sizes(Dispatch& dispatch, const ProductSizes& sizes);
+
 struct Factor {
   DeviceTensor tensor;
   bool is_transposed = false;  // each of its matrices is

@@ -2,16 +2,21 @@
 
 namespace onnxlet::gpu {
 
+void set_axes(Dispatch& dispatch, const Window& window, const char* name,
+              FunctionRef<int32_t(const WindowAxis&)> value) {
+  dispatch.set4(name, value(window.depth()), value(window.height()), value(window.width()));
+}
+
 void set_window(Dispatch& dispatch, const Window& window) {
-  const auto set_axes = [&](const char* name, int32_t WindowAxis::* field) {
-    dispatch.set4(name, window.depth().*field, window.height().*field, window.width().*field);
+  const auto set = [&](const char* name, int32_t WindowAxis::* field) {
+    set_axes(dispatch, window, name, [&](const WindowAxis& axis) { return axis.*field; });
   };
-  set_axes("input", &WindowAxis::input);
-  set_axes("output", &WindowAxis::output);
-  set_axes("kernel", &WindowAxis::kernel);
-  set_axes("stride", &WindowAxis::stride);
-  set_axes("dilation", &WindowAxis::dilation);
-  set_axes("pad", &WindowAxis::pad_begin);
+  set("input", &WindowAxis::input);
+  set("output", &WindowAxis::output);
+  set("kernel", &WindowAxis::kernel);
+  set("stride", &WindowAxis::stride);
+  set("dilation", &WindowAxis::dilation);
+  set("pad", &WindowAxis::pad_begin);
 }
 
 void set_image_steps(Dispatch& dispatch, const char* name, int64_t pixels, int64_t channels,

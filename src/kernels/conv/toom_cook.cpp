@@ -31,12 +31,20 @@ struct Piece {
   uint16_t taps;
 };
 
+// With the height and the width exchanged, but for how the input and the filter lie.
+Convolution turned(Convolution convolution) {
+  std::swap(convolution.axes[1], convolution.axes[2]);
+  std::swap(convolution.steps[2], convolution.steps[3]);
+  return convolution;
+}
+
 class ToomCook {
  public:
   ToomCook(const Convolution& convolution, size_t piece_taps)
-      : convolution_(convolution),
+      : is_turned_(convolution.axes[1].kernel > convolution.axes[2].kernel),
+        convolution_(is_turned_ ? turned(convolution) : convolution),
         shape_(convolution.filter->shape()),
-        width_(convolution.axes[2]),
+        width_(convolution_.axes[2]),
         period_(width_.stride / std::gcd(width_.stride, width_.dilation)),
         gap_(width_.dilation / std::gcd(width_.stride, width_.dilation)),
         piece_taps_(piece_taps),
@@ -44,7 +52,7 @@ class ToomCook {
         columns_(round_up(shape_.outputs, kPanelWidth)) {
     const size_t runs = std::min<size_t>(gap_, width_.output);
     line_tiles_ = divide_up(divide_up(width_.output, runs), span_) * runs;
-    tiles_ = uint64_t{convolution.lines()} * line_tiles_;
+    tiles_ = uint64_t{convolution_.lines()} * line_tiles_;
     // Whole pieces come first, so that the last point takes just the start of a row.
     for (const bool takes_whole : {true, false}) {
       ROLLED for (size_t tap = 0; tap < shape_.taps() && piece_count_ < kMostPieces; ++tap) {
@@ -134,6 +142,12 @@ class ToomCook {
     size_t columns;
   };
 
+  // Where an element of a line lies among planes of so many lines and columns.
+  size_t place_of(size_t line, size_t column, size_t lines, size_t columns) const {
+    if (!is_turned_) return line * columns + column;
+    return (line - line % lines) * columns + column * lines + line % lines;
+  }
+
   std::span<const Piece> pieces() const { return {pieces_, piece_count_}; }
   size_t depth_at(size_t point) const { return point + 1 == kPoints ? last_depth_ : depth_; }
   float* weights_at(const Band& band, size_t point) const {
@@ -148,8 +162,10 @@ class ToomCook {
     ROLLED for (size_t i = 0; i < kPoints; ++i) points[i] =
         weights_at(band, i) + column * depth_at(i);
     for (const auto [line, first_tap, taps] : pieces()) {
-      transform_weights(source + (line * width_.kernel + first_tap) * count, period_ * count, taps,
-                        taps == piece_taps_, count, points);
+      const size_t tap = place_of(line, first_tap, convolution_.axes[1].kernel, width_.kernel);
+      const size_t step = place_of(0, period_, convolution_.axes[1].kernel, width_.kernel);
+      transform_weights(source + tap * count, step * count, taps, taps == piece_taps_, count,
+                        points);
       ROLLED for (float*& point : points) point += count;
     }
   }
@@ -193,13 +209,26 @@ class ToomCook {
     return is_finite;
   }
 
+  size_t channels() const { return shape_.groups * shape_.inputs; }
+
+  // Makes the lines of a window into its columns.
+  void turn(const float** lines) const {
+    const auto& [depth, height, width] = convolution_.axes;
+    for (const float*& line : std::span(lines, depth.kernel * height.kernel)) {
+      if (!line) continue;
+      const size_t index = (line - convolution_.x) / channels() / width.input;
+      line = convolution_.x + place_of(index, 0, height.input, width.input) * channels();
+    }
+  }
+
   [[gnu::noinline]] void gather(size_t first, size_t count, float* target) const {
-    const size_t channels = shape_.groups * shape_.inputs;
+    const size_t pitch = place_of(0, 1, convolution_.axes[1].input, width_.input) * channels();
     const size_t step = gap_ * width_.stride;
     const float* lines[kMostPieces];
     for (size_t tile = first; tile < first + count; ++tile) {
       if (tile == first || tile % line_tiles_ == 0) {
         convolution_.input_lines(tile / line_tiles_, lines);
+        if (is_turned_) turn(lines);
       }
       const size_t output = first_output(tile);
       const size_t outputs = output < width_.output ? divide_up(width_.output - output, gap_) : 0;
@@ -213,7 +242,7 @@ class ToomCook {
         const float* pixels[kPoints];
         UNROLLED for (size_t i = 0; i < kPoints; ++i, place += step) {
           const bool is_inside = i < read && place < width_.input;
-          pixels[i] = is_inside ? line + place * channels + group_ * shape_.inputs : zeros_;
+          pixels[i] = is_inside ? line + place * pitch + group_ * shape_.inputs : zeros_;
         }
         transform_inputs(pixels, shape_.inputs, target, input_step_);
         target += shape_.inputs;
@@ -221,7 +250,8 @@ class ToomCook {
     }
   }
 
-  const Convolution& convolution_;
+  bool is_turned_;  // whether "the width" is the height
+  Convolution convolution_;
   const FilterShape& shape_;
   const WindowAxis& width_;
   // An output that is a gap further reads the inputs of the tap that is a period further.
@@ -252,7 +282,8 @@ Choice best_for(const Convolution& convolution) {
   const FilterShape& shape = convolution.filter->shape();
   Choice best;
   if (is_narrow(shape.outputs) || shape.taps() == 0 || shape.taps() > 4 * kMostPieces) return best;
-  ROLLED for (size_t taps = 2; taps <= std::min<size_t>(shape.kernel[2], kMostTaps); ++taps) {
+  ROLLED for (size_t taps = 2;
+              taps <= std::min(std::max(shape.kernel[1], shape.kernel[2]), kMostTaps); ++taps) {
     const double cost = ToomCook(convolution, taps).cost();
     if (cost < best.cost) best = {taps, cost};
   }

@@ -1,4 +1,5 @@
-// Convolution with fewer multiplications along the width, for any kernel, stride and dilation.
+// Convolution with fewer multiplications along the width, or the height if the kernel is longer
+// that way, for any kernel, stride and dilation.
 #pragma once
 
 #include "kernels/conv/convolution.h"

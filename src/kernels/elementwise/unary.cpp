@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "kernels/simd/lanes.h"
+#include "kernels/simd/registers.h"
 #include "kernels/simd/vector_loop.h"
 #include "kernels/simd/vector_math.h"
 
@@ -13,9 +14,11 @@ using namespace simd;
 using Kind = UnaryFunction::Kind;
 
 #ifdef __wasm_simd128__
+ONNXLET_INLINE bool any(i32x4 mask) { return wasm_v128_any_true(as<v128_t>(mask)); }
 ONNXLET_INLINE f32x4 root(f32x4 x) { return as<f32x4>(wasm_f32x4_sqrt(as<v128_t>(x))); }
 ONNXLET_INLINE f32x4 round_down(f32x4 x) { return as<f32x4>(wasm_f32x4_floor(as<v128_t>(x))); }
 #else
+bool any(i32x4 mask) { return __builtin_reduce_or(mask) != 0; }
 f32x4 root(f32x4 x) {
   return f32x4{std::sqrt(x[0]), std::sqrt(x[1]), std::sqrt(x[2]), std::sqrt(x[3])};
 }
@@ -24,26 +27,47 @@ f32x4 round_down(f32x4 x) {
 }
 #endif
 
+// What is left of angles after so many quarter turns, where float32 has too few digits to tell.
+[[gnu::noinline]] f32x4 rest_of_large(f32x4 angle, f32x4 turns) {
+  using f64x4 [[gnu::vector_size(32)]] = double;
+  const f64x4 whole = __builtin_convertvector(turns, f64x4) * (std::numbers::pi / 2);
+  return __builtin_convertvector(__builtin_convertvector(angle, f64x4) - whole, f32x4);
+}
+
 // sin(x + quarter_turns * pi / 2), with an absolute error under 2e-7.
 [[gnu::noinline]] void sine(const float* x, float* y, size_t count, int quarter_turns) {
-  using f64x4 [[gnu::vector_size(32)]] = double;
-  constexpr float kRounder = 0x1.8p23F;
   constexpr float kLargest = 1e5F;  // beyond it, pi needs more digits than a double has
-  for (size_t i = 0; i < count; i += 4) {
-    const f32x4 angle = load(x + i);
-    const f32x4 shifted = angle * (2 / std::numbers::pi_v<float>)+kRounder;
-    const f64x4 rest = __builtin_convertvector(angle, f64x4) -
-                       __builtin_convertvector(shifted - kRounder, f64x4) * (std::numbers::pi / 2);
-    const f32x4 r = __builtin_convertvector(rest, f32x4);
-    const f32x4 odd =
-        r * polynomial(r * r, 1.0F, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880);
-    const f32x4 even = polynomial(r * r, 1.0F, -0.5F, 1.0F / 24, -1.0F / 720, 1.0F / 40320);
+  const f32x4 rounder = held(0x1.8p23F);
+  const f32x4 per_turn = held(2 / std::numbers::pi_v<float>);
+  // Parts of -pi / 2. The first two are so short that their products with a small angle's turns are
+  // exact.
+  const f32x4 parts[] = {held(-0x1.92p0F), held(-0x1.fb4p-12F), held(-0x1.4442d2p-24F)};
+  const f32x4 small = held(1024);
+  const f32x4 odds[] = {held(-1.0F / 6), held(1.0F / 120), held(-1.0F / 5040), held(1.0F / 362880)};
+  const f32x4 evens[] = {held(-0.5F), held(1.0F / 24), held(-1.0F / 720), held(1.0F / 40320)};
+  const f32x4 one = held(1);
+  const auto of = [&](f32x4 r, f32x4 shifted) __attribute__((always_inline)) {
+    const f32x4 square = r * r;
+    const auto series = [&](const f32x4* c) {
+      return madd(madd(madd(madd(c[3], square, c[2]), square, c[1]), square, c[0]), square, one);
+    };
     const u32x4 quadrant = as<u32x4>(shifted) + quarter_turns;
-    const f32x4 magnitude = select((quadrant & 1) == 0, odd, even);
-    store(y + i, as<u32x4>(magnitude) ^ (quadrant >> 1 << 31));
-    if (to_bools(abs(angle) > kLargest) == 0) continue;
-#pragma GCC unroll 1
-    for (size_t lane = 0; lane < 4; ++lane) {
+    const f32x4 magnitude =
+        select(as<i32x4>(quadrant << 31) >> 31, series(evens), r * series(odds));
+    return as<u32x4>(magnitude) ^ (quadrant >> 1 << 31);
+  };
+  ROLLED for (size_t i = 0; i < count; i += 4) {
+    const f32x4 angle = load(x + i);
+    const f32x4 shifted = angle * per_turn + rounder;
+    const f32x4 turns = shifted - rounder;
+    const f32x4 rest = madd(turns, parts[2], madd(turns, parts[1], madd(turns, parts[0], angle)));
+    const i32x4 is_large = abs(angle) > small;
+    if (!any(is_large)) [[likely]] {
+      store(y + i, of(rest, shifted));
+      continue;
+    }
+    store(y + i, of(select(is_large, rest_of_large(angle, turns), rest), shifted));
+    ROLLED for (size_t lane = 0; lane < 4; ++lane) {
       const double large = angle[lane];
       if (!(std::fabs(large) > kLargest)) continue;
       y[i + lane] = static_cast<float>(quarter_turns == 0 ? std::sin(large) : std::cos(large));

@@ -17,7 +17,9 @@ size_t boundary(size_t count, size_t step, size_t index, size_t parts) {
   return std::min(count, steps * step);
 }
 
-size_t column_step(size_t rows) { return rows == 1 ? 4 * kPanelWidth : 2 * kPanelWidth; }
+size_t column_step(size_t rows) {
+  return rows <= kMostStreamedRows ? 4 * kPanelWidth : 2 * kPanelWidth;
+}
 
 }  // namespace
 
@@ -27,9 +29,10 @@ Blocking::Blocking(size_t rows, size_t depth, size_t columns, size_t threads)
   const size_t step = column_step(rows);
   const size_t steps = divide_up(columns, step);
   row_blocks_ = 1;
-  // A single row reads B once, so nothing need stay in the cache.
-  column_blocks_ =
-      rows == 1 ? 1 : divide_up(steps, std::max<size_t>(kCachedFloats / step / (depth + 1), 1));
+  // A row or two read B once, so nothing need stay in the cache.
+  column_blocks_ = rows <= kMostStreamedRows
+                       ? 1
+                       : divide_up(steps, std::max<size_t>(kCachedFloats / step / (depth + 1), 1));
   if (threads == 1) return;
 
   // Few rows take as long as loading B does.

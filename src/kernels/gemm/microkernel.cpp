@@ -252,28 +252,33 @@ constexpr size_t kLeastStreamedFloats = 96 * 1024;
 
 // Takes a panel from each quarter of B: one core reads long streams from memory fastest. Returns
 // how many columns it has done.
-size_t multiply_row_in_streams(const Runs& a, const Panels& b, float* c, const Epilogue& epilogue) {
+size_t multiply_in_streams(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
+                           const Epilogue& epilogue) {
   const size_t quarter = b.columns / kRowWidth * kPanelWidth;
   for (size_t first = 0; first < quarter; first += kPanelWidth) {
-    float sums[kRowWidth];
-    multiply_row(a, b.data + first * b.depth, kRowWidth, quarter * b.depth, kPanelWidth, sums);
-    ROLLED for (size_t i = 0, column = first; i < kRowPanels; ++i, column += quarter) {
-      finish_rows({sums + i * kPanelWidth}, 1, kPanelWidth, {c + column},
-                  epilogue_at(epilogue, 0, column));
+    ROLLED for (size_t row = 0; row < rows; ++row) {
+      float sums[kRowWidth];
+      multiply_row(rows_from(a, row), b.data + first * b.depth, kRowWidth, quarter * b.depth,
+                   kPanelWidth, sums);
+      ROLLED for (size_t i = 0, column = first; i < kRowPanels; ++i, column += quarter) {
+        finish_rows({sums + i * kPanelWidth}, 1, kPanelWidth, {c.data + row * c.stride + column},
+                    epilogue_at(epilogue, row, column));
+      }
     }
   }
   return kRowPanels * quarter;
 }
 
+bool goes_in_streams(size_t rows, const Panels& b) {
+  return kIsForSpeed && rows <= kMostStreamedRows && b.depth <= kLongestSum &&
+         b.depth * b.columns >= (rows == 1 ? kLeastStreamedFloats : 4 * kLeastStreamedFloats);
+}
+
 void multiply_rows_singly(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
                           const Epilogue& epilogue) {
+  const size_t done = goes_in_streams(rows, b) ? multiply_in_streams(rows, a, b, c, epilogue) : 0;
   for (size_t row = 0; row < rows; ++row) {
-    size_t column = 0;
-    if (kIsForSpeed && b.depth <= kLongestSum && b.depth * b.columns >= kLeastStreamedFloats) {
-      column = multiply_row_in_streams(rows_from(a, row), b, c.data + row * c.stride,
-                                       epilogue_at(epilogue, row, 0));
-    }
-    for (; column < b.columns; column += kRowWidth) {
+    for (size_t column = done; column < b.columns; column += kRowWidth) {
       const Panels part = columns_of(b, column, kRowWidth);
       float sums[kRowWidth];
       sum_up(1, rows_from(a, row), sums, [&](const Runs& piece, size_t k) {
@@ -334,7 +339,7 @@ void multiply_runs(size_t rows, const Runs& a, const Panels& b, Rows<float> c,
       multiply_narrow(count, part, b, target, here);
       continue;
     }
-    if (count > 1 && b.depth > 0) {
+    if (count > 1 && b.depth > 0 && !goes_in_streams(count, b)) {
       multiply_tiles(count, part, b, target, here, uses_wide_tile());
     } else {
       multiply_rows_singly(count, part, b, target, here);

@@ -18,6 +18,9 @@ constexpr bool is_narrow(size_t columns) { return columns < 4; }
 // x86-64. Without fused multiply-add five would fit, but older V8s spill them.
 inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 4;
 
+// So few rows wait for memory, and go through a large B one by one.
+inline constexpr size_t kMostStreamedRows = 2;
+
 constexpr size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
 constexpr size_t round_up(size_t count, size_t step) { return divide_up(count, step) * step; }
 

@@ -60,6 +60,9 @@ bool reorder_pointwise(Rewriter& rewriter, Node& node);
 bool absorb_conv_input(Rewriter& rewriter, Node& node);
 bool absorb_matmul_input(Rewriter& rewriter, Node& node);
 
+// loop_products.cpp
+bool hoist_loop_product(Rewriter& rewriter, Node& node);
+
 // epilogues.cpp
 // With an epilogue or without.
 bool is_matmul(const Node& node);

@@ -66,5 +66,8 @@ test("a model of another domain that is cut before its opsets is called truncate
   await rejectsWith(inspect(bytes.subarray(0, opsets)), "INVALID_MODEL", /truncated/);
 });
 
+test("no server is blamed for a File", () =>
+  rejectsWith(inspect(new File(["{}"], "a")), "INVALID_MODEL", /JSON, not an ONNX model.*Choose/));
+
 test("a File is called by its name", () =>
   rejectsWith(inspect(new File([], "a.onnx")), "INVALID_MODEL", /model "a.onnx" is empty/));

@@ -8,10 +8,10 @@ import { choose } from "./your-model.js";
 test("a file that is no model gets advice about the file, and none about a server", async (t) => {
   const page = await openView(t, "your-model");
   for (const [name, content, cause] of [
-    ["config.json", '{"layers": 2}', /it is JSON, not an ONNX model\. Choose the model's \.onnx/],
-    ["notes.txt", "Some notes", /it is text, not an ONNX model/],
-    ["model.xml", '<?xml version="1.0"?><net/>', /it is XML, not an ONNX model/],
-    ["saved.onnx", "<!doctype html>", /it is an HTML page, not an ONNX model/],
+    ["config.json", '{"layers": 2}', / is JSON, not an ONNX model.*Choose the model's own file/],
+    ["notes.txt", "Some notes", / is text, not an ONNX model/],
+    ["model.xml", '<?xml version="1.0"?><net/>', / is XML, not an ONNX model/],
+    ["saved.onnx", "<!doctype html>", / is an HTML page, not an ONNX model/],
     ["a.onnx", "version https://git-lfs.github.com/spec/v1", /git lfs pull/],
     ["model.pt", "PK\x03\x04", /PyTorch checkpoint/],
   ]) {
@@ -47,7 +47,7 @@ for (const [view, [model, ...tokenizer], wrong] of [
     assert.deepEqual(await held(), []);
 
     assert.match(await add([model, wrong]), /^That is 2 models/);
-    assert.match(await add([file("a.onnx", "{}"), ...tokenizer]), /it is JSON, not an ONNX model/);
+    assert.match(await add([file("a.onnx", "{}"), ...tokenizer]), / is JSON, not an ONNX model/);
     assert.equal(await add([model, ...tokenizer]), "Ready.");
     assert.match(await page.locator(".about").textContent(), /From your disk: .*tokenizer\.json/);
     assert.equal(await add(model), "Now add tokenizer.json and tokenizer_config.json.");

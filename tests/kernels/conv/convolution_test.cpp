@@ -217,6 +217,16 @@ TEST(Convolution, ToomCookCoversKernelsStridesAndDilations) {
   }
 }
 
+TEST(Convolution, ToomCookGoesDownATallKernel) {
+  for (const int32_t kernel : {1, 2, 3}) {
+    for (const int32_t stride : {1, 2}) {
+      const Layer layer{2,  5,   9, axis_of(13, 7, stride, 3 - stride), axis_of(4, kernel, stride),
+                        {}, true};
+      ASSERT_TRUE(layer.agrees(layer.run(1, convolve_by_toom_cook), kToomCookBound));
+    }
+  }
+}
+
 TEST(Convolution, ToomCookTakesGroupsAndEpilogues) {
   using enum Activation::Kind;
   for (const Activation activation : {Activation{Clip, -9, 9}, Activation{LeakyRelu, 0.5F}}) {

@@ -21,12 +21,12 @@ const FORMATS = {
 
 /** One layer of attention, whose cache is most of its memory. */
 function tinyDecoder() {
-  const cache = "float32[batch,2,past,64]";
+  const cache = "float32[batch_size,2,past_sequence_length,64]";
   const past = ["past_key_values.0.key", "past_key_values.0.value"];
   const outputs = ["logits", "present.0.key", "present.0.value"];
   const heads = { q_num_heads: 2, kv_num_heads: 2, is_causal: 1 };
   return model({
-    inputs: { input_ids: "int64[batch,length]", [past[0]]: cache, [past[1]]: cache },
+    inputs: { input_ids: "int64[batch_size,length]", [past[0]]: cache, [past[1]]: cache },
     initializers: { table: floats([16, 128]), head: floats([128, 16]) },
     nodes: [
       node("Gather", "table, input_ids", "x"),

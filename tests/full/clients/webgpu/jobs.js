@@ -44,9 +44,7 @@ export async function chat({ version, dtype, device }) {
   const { pipeline } = await transformers(version);
   const generate = await pipeline("text-generation", "smollm2", { dtype, device });
   const options = { max_new_tokens: 4, do_sample: false };
-  return counting(
-    async () => (await generate("The capital of France is", options))[0].generated_text,
-  );
+  return counting(async () => (await generate("Once upon a", options))[0].generated_text);
 }
 
 /** The bytes on the GPU after each of many generations. */

@@ -16,17 +16,20 @@ import { chromiumPages, modelAddress } from "./chromium.js";
 /**
  * @param {string} [program] By default the toolchain's Node.
  * @param {boolean} [hasGpu] Use the machine's WebGPU adapter, or else lavapipe.
+ * @param {string[]} [flags] For Node.
  * @returns {Engine}
  */
-export function nodeEngine(program, hasGpu) {
+export function nodeEngine(program, hasGpu, flags = []) {
   const node = program ?? "node";
   const plain = program ? process.env : toolchain();
   const { variables, adapter } = hasGpu ? bestAdapter() : { variables: {}, adapter: undefined };
   const env = { ...plain, ...variables };
   return {
-    name: [`Node ${output(node, ["--version"], { env })}`, adapter].filter(Boolean).join("; "),
+    name: [`Node ${output(node, ["--version"], { env })}`, ...flags, adapter]
+      .filter(Boolean)
+      .join("; "),
     async run(job) {
-      const args = [join(root, "bench", "node-job.js"), JSON.stringify(job)];
+      const args = [...flags, join(root, "bench", "node-job.js"), JSON.stringify(job)];
       const { status, stdout, error } = spawnSync(node, args, {
         env,
         stdio: ["ignore", "pipe", "inherit"],

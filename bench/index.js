@@ -23,6 +23,7 @@ geometric mean. Models are downloaded or exported on first use.
   --provider webgpu  pair the WebGPU back ends, on the machine's adapter or else on lavapipe:
                   dispatches, memory, host time, time to the first result and time of a run
   --chromium      run in Chromium
+  --revectorize   have Node's V8 pair 128-bit operations into 256-bit ones, for both libraries
   --seconds N     time spent on a model's pairs, of which there are at least five (default 5)
   --noise         put onnxruntime-web in onnxlet's place, which shows the machine's noise
   --no-build      time dist/ as it is
@@ -38,6 +39,7 @@ const { values, positionals, settings } = readCommandLine(USAGE, {
   peer: { type: "string", default: "onnxruntime-web" },
   provider: { type: "string", default: "wasm" },
   chromium: { type: "boolean" },
+  revectorize: { type: "boolean" },
   seconds: { type: "string", default: "5" },
   noise: { type: "boolean" },
   "no-build": { type: "boolean" },
@@ -70,13 +72,15 @@ if (peerModels && (kind !== "speed" || models.some((name) => !peerModels.include
 if (["start", "memory"].includes(kind) && values.chromium) {
   stop(`--measure ${kind} runs only in Node`);
 }
+const isInChromium = values.chromium || peerModels;
+if (values.revectorize && isInChromium) stop("--revectorize runs only in Node");
 
 for (const name of models) model(name);
 installPackages("bench");
 if (!values["no-build"] && !values.noise) setUp(process.execPath, ["tools/build.js"]);
 
-const engine =
-  values.chromium || peerModels ? await chromiumEngine() : nodeEngine(values.node, isOnGpu);
+const flags = values.revectorize ? ["--experimental-wasm-revectorize"] : [];
+const engine = isInChromium ? await chromiumEngine() : nodeEngine(values.node, isOnGpu, flags);
 const processor = cpus()[0]?.model;
 try {
   const { results, text } = await chosen.measure(

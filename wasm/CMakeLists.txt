@@ -2,15 +2,14 @@ add_library(bindings OBJECT allocator.cpp bindings.cpp descriptions.cpp values.c
 target_link_libraries(bindings PUBLIC core)
 target_compile_options(bindings PRIVATE -Wall -Wextra -Wno-sign-compare)
 
-# js/bridge/instance.ts brings the module and its memory, so that one glue script serves every
-# build and every host. -lexports.js keeps the names of imports and exports the same in all of them.
+# js/bridge/glue.ts stands in for Emscripten's script, in every build and every host. -lexports.js
+# keeps the names of imports and exports the same in all builds.
 # The memory is shared, without Emscripten's pthreads: only one thread ever calls the C library's
 # stateful parts, which the linker cannot know. tools/package/wasm.js derives the unshared builds.
 set(link_options
     -Wl,--shared-memory,--no-check-features
     -sEXPORTED_FUNCTIONS=__emscripten_stack_restore,_work_in_pool,_abandon_task
     -lembind
-    --js-library=${CMAKE_CURRENT_SOURCE_DIR}/unused-types.js
     -lexports.js
     -sMODULARIZE
     -sENVIRONMENT=web
@@ -34,8 +33,7 @@ function(onnxlet_wasm name level accelerator passes)
   add_executable(onnxlet-${name} ${accelerator})
   target_link_libraries(onnxlet-${name} PRIVATE bindings runtime-${level} ${ARGN})
   target_link_options(onnxlet-${name} PRIVATE ${link_options})
-  set_target_properties(onnxlet-${name} PROPERTIES SUFFIX .cjs
-                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/unused-types.js)
+  set_target_properties(onnxlet-${name} PROPERTIES SUFFIX .cjs)
   if(NOT ONNXLET_QUICK)
     add_custom_command(TARGET onnxlet-${name} POST_BUILD COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR}
       ${PROJECT_SOURCE_DIR}/tools/package/function-order.js onnxlet-${name}.wasm ${passes})

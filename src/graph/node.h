@@ -65,7 +65,7 @@ struct Origin {
   // Where the node works on transposed tensors: the model's axis i is their axis order[i].
   std::vector<int64_t> input_order;
   std::vector<int64_t> output_order;
-  bool is_float16 = false;  // arithmetic that passes have widened to float32
+  bool is_float16 = false;  // widened to float32, though a GPU may store its result in 16 bits
 };
 
 class Node {

@@ -64,7 +64,7 @@ void optimize(Graph& graph, Folding& folding) {
   share_tied_weights(graph);
   rewriter.sweep(graph, kSimplify);
   // Most rules know only float32.
-  if (widen_halves(graph, folding)) rewriter.sweep(graph, kSimplify);
+  if (widen_halves(graph, folding, Activations::MayNarrow)) rewriter.sweep(graph, kSimplify);
   rewriter.sweep(graph, kQuantizedForms);
   folding.dequantizes = true;
   rewriter.sweep(graph, kFloatForms);
@@ -79,7 +79,7 @@ void widen_without_optimizing(Graph& graph, Folding& folding) {
   // A Cast that does nothing, or whose type is not known, would end a stretch in float32.
   constexpr Rule kCasts[] = {remove_no_op, fix_cast_type};
   Rewriter(graph, folding).sweep(graph, kCasts);
-  widen_halves(graph, folding);
+  widen_halves(graph, folding, Activations::StayWide);
 }
 
 }  // namespace onnxlet

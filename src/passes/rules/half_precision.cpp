@@ -61,7 +61,8 @@ size_t past_of(const Node& node) {
 
 class Widener {
  public:
-  explicit Widener(Folding& folding) : folding_(folding) {}
+  Widener(Folding& folding, Activations activations)
+      : folding_(folding), activations_(activations) {}
 
   bool has_widened() const { return has_widened_; }
 
@@ -126,7 +127,8 @@ class Widener {
       Twin& twin = twins_[input->scratch];
       if (!twin.wide) twin.wide = widened(node, i);
       node.set_input(i, twin.wide);
-      node.origin.is_float16 = input->type == DType::Float16;
+      node.origin.is_float16 =
+          activations_ == Activations::MayNarrow && input->type == DType::Float16;
       is_cast |= twin.is_cast && !is_arithmetic(node) && past == 0;
     }
     for (Edge*& output : std::span(node.outputs).first(past > 0 ? 1 : node.outputs.size())) {
@@ -170,6 +172,7 @@ class Widener {
   }
 
   Folding& folding_;
+  Activations activations_;
   Graph* graph_ = nullptr;
   std::vector<Twin> twins_;
   std::unordered_map<const Constant*, Weight> weights_;
@@ -190,8 +193,8 @@ bool has_halves(Graph& graph) {
   return is_found;
 }
 
-bool widen_halves(Graph& graph, Folding& folding) {
-  Widener widener(folding);
+bool widen_halves(Graph& graph, Folding& folding, Activations activations) {
+  Widener widener(folding, activations);
   graph.for_each_graph([&](Graph& level) { widener.widen(level); });
   return widener.has_widened();
 }

@@ -15,11 +15,11 @@ function assertNear(actual, expected) {
 }
 
 /** Checks two runs against the CPU, and gives the size of the largest buffer. */
-async function largestBuffer(t, parts, feeds) {
+async function largestBuffer(t, parts, feeds, options) {
   const bytes = model({ inputs: feeds, outputs: ["y"], ...parts });
   const expected = await runOnce(bytes, feeds, { executionProviders: ["wasm"] });
   const { live } = watchCalls(t);
-  const session = await sessionOf(t, bytes);
+  const session = await sessionOf(t, bytes, options);
   for (let run = 0; run < 2; run++) assertNear((await session.run(feeds)).y, expected.y);
   return Math.max(...Array.from(live, ({ size }) => size));
 }
@@ -41,6 +41,12 @@ for (const width of [512, 511]) {
     assert.equal(await largestBuffer(t, parts, feeds), 4 * 256 * 512);
   });
 }
+
+test("without optimization, activations stay in float32", async (t) => {
+  const options = { graphOptimizationLevel: "disabled" };
+  const size = await largestBuffer(t, twoLayers(512, 1), { x: halves([256, 8]) }, options);
+  assert.equal(size, 4 * 256 * 512);
+});
 
 test("convolutions, pools, gates and residuals read and write 16 bits", async (t) => {
   const parts = {

@@ -38,7 +38,7 @@ export function varint(value: number): number[] {
 export class FieldReader {
   readonly #file: OpenFile;
   readonly #watch: Watch;
-  #window = new Uint8Array(0);
+  #window: Uint8Array = new Uint8Array(0);
   #windowStart = 0;
   #position = 0;
   #startsLikeModel = false;

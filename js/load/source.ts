@@ -15,7 +15,11 @@ export interface Source {
 }
 
 /** Up to `length` bytes: fewer at the end of the file. */
-export async function readBytes(source: Source, offset: number, length: number) {
+export async function readBytes(
+  source: Source,
+  offset: number,
+  length: number,
+): Promise<Uint8Array> {
   const bytes = allocate(Math.min(length, source.size - offset));
   await source.read(offset, bytes.length, () => bytes);
   return bytes;

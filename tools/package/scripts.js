@@ -19,6 +19,24 @@ const NODE = { platform: "node", minify: false };
 const COMMONJS = { ...NODE, format: "cjs", supported: { "dynamic-import": false } };
 
 /**
+ * Imports the parts for WebGPU and .ort from their own files, so that Node starts without them.
+ * @type {import("esbuild").Plugin}
+ */
+const partsApart = {
+  name: "parts apart",
+  setup({ onResolve }) {
+    onResolve({ filter: /\/gpu\/index\.js$/ }, () => ({
+      path: "./onnxlet-webgpu.js",
+      external: true,
+    }));
+    onResolve({ filter: /\/ort\/index\.js$/ }, () => ({
+      path: "./onnxlet-ort.js",
+      external: true,
+    }));
+  },
+};
+
+/**
  * For a format without import.meta.
  * @param {string} expression
  * @returns {BuildOptions}
@@ -132,7 +150,7 @@ export async function bundleScripts({ quick }) {
     bundle("onnxlet-proxy.js", "workers/proxy.ts"),
     bundle("onnxlet-webgpu.js", "gpu/index.ts", { inject: [] }),
     bundle("onnxlet-ort.js", "ort/index.ts", { inject: [] }),
-    bundle("node.js", "entries/node.ts", NODE),
+    bundle("node.js", "entries/node.ts", { ...NODE, plugins: [partsApart] }),
     bundle("node.cjs", "entries/node.ts", {
       ...COMMONJS,
       ...scriptUrlFrom('require("node:url").pathToFileURL(__filename)'),

@@ -10,7 +10,9 @@ export async function devServer(t, root, name = "vite") {
   const server = await createServer({
     root,
     logLevel: "warn",
-    server: { host: "127.0.0.1", headers: ISOLATED },
+    // A cache from another entry, or a change to index.html, would have Vite reload the page.
+    optimizeDeps: { force: true },
+    server: { host: "127.0.0.1", headers: ISOLATED, watch: null },
   });
   t.after(() => server.close());
   return (await server.listen()).resolvedUrls.local[0];

@@ -1,4 +1,4 @@
-// Makes one MatMulNBits of the three that give a GroupQueryAttention its queries, keys and values,
+// Makes one product of the three that give a GroupQueryAttention its queries, keys and values,
 // which it then takes packed. The product keeps the name of the queries' node.
 #pragma once
 

@@ -9,9 +9,16 @@ import { runOnce } from "../support/run.js";
  * Runs a model on both devices, checks that they agree and that every node ran on the GPU, and
  * gives the profile's nodes.
  */
-export async function assertModelAsOnCpu(bytes, feeds, { tolerance = ARITHMETIC, note = "" } = {}) {
+export async function assertModelAsOnCpu(
+  bytes,
+  feeds,
+  { tolerance = ARITHMETIC, note = "", ...options } = {},
+) {
   const expected = await runOnce(bytes, feeds, { executionProviders: ["wasm"] });
-  const session = await library.InferenceSession.create(bytes, { executionProviders: ["webgpu"] });
+  const session = await library.InferenceSession.create(bytes, {
+    executionProviders: ["webgpu"],
+    ...options,
+  });
   try {
     // A profile holds on to buffers that a run uses again, so the outputs are a run's.
     const outputs = await session.run(feeds);

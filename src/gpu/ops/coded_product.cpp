@@ -3,8 +3,6 @@
 #include <bit>
 #include <tuple>
 
-#include "gpu/ops/formula.h"
-
 namespace onnxlet::gpu {
 namespace {
 
@@ -70,19 +68,10 @@ void multiply_coded(EncodeCall& call, size_t rows, const DeviceTensor& a,
   dispatch.read("a", a, four_if(is_a_wide)).define("A_WIDE", is_a_wide);
   weights.set_in(dispatch);
   epilogue.set_in(dispatch, four_if(weights.columns % 4 == 0));
-  if (neighbours.norm) {
-    dispatch.read("norm", *neighbours.norm, Lanes::Four).set("epsilon", neighbours.epsilon);
-  }
-  if (neighbours.gate) {
-    dispatch.read("gating", *neighbours.gate, four_if(weights.columns % 4 == 0));
-  } else if (const CodedWeights* gate = neighbours.gate_weights) {
+  neighbours.set_in(dispatch, four_if(weights.columns % 4 == 0));
+  if (const CodedWeights* gate = neighbours.gate_weights) {
     dispatch.read("gate_codes", unpacked(gate->codes, gate->bits))
         .read("gate_scales", *gate->scales);
-  }
-  if (neighbours.gate || neighbours.gate_weights) {
-    dispatch.set("gate_alpha", neighbours.function.alpha)
-        .set("gate_beta", neighbours.function.beta)
-        .define("GATE", wgsl_name(neighbours.function.kind));
   }
   if (routes) dispatch.read("routes", routes->matrices).set("repeats", routes->repeats);
   if (!is_tiled) {

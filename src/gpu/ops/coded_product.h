@@ -45,18 +45,6 @@ struct Routes {
   size_t repeats = 1;  // so many rows of the result are made from each row of A
 };
 
-// The work of the nodes around a product, which it can do on its way.
-struct Neighbours {
-  // The scale of an RMS norm of A's rows, where `can_normalize` holds.
-  std::optional<DeviceTensor> norm{};
-  float epsilon = 0;
-  // It lies as the result does, which is multiplied by this activation of it.
-  std::optional<DeviceTensor> gate{};
-  // In its place, the weights that make the gate of the same A, where `can_make_gate` holds.
-  const CodedWeights* gate_weights = nullptr;
-  UnaryFunction function{};
-};
-
 bool can_normalize(size_t rows, const CodedWeights& weights);
 bool can_make_gate(size_t rows, const CodedWeights& weights, const CodedWeights& of_gate);
 

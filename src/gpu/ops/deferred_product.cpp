@@ -19,7 +19,12 @@ struct DeferredProduct final : Deferred {
   }
 
   void multiply(EncodeCall& call, const Epilogue& end, const Neighbours& with) const {
-    multiply_coded(call, rows(), a, weights, end, nullptr, with);
+    if (weights.bits > 0) {
+      multiply_coded(call, rows(), a, weights, end, nullptr, with);
+    } else {
+      gpu::multiply(call, {rows(), weights.depth, weights.columns}, {a}, {weights.codes}, end, {},
+                    with);
+    }
   }
 
   bool can_also_make(const DeferredProduct& gate, const Limits& limits) const {
@@ -27,7 +32,10 @@ struct DeferredProduct final : Deferred {
       const Neighbours& with = product.neighbours;
       return std::tuple(product.a.buffer->id, with.norm ? with.norm->buffer->id : 0, with.epsilon);
     };
-    return limits.bindings > kSureBindings && !epilogue.bias && !gate.epilogue.bias &&
+    const auto is_bare = [](const Epilogue& end) {
+      return !end.bias && !end.residual && end.alpha == 1;
+    };
+    return limits.bindings > kSureBindings && is_bare(epilogue) && is_bare(gate.epilogue) &&
            inputs(*this) == inputs(gate) && can_make_gate(rows(), weights, gate.weights);
   }
 
@@ -39,16 +47,28 @@ struct DeferredProduct final : Deferred {
   Neighbours neighbours;
 };
 
-// Input `index` times function(the other), or without a function their sum.
-bool finish_product(EncodeCall& call, size_t index, const UnaryFunction* function) {
-  const auto* product = dynamic_cast<const DeferredProduct*>(deferred_in(call.value(index)));
-  if (!product || call.shape(0) != call.shape(1)) return false;
+const DeferredProduct* product_in(const EncodeCall& call, size_t index) {
+  return dynamic_cast<const DeferredProduct*>(deferred_in(call.value(index)));
+}
+
+// Input `index` times function(the other), or without a function their sum. With `is_gate_active`,
+// the function is the activation in which the other ends.
+bool finish_product(EncodeCall& call, size_t index, const UnaryFunction* function,
+                    bool is_gate_active = false) {
+  const DeferredProduct* product = product_in(call, index);
+  if (!product || product->epilogue.activation || product->epilogue.residual ||
+      call.shape(0) != call.shape(1)) {
+    return false;
+  }
   Epilogue epilogue = product->epilogue;
   Neighbours neighbours = product->neighbours;
   epilogue.y = call.output();
-  const auto* other = dynamic_cast<const DeferredProduct*>(deferred_in(call.value(1 - index)));
-  if (function && other && product->can_also_make(*other, call.limits())) {
+  const DeferredProduct* other = product_in(call, 1 - index);
+  if (function && other && static_cast<bool>(other->epilogue.activation) == is_gate_active &&
+      product->can_also_make(*other, call.limits())) {
     neighbours.gate_weights = &other->weights;
+  } else if (is_gate_active) {
+    return false;
   } else {
     (function ? neighbours.gate : epilogue.residual) = call.input(1 - index);
   }
@@ -61,7 +81,9 @@ bool finish_product(EncodeCall& call, size_t index, const UnaryFunction* functio
 
 bool may_defer_norm(const Node& node) {
   const auto multiplies = [](const Reader& reader) {
-    return reader.input == 0 && reader.node->is("com.microsoft.MatMulNBits");
+    const Node& product = *reader.node;
+    return reader.input == 0 && (product.is("com.microsoft.MatMulNBits") || product.is("MatMul") ||
+                                 product.is("onnxlet.MatMul"));
   };
   return node.outputs.size() == 1 && node.output() && node.output()->ports.empty() &&
          std::ranges::all_of(node.output()->readers, multiplies);
@@ -69,7 +91,8 @@ bool may_defer_norm(const Node& node) {
 
 bool may_defer_product(const Node& node) {
   const Node* reader = node.output() ? node.output()->sole_reader() : nullptr;
-  return reader && (reader->is("Add") || reader->is("SwiGLU") || reader->is("onnxlet.Chain"));
+  return reader && (reader->is("Add") || reader->is("Mul") || reader->is("SwiGLU") ||
+                    reader->is("onnxlet.Chain"));
 }
 
 void multiply_or_defer(EncodeCall& call, const CodedWeights& weights, const Epilogue& epilogue,
@@ -102,6 +125,19 @@ bool add_in_product(EncodeCall& call) {
 bool gate_in_product(EncodeCall& call, size_t gate, const UnaryFunction& function) {
   // The activations end there.
   return function.kind <= UnaryFunction::Kind::Mish && finish_product(call, 1 - gate, &function);
+}
+
+bool multiply_in_product(EncodeCall& call) {
+  for (const size_t gate : {0, 1}) {
+    const DeferredProduct* product = product_in(call, gate);
+    if (!product || !product->epilogue.activation) continue;
+    const Activation& activation = product->epilogue.activation;
+    const UnaryFunction function = as_unary(activation);
+    const bool is_scaled =
+        activation.takes_affine() && (activation.scale != 1 || activation.shift != 0);
+    return !is_scaled && finish_product(call, 1 - gate, &function, true);
+  }
+  return false;
 }
 
 }  // namespace onnxlet::gpu

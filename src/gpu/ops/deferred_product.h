@@ -1,5 +1,5 @@
-// How a MatMulNBits shares a dispatch with the RMS norm before it, and with the sum or the gate
-// after it. See gpu/deferred.h.
+// How a product with weights shares a dispatch with the RMS norm before it, and with the sum or the
+// gate after it. See gpu/deferred.h.
 #pragma once
 
 #include "gpu/deferred.h"
@@ -19,7 +19,8 @@ struct DeferredNorm : Deferred {
 bool may_defer_norm(const Node& node);
 bool may_defer_product(const Node& node);
 
-// Encodes or defers the product of input 0 with the weights.
+// Encodes or defers the product of input 0 with the weights. Floats must be a matrix [depth,
+// columns], of sizes that `takes_neighbours`.
 void multiply_or_defer(EncodeCall& call, const CodedWeights& weights, const Epilogue& epilogue,
                        bool may_defer);
 
@@ -27,5 +28,7 @@ void multiply_or_defer(EncodeCall& call, const CodedWeights& weights, const Epil
 // return true. The first adds the inputs. The second gives function(gate) * other.
 bool add_in_product(EncodeCall& call);
 bool gate_in_product(EncodeCall& call, size_t gate, const UnaryFunction& function);
+// Likewise for a Mul of two deferred products, of which one ends in an activation.
+bool multiply_in_product(EncodeCall& call);
 
 }  // namespace onnxlet::gpu

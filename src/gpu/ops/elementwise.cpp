@@ -106,6 +106,7 @@ class Binary final : public ShapedByCpu {
     const auto& description = op<BinaryDescription>();
     const BinaryKind kind = description.kind();
     if (kind == BinaryKind::Add && add_in_product(call)) return;
+    if (kind == BinaryKind::Mul && multiply_in_product(call)) return;
     const bool has_integers = is_integral(call.type(0));
     if (has_integers && !is_integral(call.type(1))) decline("it is computed in float64");
     // Only Pow mixes types, and with integers the sign of its exponent is what counts.

@@ -1,6 +1,8 @@
 #include "gpu/ops/product.h"
 
 #include "gpu/ops/box.h"
+#include "gpu/ops/coded_product.h"
+#include "gpu/ops/formula.h"
 
 namespace onnxlet::gpu {
 namespace {
@@ -55,8 +57,22 @@ void set_sizes(Dispatch& dispatch, const ProductSizes& sizes) {
   dispatch.set("rows", sizes.rows).set("depth", sizes.depth).set("columns", sizes.columns);
 }
 
+void Neighbours::set_in(Dispatch& dispatch, Lanes lanes) const {
+  if (norm) dispatch.read("norm", *norm, Lanes::Four).set("epsilon", epsilon);
+  if (gate) dispatch.read("gating", *gate, lanes);
+  if (!gate && !gate_weights) return;
+  dispatch.set("gate_alpha", function.alpha)
+      .set("gate_beta", function.beta)
+      .define("GATE", wgsl_name(function.kind));
+}
+
+bool takes_neighbours(const ProductSizes& sizes) {
+  return sizes.count == 1 && sizes.rows <= kMostSingleRows && sizes.depth > 0 &&
+         sizes.depth % 4 == 0 && sizes.columns % 4 == 0;
+}
+
 void multiply(EncodeCall& call, const ProductSizes& sizes, const Factor& a, const Factor& b,
-              const Epilogue& epilogue, const Shape& batch) {
+              const Epilogue& epilogue, const Shape& batch, const Neighbours& neighbours) {
   const bool is_tiled = sizes.rows > kMostSingleRows;
   Dispatch dispatch(call, is_tiled ? "matmul" : "matmul_row");
   const auto lanes = [](size_t length) { return four_if(length % 4 == 0); };
@@ -75,6 +91,8 @@ void multiply(EncodeCall& call, const ProductSizes& sizes, const Factor& a, cons
       .define("A_WIDE", a_line % 4 == 0)
       .define("B_WIDE", b_line % 4 == 0);
   epilogue.set_in(dispatch, lanes(sizes.columns));
+  neighbours.set_in(dispatch, lanes(sizes.columns));
+  if (neighbours.gate_weights) dispatch.read("gate_b", neighbours.gate_weights->codes, Lanes::Four);
   if (is_tiled) {
     dispatch_tiles(dispatch, sizes);
   } else {

@@ -6,25 +6,7 @@ const SLICES = 32;
 
 var<workgroup> partial: array<vec4f, $THREADS>;
 #if norm
-#include bits
-
-// The threads of a column read all of the row between them, so they sum its squares as they go,
-// and the norm's divisor is applied to the results.
-var<workgroup> squares: array<f32, $THREADS>;
-var<private> own_squares: f32;
-
-fn scaled_four(start: i32, k: i32) -> vec4f {
-  let values = four_of_a(start, k);
-  own_squares += dot(values, values);
-  return values * norm4(min(k, p.depth - 4));
-}
-
-fn norm_factor(first: i32) -> f32 {
-  var total = 0.0;
-  for (var slice = 0; slice < SLICES; slice++) { total += squares[first + slice]; }
-  let divisor = sqrt(total / f32(p.depth) + p.epsilon);
-  return select(1 / divisor, 0, is_infinite(divisor));
-}
+#include row_norm
 #endif
 
 #if gate_codes
@@ -59,7 +41,7 @@ fn main(group: i32, thread: i32) {
 #endif
     for (var i = 0; i < PIECE; i += 4) {
 #if norm
-      let values = scaled_four(start, k + i);
+      let values = scaled(four_of_a(start, k + i), k + i);
 #else
       let values = four_of_a(start, k + i);
 #endif
@@ -81,7 +63,7 @@ fn main(group: i32, thread: i32) {
   if (slice > 0 || column >= p.columns) { return; }
   for (var other = 1; other < SLICES; other++) { sums += partial[thread + other]; }
 #if norm
-  let factor = norm_factor(thread);
+  let factor = norm_factor(thread, 1);
 #else
   let factor = 1.0;
 #endif

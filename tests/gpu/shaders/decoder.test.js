@@ -1,4 +1,4 @@
-// Products with coded weights that share a dispatch with each other, or with the nodes around them.
+// Products that share a dispatch with each other, or with the nodes around them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startCensus } from "../../../tools/webgpu/census.js";
@@ -13,7 +13,7 @@ const { floats, ints } = seeded(16);
 const WIDTH = 48;
 
 /** Collects nodes and their weights. Each node is named after its output. */
-function builder({ hasZeros = false, bias = "none" } = {}) {
+function builder({ hasZeros = false, bias = "none", isFloat = false } = {}) {
   const nodes = [];
   const initializers = {};
   const add = (type, inputs, y, attrs) => nodes.push({ ...node(type, inputs, y, attrs), name: y });
@@ -27,6 +27,12 @@ function builder({ hasZeros = false, bias = "none" } = {}) {
       epsilon: 0.01,
     });
   function product(x, y, N, K = WIDTH) {
+    if (isFloat) {
+      const weights = constant(floats([K, N], -0.3, 0.3));
+      add("MatMul", [x, weights], bias === "node" ? `${y}0` : y);
+      if (bias === "node") add("Add", [`${y}0`, constant(floats([N]))], y);
+      return;
+    }
     const blocks = Math.ceil(K / 16);
     const inputs = [
       x,
@@ -95,6 +101,26 @@ test("a layer takes six dispatches for a token, or seven if its gate needs one",
     assert.equal(await dispatchesOf(layer(1, options)), count);
     assert.equal(await dispatchesOf(layer(3, options)), count);
     assert.equal(await dispatchesOf(layer(33, options)), 9);
+  }
+});
+
+test("a layer with float weights takes six dispatches for a token too", async () => {
+  for (const tokens of [1, 3]) {
+    assert.equal(await dispatchesOf(layer(tokens, { isFloat: true })), 6);
+    assert.equal(await dispatchesOf(layer(tokens, { isFloat: true, hidden: 1100 })), 6);
+  }
+});
+
+test("float layers of other forms give the CPU's results", async () => {
+  for (const tokens of [1, 3, 33]) {
+    for (const options of [{}, { bias: "node" }, { hidden: 79 }]) {
+      const [bytes, feeds] = layer(tokens, { isFloat: true, ...options });
+      await assertModelAsOnCpu(bytes, feeds);
+      await assertModelAsOnCpu(bytes, feeds, { graphOptimizationLevel: "disabled" });
+    }
+  }
+  for (const name of ["n1", "k", "o", "n2", "gate", "active", "up", "down"]) {
+    assert.ok((await dispatchesOf(layer(1, { isFloat: true, also: [name] }))) > 6, name);
   }
 });
 

@@ -72,6 +72,14 @@ for (const name of EXACT_DECODERS) {
   });
 }
 
+test("smollm2-fp16 takes as few dispatches for a token as the 4-bit forms", async (t) => {
+  const { session, read } = await open(t, "smollm2-fp16");
+  const append = await startGeneration(Tensor, session, read, { resident: cachesOf(session) });
+  await append([1, 2, 3]);
+  const { dispatches } = await census.during(() => append([1]));
+  assert.ok(dispatches <= 240, `a token takes ${dispatches} dispatches`);
+});
+
 // The null back end computes nothing, which leaves time for a long text.
 for (const name of ["smollm2-q4", "smollm2-q4f16"]) {
   test(`${name} takes few dispatches for a token, no new pipeline, and little memory`, async (t) => {

@@ -1,10 +1,11 @@
 import type { NodeProfile } from "onnxlet";
+import { isFaulty } from "../tensor-io/counts.js";
 import type { Port } from "../tensor-io/files.js";
 import { sampleInput, sampleShape } from "../tensor-io/samples.js";
 import { describe, type Value } from "../tensor-io/tensors.js";
 import { type Command, type Options, UsageError } from "./command.js";
 import { givenInputs, openSession, prepareDevice, SESSION_HELP, SESSION_OPTIONS } from "./model.js";
-import { findOrigins, isFaulty, originLines } from "./non-finite.js";
+import { findOrigins, originLines } from "./non-finite.js";
 import { duration, section, size, status, table } from "./terminal.js";
 
 const SLOWEST_NODES = 15;

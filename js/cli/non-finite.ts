@@ -1,10 +1,9 @@
 // Finds where a run's NaNs and infinities come from.
-import { InferenceSession, type NodeProfile } from "onnxlet";
-import { elementsOf } from "../tensor-io/convert.js";
-import { isTensor, type Value } from "../tensor-io/tensors.js";
+import { InferenceSession } from "onnxlet";
+import { type Counts, countsOf, isFaulty } from "../tensor-io/counts.js";
+import type { Value } from "../tensor-io/tensors.js";
 import { section, status } from "./terminal.js";
 
-type Counts = Pick<NodeProfile, "nans" | "infinities">;
 type Values = Record<string, Value>;
 
 /** An input, or a node with the model's operator. */
@@ -17,18 +16,6 @@ export interface Origins {
   firstNaN?: Origin;
   firstInfinity?: Origin;
 }
-
-async function countsOf(value: Value): Promise<Counts> {
-  const counts = { nans: 0, infinities: 0 };
-  if (!isTensor(value) || !/float|complex/.test(value.type)) return counts;
-  const elements = await elementsOf(value);
-  for (let i = 0; i < elements.length; i++) {
-    if (!Number.isFinite(elements[i])) counts[Number.isNaN(elements[i]) ? "nans" : "infinities"]++;
-  }
-  return counts;
-}
-
-export const isFaulty = ({ nans, infinities }: Counts) => nans + infinities > 0;
 
 export async function hasNonFinite(values: Values): Promise<boolean> {
   return (await Promise.all(Object.values(values).map(countsOf))).some(isFaulty);

@@ -1,7 +1,7 @@
 // The numbers that each node gives, and where NaNs and infinities begin.
 import type { NodeProfile } from "onnxlet";
-import { elementsOf } from "../../js/tensor-io/convert.ts";
-import { isTensor, type Value } from "../../js/tensor-io/tensors.ts";
+import { type Counts, countsOf, isFaulty } from "../../js/tensor-io/counts.ts";
+import type { Value } from "../../js/tensor-io/tensors.ts";
 
 export type Range = Pick<NodeProfile, "name" | "modelOp" | "min" | "max" | "nans" | "infinities">;
 
@@ -14,8 +14,6 @@ export interface Ranges {
   firstNaN?: string;
   firstInfinity?: string;
 }
-
-const isFaulty = ({ nans, infinities }: Range) => nans + infinities > 0;
 
 /** A node in a loop runs many times. */
 function merged(runs: Range[]): Range[] {
@@ -32,10 +30,9 @@ function merged(runs: Range[]): Range[] {
   return [...sums.values()];
 }
 
-async function inputWith(feeds: Map<string, Value>, isSought: (element: number) => boolean) {
+async function inputWith(feeds: Map<string, Value>, count: keyof Counts) {
   for (const [name, value] of feeds) {
-    if (!isTensor(value) || !/float|complex/.test(value.type)) continue;
-    if (((await elementsOf(value)) as Float32Array).some(isSought)) return `the input "${name}"`;
+    if ((await countsOf(value))[count] > 0) return `the input "${name}"`;
   }
 }
 
@@ -51,16 +48,14 @@ export async function rangesOf(
   const written = optimized.some(isFaulty) ? await profileAsWritten().catch(() => []) : [];
   const isAsWritten = written.some(isFaulty);
   const nodes = isAsWritten ? written : optimized;
-  const first = async (count: "nans" | "infinities", isSought: (element: number) => boolean) => {
+  const first = async (count: keyof Counts) => {
     const node = nodes.find((each) => each[count] > 0);
-    return (
-      (await inputWith(feeds, isSought)) ?? (node && `the ${node.modelOp} node "${node.name}"`)
-    );
+    return (await inputWith(feeds, count)) ?? (node && `the ${node.modelOp} node "${node.name}"`);
   };
   return {
     nodes: merged(nodes),
     isAsWritten,
-    firstNaN: await first("nans", Number.isNaN),
-    firstInfinity: await first("infinities", (element) => Math.abs(element) === Infinity),
+    firstNaN: await first("nans"),
+    firstInfinity: await first("infinities"),
   };
 }

@@ -1,4 +1,5 @@
 // Pad and CenterCropPad.
+#include <algorithm>
 #include <cstdlib>
 
 #include "gpu/kernel.h"

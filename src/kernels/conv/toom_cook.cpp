@@ -2,6 +2,7 @@
 // eight points. Weights stay as the direct method has them, and are transformed in each run.
 #include "kernels/conv/toom_cook.h"
 
+#include <algorithm>
 #include <atomic>
 #include <numeric>
 #include <span>

@@ -2,6 +2,7 @@
 // costs about what three more tiles would, and saves holding four times the weights.
 #include "kernels/conv/winograd.h"
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 

@@ -1,5 +1,6 @@
 #include "kernels/gemm/microkernel.h"
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <utility>

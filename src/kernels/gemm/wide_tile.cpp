@@ -1,5 +1,6 @@
 #include "kernels/gemm/wide_tile.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "kernels/gemm/microkernel.h"

@@ -4,6 +4,7 @@
 // every input of a model that was trained in float32.
 #include "passes/rules/half_precision.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "graph/narrow_original.h"

@@ -5,6 +5,7 @@
 
 #include <concepts>
 
+#include "core/multiples.h"
 #include "gpu/call.h"
 
 namespace onnxlet::gpu {
@@ -63,7 +64,5 @@ class Dispatch {
   // A temporary may not go back to the pool, and to another use, before this is encoded.
   std::vector<std::shared_ptr<Remote>> bound_;
 };
-
-constexpr size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
 
 }  // namespace onnxlet::gpu

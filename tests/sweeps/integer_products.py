@@ -230,6 +230,27 @@ def conv_integer(rng):
         )
 
 
+def conv_with_long_sums_along_the_width(rng):
+    """These are large enough for Toom and Cook's method."""
+    for _ in range(24):
+        rank = rng.pick([1, 1, 2, 3])
+        kernel = [*rng.shape(rank - 1, 1, 2), rng.int(3, 11)]
+        channels, columns = 2 * rng.int(32, 37), rng.int(16, 25)
+        attrs = {
+            "dilations": rng.shape(rank, 1, 4),
+            "strides": [*rng.shape(rank - 1, 1, 2), 1],
+            "pads": rng.shape(2 * rank, 0, 2),
+        }
+        sizes = [(k - 1) * gap + 2 for k, gap in zip(kernel, attrs["dilations"], strict=True)]
+        sizes[-1] += rng.int(30, 60)
+        x = rng.tensor([rng.int(1, 2), channels, *sizes], rng.pick(BYTES))
+        x_zero = rng.tensor([], x.dtype.name)
+        w, w_zero = weights(rng, [columns, channels, *kernel], rng.pick(BYTES), [columns])
+        sums = convolve(centred(x, x_zero), centred(w, along(w_zero, 0, w.ndim)), attrs)
+        inputs = [x, w, x_zero, w_zero]
+        yield case("ConvInteger", 10, inputs, attrs, expected=sums, onnxruntime_fault=_fault(x, w))
+
+
 def conv_that_reads_little_of_its_padding(rng):
     for _ in range(30):
         x_shape, w_shape, attrs = conv_geometry(rng)

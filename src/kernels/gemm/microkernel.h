@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/multiples.h"
 #include "kernels/gemm/gemm.h"
 #include "kernels/simd/registers.h"
 
@@ -20,9 +21,6 @@ inline constexpr size_t kTileRows = simd::kRelaxed ? 6 : 4;
 
 // So few rows wait for memory, and go through a large B one by one.
 inline constexpr size_t kMostStreamedRows = 2;
-
-constexpr size_t divide_up(size_t count, size_t step) { return (count + step - 1) / step; }
-constexpr size_t round_up(size_t count, size_t step) { return divide_up(count, step) * step; }
 
 // How many of `rows` to take next: at most `most`, which is two or more whole tiles, and never so
 // many that less than a tile is left.

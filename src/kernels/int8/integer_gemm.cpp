@@ -1,6 +1,8 @@
 #include "kernels/int8/integer_gemm.h"
 
+#include "core/multiples.h"
 #include "kernels/int8/integer_microkernel.h"
+#include "kernels/int8/integer_toom_cook.h"
 #include "kernels/int8/integer_winograd.h"
 #include "kernels/simd/integer_simd.h"
 
@@ -8,6 +10,7 @@ namespace onnxlet {
 namespace {
 
 using Form = IntegerWeights::Form;
+using Shortcut = IntegerWeights::Shortcut;
 
 constexpr size_t kWidth = IntegerWeights::kWidth;
 
@@ -21,8 +24,6 @@ constexpr size_t kMostPanelsOfRow = 256;
 // Multiply-adds that repay handing a task to another thread.
 constexpr uint64_t kLeastTaskWork = 500'000;
 constexpr size_t kTasksPerThread = 4;
-
-constexpr size_t parts_of(size_t count, size_t size) { return (count + size - 1) / size; }
 
 struct Product {
   const IntegerWeights& weights;
@@ -77,11 +78,11 @@ struct Product {
   // Each thread reads all of the operand that is not split, so the larger one is.
   size_t width = std::clamp<size_t>(kCachedBytes / (widens ? 2 : 1) / size, 1, kMostPanels);
   if (rows == 1 && !widens) width = kMostPanelsOfRow;
-  if (weights.columns > rows) width = std::min(width, parts_of(panels, tasks));
-  const size_t across = parts_of(panels, width);
-  width = parts_of(panels, across);
-  const size_t height = parts_of(parts_of(rows, parts_of(tasks, across)), kStripRows) * kStripRows;
-  const size_t down = parts_of(rows, height);
+  if (weights.columns > rows) width = std::min(width, divide_up(panels, tasks));
+  const size_t across = divide_up(panels, width);
+  width = divide_up(panels, across);
+  const size_t height = round_up(divide_up(rows, divide_up(tasks, across)), kStripRows);
+  const size_t down = divide_up(rows, height);
 
   const Buffer scratch = workspace.borrow(widens ? uint64_t{size} * width * threads * 2 : 0);
   workspace.parallel_for(across * down, [&](size_t task, size_t thread) {
@@ -100,9 +101,14 @@ struct Product {
                                        std::span<const IntegerWeights> groups,
                                        const IntegerEpilogue& epilogue, Workspace& workspace) {
   const IntegerWeights& first = groups[0];
-  if (simd::kIsForSpeed && first.is_for_winograd && winograd_repays(window, x.batch)) {
+  const Shortcut shortcut = simd::kIsForSpeed ? first.shortcut : Shortcut::None;
+  if (shortcut == Shortcut::Winograd && winograd_repays(window, x.batch)) {
     integer_winograd(x, window, first, epilogue, workspace);
     return "winograd";
+  }
+  if (shortcut == Shortcut::ToomCook && toom_cook_repays(window, x.batch)) {
+    integer_toom_cook(x, window, first, epilogue, workspace);
+    return "toom-cook";
   }
   const bool is_depthwise = first.form == Form::Depthwise;
   const bool has_quads = simd::kHasByteDot && first.form >= Form::Quads;

@@ -170,7 +170,7 @@ IntegerWeights::IntegerWeights(const WeightSource& source, BufferPool* pool)
 }
 
 void IntegerWeights::try_quads() {
-  if (!kHasByteDot || form != Form::Pairs) return;
+  if (!kHasByteDot || form != Form::Pairs || shortcut != Shortcut::None) return;
   // Where the dot product saturates, Quads save a quarter of the time, and Octets a further eighth.
   // A spill takes a little longer than a quad does.
   const size_t quads = panel_count() * panel_size() / kQuadSize;

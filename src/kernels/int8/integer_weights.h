@@ -37,6 +37,9 @@ struct IntegerWeights {
     Octets,
   };
 
+  // A method that saves multiplications, and suits the weights. They then stay Pairs.
+  enum class Shortcut : uint8_t { None, Winograd, ToomCook };
+
   struct Head {
     union {
       int16_t zeros[2 * kWidth];  // each column's, twice
@@ -71,7 +74,7 @@ struct IntegerWeights {
   void widen(size_t panel, int16_t* target) const;
 
   Form form = Form::Pairs;
-  bool is_for_winograd = false;  // see suits_winograd
+  Shortcut shortcut = Shortcut::None;
   size_t columns;
   size_t channels;
   size_t taps_per_run;

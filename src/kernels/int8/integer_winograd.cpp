@@ -3,7 +3,11 @@
 // 9 has an inverse there, so a sum comes out exact if it fits the 26 bits that 64 leaves.
 #include "kernels/int8/integer_winograd.h"
 
+#include <algorithm>
+
+#include "core/multiples.h"
 #include "kernels/int8/integer_microkernel.h"
+#include "kernels/int8/integer_points.h"
 #include "kernels/simd/integer_simd.h"
 
 namespace onnxlet {
@@ -15,14 +19,11 @@ constexpr size_t kWidth = IntegerWeights::kWidth;
 constexpr size_t kTile = 4;
 constexpr size_t kSpan = 6;
 constexpr size_t kPoints = kSpan * kSpan;
+static_assert(kPoints <= PointMethod::kMostPoints);
+constexpr size_t kSumBits = 26;
 
 constexpr uint32_t kNinth = 0x38E38E39;
 static_assert(kNinth * 9 == 1);
-
-// Transformed inputs that stay in the second-level cache, and tiles that make up for transforming
-// the weights once more.
-constexpr size_t kCachedBytes = 256 * 1024;
-constexpr size_t kLeastBatch = 32;
 
 // Each of these maps a line of vectors: put(j, value) takes the j-th result.
 template <class Get, class Put>
@@ -68,8 +69,8 @@ ONNXLET_INLINE void gather_sums(Get get, Put put) {
 }
 
 // One tile, all channels.
-[[gnu::noinline]] void transform_input(const std::byte* source, size_t row_pitch,
-                                       size_t column_pitch, std::byte* target, size_t point_pitch) {
+[[gnu::noinline]] void spread_tile(const std::byte* source, size_t row_pitch, size_t column_pitch,
+                                   std::byte* target, size_t point_pitch) {
   ROLLED for (size_t at = 0; at < column_pitch; at += sizeof(i16x8)) {
     i16x8 half[kSpan][kSpan];
     ROLLED for (size_t j = 0; j < kSpan; ++j) {
@@ -85,8 +86,8 @@ ONNXLET_INLINE void gather_sums(Get get, Put put) {
   }
 }
 
-[[gnu::noinline]] void transform_weights(const IntegerWeights& weights, size_t panel,
-                                         std::byte* target, size_t point_pitch) {
+[[gnu::noinline]] void spread_panel(const IntegerWeights& weights, size_t panel, std::byte* target,
+                                    size_t point_pitch) {
   const IntegerWeights::Head& head = weights.head(panel);
   const auto* source = reinterpret_cast<const std::byte*>(&head + 1);
   const size_t row_pitch = weights.run_length * kWidth;
@@ -111,7 +112,7 @@ ONNXLET_INLINE void gather_sums(Get get, Put put) {
 }
 
 // From one tile's row of a strip's sums to [4][4][8].
-[[gnu::noinline]] void transform_sums(const uint32_t* sums, uint32_t* target) {
+[[gnu::noinline]] void gather_tile(const uint32_t* sums, uint32_t* target) {
   u32x4 half[kTile][kSpan][2];
   ROLLED for (size_t j = 0; j < 2 * kSpan; ++j) {
     const uint32_t* line = sums + j / 2 * kTileSums + j % 2 * 4;
@@ -138,8 +139,8 @@ struct Tiling {
   explicit Tiling(const Window& window)
       : height(window.axes[0].output),
         width(window.axes[1].output),
-        down((height + kTile - 1) / kTile),
-        across((width + kTile - 1) / kTile) {}
+        down(divide_up(height, kTile)),
+        across(divide_up(width, kTile)) {}
 
   Place operator[](size_t tile) const {
     return {tile / across / down, tile / across % down * kTile, tile % across * kTile};
@@ -151,69 +152,44 @@ struct Tiling {
   size_t across;
 };
 
-// Some tiles, whose transformed inputs are at hand.
-struct Batch {
-  const Tiling& tiling;
-  size_t first;
-  size_t count;
-  const std::byte* inputs;
-  const IntegerEpilogue& epilogue;
-};
+class Winograd final : public PointMethod {
+ public:
+  Winograd(const IntegerImage& image, const Tiling& tiling, const IntegerWeights& weights,
+           const IntegerEpilogue& epilogue)
+      : image_(image), tiling_(tiling), weights_(weights), epilogue_(epilogue) {}
 
-[[gnu::noinline]] void finish_tile(const Batch& batch, size_t tile, const uint32_t* sums,
-                                   size_t column, size_t columns) {
-  const Tiling& tiling = batch.tiling;
-  alignas(16) uint32_t outputs[kTile * kTileSums];
-  transform_sums(sums, outputs);
-  const auto [image, top, left] = tiling[batch.first + tile];
-  ROLLED for (size_t i = 0; i < kTile && top + i < tiling.height; ++i) {
-    const size_t pixel = (image * tiling.height + top + i) * tiling.width + left;
-    finish_sums(batch.epilogue, outputs + i * kTileSums, pixel,
-                std::min(kTile, tiling.width - left), column, columns);
+ private:
+  void transform_input(size_t tile, std::byte* target, size_t point_pitch) const override {
+    const auto [image, top, left] = tiling_[tile];
+    const size_t offset =
+        image * image_.image_pitch() + top * image_.pitch(0) + left * image_.pitch(1);
+    spread_tile(image_.data() + offset, image_.pitch(0), image_.pitch(1), target, point_pitch);
   }
-}
 
-[[gnu::noinline]] void multiply_panel(const Batch& batch, Strip strip, size_t column,
-                                      size_t columns) {
-  alignas(16) uint32_t sums[kPoints * kTileSums];
-  ROLLED for (size_t tile = 0; tile < batch.count; tile += kStripRows) {
-    const size_t tiles = std::min(kStripRows, batch.count - tile);
-    ROLLED for (size_t i = 0; i < kStripRows; ++i) {
-      strip.rows[i] = batch.inputs + (tile + std::min(i, tiles - 1)) * kPoints * strip.row_pitch;
+  void transform_weights(size_t panel, std::byte* target, size_t point_pitch) const override {
+    spread_panel(weights_, panel, target, point_pitch);
+  }
+
+  void finish(size_t tile, const uint32_t* sums, size_t column, size_t columns) const override {
+    alignas(16) uint32_t outputs[kTile * kTileSums];
+    gather_tile(sums, outputs);
+    const auto [image, top, left] = tiling_[tile];
+    ROLLED for (size_t i = 0; i < kTile && top + i < tiling_.height; ++i) {
+      const size_t pixel = (image * tiling_.height + top + i) * tiling_.width + left;
+      finish_sums(epilogue_, outputs + i * kTileSums, pixel, std::min(kTile, tiling_.width - left),
+                  column, columns);
     }
-    multiply_pairs(strip, sums);
-    ROLLED for (size_t i = 0; i < tiles; ++i)
-        finish_tile(batch, tile + i, sums + i * kWidth, column, columns);
   }
-}
+
+  const IntegerImage& image_;
+  const Tiling& tiling_;
+  const IntegerWeights& weights_;
+  const IntegerEpilogue& epilogue_;
+};
 
 }  // namespace
 
-bool suits_winograd(const IntegerWeights& weights) {
-  // An exact dot product of bytes is four times as quick as that of 16-bit values, or more.
-  if (kRelaxed && byte_dot().is_exact) return false;
-  if (weights.channels < 16 || weights.channels % 2 != 0 || weights.channels > 1 << 16)
-    return false;
-  // Inputs span 255, and 0 is among them. So a sum is at most 255 times that of the positive
-  // weights, or of the negative ones.
-  constexpr uint32_t kMostWeight = ((1 << 25) - 1) / 255;
-  const Buffer buffer(weights.panel_size() * sizeof(int16_t));
-  ROLLED for (size_t panel = 0; panel < weights.panel_count(); ++panel) {
-    weights.widen(panel, buffer.data<int16_t>());
-    u32x4 totals[2][2] = {};
-    ROLLED for (size_t i = 0; i < weights.panel_size(); i += 16) {
-      for (size_t half = 0; half < 2; ++half) {
-        const auto values = load<i16x8>(buffer.data<int16_t>() + i + 8 * half);
-        totals[half][0] += dot_pairs(values, values < 0);
-        totals[half][1] -= dot_pairs(values, values > 0);
-      }
-    }
-    const auto fits = as<i64x2>((totals[0][0] <= kMostWeight) & (totals[0][1] <= kMostWeight) &
-                                (totals[1][0] <= kMostWeight) & (totals[1][1] <= kMostWeight));
-    if ((fits[0] & fits[1]) != -1) return false;
-  }
-  return true;
-}
+bool suits_winograd(const IntegerWeights& weights) { return suits_points(weights, kSumBits); }
 
 bool winograd_repays(const Window& window, size_t batch) {
   // Transforming the weights takes about as long as two tiles do.
@@ -228,42 +204,8 @@ bool winograd_repays(const Window& window, size_t batch) {
   const IntegerImage image(x, window, DType::Int16, kTile, workspace);
   const Tiling tiling(window);
   const size_t tiles = x.batch * tiling.down * tiling.across;
-  const uint32_t no_offset = 0;
-  Strip strip{};
-  strip.run_offsets = &no_offset;
-  strip.runs = 1;
-  strip.run_size = x.channels * kWidth * sizeof(int16_t);
-  strip.panels = kPoints;
-  // An odd number of cache lines, so that the points do not compete for the same few sets.
-  strip.row_pitch = (x.channels * sizeof(int16_t) + 63) / 64 * 64 | 64;
-  strip.panel_pitch = (strip.run_size + 63) / 64 * 64 | 64;
-
-  const size_t tile_size = kPoints * strip.row_pitch;
-  const size_t batches = tiles / std::max(kCachedBytes / tile_size, kLeastBatch);
-  const size_t batch_size =
-      (tiles - 1) / std::max<size_t>(batches, 1) / kStripRows * kStripRows + kStripRows;
-  const Buffer inputs = workspace.borrow(uint64_t{batch_size} * tile_size);
-  const size_t scratch_size = kPoints * strip.panel_pitch;
-  const Buffer scratch = workspace.borrow(uint64_t{scratch_size} * workspace.threads());
-
-  for (size_t first = 0; first < tiles; first += batch_size) {
-    const Batch batch{tiling, first, std::min(batch_size, tiles - first), inputs.data(), epilogue};
-    workspace.parallel_for(batch.count, [&](size_t tile, size_t) {
-      const auto [index, top, left] = tiling[first + tile];
-      const size_t offset =
-          index * image.image_pitch() + top * image.pitch(0) + left * image.pitch(1);
-      transform_input(image.data() + offset, image.pitch(0), image.pitch(1),
-                      inputs.data() + tile * tile_size, strip.row_pitch);
-    });
-    workspace.parallel_for(weights.panel_count(), [&](size_t panel, size_t thread) {
-      std::byte* transformed = scratch.data() + thread * scratch_size;
-      transform_weights(weights, panel, transformed, strip.panel_pitch);
-      Strip own = strip;
-      own.weights = transformed;
-      const size_t column = panel * kWidth;
-      multiply_panel(batch, own, column, std::min(kWidth, weights.columns - column));
-    });
-  }
+  Winograd(image, tiling, weights, epilogue)
+      .run({kPoints, tiles, x.channels, x.channels}, weights, workspace);
 }
 
 }  // namespace onnxlet

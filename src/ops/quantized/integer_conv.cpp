@@ -3,6 +3,7 @@
 #include <cstring>
 #include <optional>
 
+#include "kernels/int8/integer_toom_cook.h"
 #include "kernels/int8/integer_winograd.h"
 #include "kernels/movement/strided_copy.h"
 #include "ops/quantized/integer_conv_description.h"
@@ -12,6 +13,7 @@ namespace onnxlet {
 namespace {
 
 using Groups = std::vector<IntegerWeights>;
+using Shortcut = IntegerWeights::Shortcut;
 
 bool has_only_ones(const Shape& values) {
   return std::ranges::all_of(values, [](int64_t value) { return value == 1; });
@@ -84,7 +86,7 @@ class IntegerConv final : public IntegerConvDescription {
       return;
     packed_ = node.pack<Groups>(inputs_[kW], key, [&](const Tensor& weights) {
       Groups groups = pack(weights, node.constant(inputs_[kWZero]), nullptr);
-      if (groups_ == 1 && !groups[0].is_for_winograd) groups[0].try_quads();
+      if (groups_ == 1) groups[0].try_quads();
       return groups;
     });
   }
@@ -147,10 +149,18 @@ class IntegerConv final : public IntegerConvDescription {
       source.zeros += source.columns * source.zero_stride;
     }
     if (is_depthwise) groups[0].form = IntegerWeights::Form::Depthwise;
-    groups[0].is_for_winograd = groups_ == 1 && kernel == Shape{3, 3} &&
-                                has_only_ones(attributes_.strides()) &&
-                                has_only_ones(attributes_.dilations()) && suits_winograd(groups[0]);
+    if (groups_ == 1) groups[0].shortcut = shortcut_for(groups[0], kernel);
     return groups;
+  }
+
+  Shortcut shortcut_for(const IntegerWeights& weights, const Shape& kernel) const {
+    const Shape& strides = attributes_.strides();
+    if (kernel == Shape{3, 3} && has_only_ones(strides) && has_only_ones(attributes_.dilations()) &&
+        suits_winograd(weights))
+      return Shortcut::Winograd;
+    const bool has_stride = !strides.empty() && strides.back() != 1;
+    return !has_stride && suits_toom_cook(weights, kernel.back()) ? Shortcut::ToomCook
+                                                                  : Shortcut::None;
   }
 
   IntegerOperands operands_{inputs_, activation_};

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "kernels/int8/integer_microkernel.h"
+#include "kernels/int8/integer_toom_cook.h"
 #include "kernels/int8/integer_winograd.h"
+#include "kernels/simd/simd.h"
 
 namespace onnxlet {
 namespace {
@@ -42,7 +44,7 @@ Values trained(int middle) {
   };
 }
 
-enum class Method : uint8_t { Pairs, Quads, Depthwise, Winograd };
+enum class Method : uint8_t { Pairs, Quads, Depthwise, Winograd, ToomCook };
 
 // Without strides. A matrix product has the defaults for all but width, channels and columns.
 struct Layer {
@@ -52,18 +54,21 @@ struct Layer {
   int height = 1;
   int kernel = 1;
   int pad = 0;
+  int kernel_height = kernel;
+  int dilation = 1;  // along the width
 
-  WindowAxis axis(int size) const {
-    return {size, size + 2 * pad - kernel + 1, kernel, 1, 1, pad, pad};
+  WindowAxis axis(int size, int taps, int step) const {
+    return {size, size + 2 * pad - (taps - 1) * step, taps, 1, step, pad, pad};
   }
-  size_t taps() const { return kernel * kernel; }
+  size_t taps() const { return kernel_height * kernel; }
 };
 
 IntegerWeights pack(const Layer& layer, const Bytes& w, size_t depth) {
   const auto zero = static_cast<std::byte>(w.zero);
   const size_t taps = layer.taps();
-  return IntegerWeights({w.type, w.buffer.data(), layer.columns, depth * taps, depth, taps, &zero,
-                         0, taps, depth == layer.channels ? layer.kernel : taps});
+  const size_t run = depth != layer.channels ? taps : layer.dilation == 1 ? layer.kernel : 1;
+  return IntegerWeights(
+      {w.type, w.buffer.data(), layer.columns, depth * taps, depth, taps, &zero, 0, taps, run});
 }
 
 // Gives the name of the method that ran. Each row of the output has a gap, which must stay as it
@@ -75,7 +80,9 @@ std::string expect_exact(const Layer& layer, const Bytes& x, const Bytes& w, Met
   if (is_depthwise) weights.form = Form::Depthwise;
   if (method == Method::Quads) weights.try_quads();
 
-  const Window window{2, {layer.axis(layer.height), layer.axis(layer.width)}};
+  const Window window{2,
+                      {layer.axis(layer.height, layer.kernel_height, 1),
+                       layer.axis(layer.width, layer.kernel, layer.dilation)}};
   const size_t stride = layer.columns + 3;
   std::vector<int32_t> expected(window.output_size() * stride, -7);
   std::vector<int32_t> actual = expected;
@@ -102,6 +109,9 @@ std::string expect_exact(const Layer& layer, const Bytes& x, const Bytes& w, Met
   std::string name = "winograd";
   if (method == Method::Winograd) {
     integer_winograd(input, window, weights, epilogue, workspace);
+  } else if (method == Method::ToomCook) {
+    name = "toom-cook";
+    integer_toom_cook(input, window, weights, epilogue, workspace);
   } else {
     name = integer_conv(input, window, {&weights, 1}, epilogue, workspace);
   }
@@ -126,6 +136,8 @@ bool has_quads() {
   weights.try_quads();
   return weights.form != Form::Pairs;
 }
+
+bool has_exact_dot() { return simd::kRelaxed && byte_dot().is_exact; }
 
 TEST(IntegerGemm, IsExactUnderAtAndOverTheTile) {
   for (const Method method : {Method::Pairs, Method::Quads}) {
@@ -259,6 +271,43 @@ TEST(IntegerWinograd, RefusesWeightsWhoseSumCouldPass26Bits) {
     EXPECT_FALSE(suits_winograd(pack({4, 58, 1, 4, 3, 1}, w, 58)));
     const Bytes x(DType::Uint8, 16 * 56, 0, [](size_t) { return 255; });
     expect_exact({4, 56, 1, 4, 3, 1}, x, w, Method::Winograd);
+  }
+}
+
+TEST(IntegerToomCook, IsExactForEachCutOfTheKernel) {
+  for (const int kernel : {3, 4, 5, 6, 7, 9, 11, 13}) {
+    for (const int dilation : {1, 2, 5}) {
+      for (const int outputs : {1, 4, 5, 6, 7, 31}) {
+        const int width = outputs + (kernel - 1) * dilation - 2;
+        const size_t channels = outputs % 2 == 0 ? 8 : 10;
+        expect_exact({width, channels, 9, 1, kernel, 1, 1 + outputs % 3, dilation},
+                     Method::ToomCook, kernel % 2 == 0);
+      }
+    }
+  }
+}
+
+TEST(IntegerToomCook, IsExactAcrossBatchesOfTiles) {
+  expect_exact({700, 130, 3, 1, 11, 0, 1, 3}, Method::ToomCook, false);
+}
+
+TEST(IntegerToomCook, TransformsOfExtremeValuesDoNotOverflow) {
+  const Bytes w(DType::Uint8, 2 * 5, 255, [](size_t) { return 0; });
+  for (unsigned pattern = 0; pattern < 256; ++pattern) {
+    const Bytes x(DType::Uint8, 8 * 2, 0, [&](size_t i) { return (pattern >> i / 2 & 1) * 255; });
+    expect_exact({8, 2, 1, 1, 5, 0, 1}, x, w, Method::ToomCook);
+  }
+}
+
+TEST(IntegerToomCook, RefusesWeightsWhoseSumCouldPass29Bits) {
+  // 255 * 255 * 3 * 1378 is the first such sum with an even number of channels to reach 2^28.
+  for (const int zero : {0, 255}) {
+    const Bytes w(DType::Uint8, 16 * 1378 * 3, zero, [&](size_t) { return 255 - zero; });
+    EXPECT_FALSE(suits_toom_cook(pack({8, 1378, 16, 1, 3, 0, 1}, w, 1378), 3));
+    const Layer layer{8, 1376, 16, 1, 3, 0, 1};
+    EXPECT_EQ(suits_toom_cook(pack(layer, w, 1376), 3), !has_exact_dot());
+    expect_exact(layer, {DType::Uint8, 8 * 1376, 0, [](size_t) { return 255; }}, w,
+                 Method::ToomCook);
   }
 }
 

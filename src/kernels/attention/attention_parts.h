@@ -21,7 +21,7 @@ inline constexpr float kLeastPeak = -FLT_MAX;
 // The softmax weight of a score, given its distance from the row's largest.
 ONNXLET_INLINE simd::f32x4 weight_of(simd::f32x4 distance) {
   using namespace simd;
-  return exp2_in_range(select(distance < -60.0F, splat(-127.0F), distance * kLog2e));
+  return exp2_in_range(select(distance < held(-60.0F), held(-127.0F), distance * held(kLog2e)));
 }
 
 // Rounds `count` up to whole vectors.

@@ -20,9 +20,9 @@ ONNXLET_INLINE f32x4 gelu_tanh(f32x4 x) {
 
 // tanh(log(1 + e)) is n / (n + 2) with n = e (e + 2).
 ONNXLET_INLINE f32x4 mish(f32x4 x) {
-  const f32x4 e = exp2_in_range(clamp(x * kLog2e, -127.0F, 32.0F));
-  const f32x4 n = e * (e + 2.0F);
-  return x * (n / (n + 2.0F));
+  const f32x4 e = exp2_in_range(clamp(x * held(kLog2e), -127.0F, 32.0F));
+  const f32x4 n = e * (e + held(2));
+  return x * (n / (n + held(2)));
 }
 
 // In the order of Activation::Kind.

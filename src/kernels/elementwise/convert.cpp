@@ -4,6 +4,7 @@
 
 #include "core/elements.h"
 #include "kernels/simd/lanes.h"
+#include "kernels/simd/registers.h"
 
 namespace onnxlet {
 namespace {
@@ -11,25 +12,26 @@ namespace {
 using namespace simd;
 
 ONNXLET_INLINE f32x4 from_float16(const void* source) {
-  constexpr uint32_t kRebias = (127 - 15) << 23;
+  const u32x4 rebias = held_bits((127 - 15) << 23);
+  const auto one = held_bits<i32x4>(1 << 23);  // of the exponent
   const auto bits = as<u32x4>(load_widened<uint16_t>(source));
   const u32x4 shifted = bits << 17 >> 4;
-  const i32x4 is_special = as<i32x4>(shifted) >= (31 << 23);
-  const u32x4 normal = shifted + kRebias + (as<u32x4>(is_special) & kRebias);
-  const f32x4 subnormal = as<f32x4>(normal + (1 << 23)) - 0x1p-14F;
-  const f32x4 magnitude = select(as<i32x4>(shifted) < (1 << 23), subnormal, as<f32x4>(normal));
+  const i32x4 is_special = as<i32x4>(shifted) >= held_bits<i32x4>(31 << 23);
+  const u32x4 normal = shifted + rebias + (as<u32x4>(is_special) & rebias);
+  const f32x4 subnormal = as<f32x4>(as<i32x4>(normal) + one) - held(0x1p-14F);
+  const f32x4 magnitude = select(as<i32x4>(shifted) < one, subnormal, as<f32x4>(normal));
   return as<f32x4>(as<u32x4>(magnitude) | (bits >> 15 << 31));
 }
 
 ONNXLET_INLINE int64_t to_float16(const void* source) {
   const f32x4 x = load(source);
-  const f32x4 magnitude = at_most(abs(x), splat(0x1p16F));
+  const f32x4 magnitude = at_most(abs(x), held(0x1p16F));
   // Adding 2^13 times the leading bit leaves ten bits of the fraction, rounded to even.
-  const u32x4 leading = as<u32x4>(at_least(magnitude, splat(0x1p-14F))) & 0x7f800000;
-  const u32x4 adder = leading + (13 << 23);
+  const u32x4 leading = as<u32x4>(at_least(magnitude, held(0x1p-14F))) & held_bits(0x7f800000);
+  const u32x4 adder = leading + held_bits(13 << 23);
   const u32x4 significand = as<u32x4>(magnitude + as<f32x4>(adder)) - adder;
-  const u32x4 code = (leading >> 13) - (113 << 10) + significand;
-  const auto number = as<u32x4>(select(x == x, as<f32x4>(code), as<f32x4>(splat(0x7e00))));
+  const u32x4 code = (leading >> 13) - held_bits(113 << 10) + significand;
+  const auto number = as<u32x4>(select(x == x, as<f32x4>(code), held_bits<f32x4>(0x7e00)));
   return low_halves(number | (as<u32x4>(x) >> 31 << 15));
 }
 

@@ -78,16 +78,16 @@ f32x4 round_down(f32x4 x) {
 // max(x, 0) + log(1 + e^-|x|), the logarithm by the series of 2 atanh(s).
 ONNXLET_INLINE f32x4 softplus(f32x4 x) {
   const f32x4 e = simd::exp(-abs(x));
-  const f32x4 twice_s = e / madd(e, splat(0.5F), splat(1.0F));
-  const f32x4 series = polynomial(twice_s * twice_s * 0.25F, 1.0F, 1.0F / 3, 1.0F / 5, 1.0F / 7,
-                                  1.0F / 9, 1.0F / 11, 1.0F / 13);
+  const f32x4 twice_s = e / madd(e, held(0.5F), held(1));
+  const f32x4 series = polynomial(twice_s * twice_s * held(0.25F), 1.0F, 1.0F / 3, 1.0F / 5,
+                                  1.0F / 7, 1.0F / 9, 1.0F / 11, 1.0F / 13);
   return madd(twice_s, series, at_least(x, splat(0.0F)));
 }
 
 ONNXLET_INLINE f32x4 selu(f32x4 x, f32x4 alpha, f32x4 gamma) {
   // Near zero, e^x - 1 would cancel.
   const f32x4 series = x * polynomial(x, 1.0F, 0.5F, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720);
-  const f32x4 negative = select(x > -0.25F, series, exp_nonpositive(x) - 1.0F);
+  const f32x4 negative = select(x > held(-0.25F), series, exp_nonpositive(x) - held(1));
   return gamma * select(x < 0.0F, alpha * negative, x);
 }
 

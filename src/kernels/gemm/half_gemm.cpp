@@ -24,10 +24,8 @@ class Coder {
  public:
   ONNXLET_INLINE Coder(int spare_bits, float factor)
       : shift_(spare_bits),
-        mask_(splat(static_cast<int32_t>(0x80000000 | 0x7fff0000 >> spare_bits))),
-        factor_(splat(factor)) {
-    pin(mask_, factor_);
-  }
+        mask_(held_bits<i32x4>(0x80000000 | 0x7fff0000 >> spare_bits)),
+        factor_(held(factor)) {}
 
   ONNXLET_INLINE u32x4 encode(f32x4 x) const {
     const auto bits = as<u32x4>(x / factor_);

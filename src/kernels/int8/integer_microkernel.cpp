@@ -41,13 +41,34 @@ struct Tile {
     }
   }
 
+  // A run of 16-bit values. As in the float kernels, the volatile loads and the test
+  // after each step keep the compiler's order, and two steps share the moves of the pointers.
+  ONNXLET_INLINE void multiply_run(const std::byte* weights, size_t steps) {
+    using Pair [[gnu::aligned(2)]] = int32_t;
+    ROLLED for (;; weights += 64) {
+      pin(weights);
+      UNROLLED for (const std::byte*& row : rows) pin(row);
+      UNROLLED for (size_t k = 0; k < 2; ++k) {
+        const i16x8 left = reinterpret_cast<const volatile i16x8*>(weights)[2 * k];
+        const i16x8 right = reinterpret_cast<const volatile i16x8*>(weights)[2 * k + 1];
+        UNROLLED for (size_t i = 0; i < kRows; ++i) {
+          const auto input = as<i16x8>(splat(reinterpret_cast<const volatile Pair*>(rows[i])[k]));
+          sums[i][0] += dot_pairs(left, input);
+          sums[i][1] += dot_pairs(right, input);
+        }
+        pin(--steps);
+        if (steps == 0) return;
+      }
+      UNROLLED for (const std::byte*& row : rows) row += 8;
+    }
+  }
+
   // Shows `visit` the weights of all runs, `kSize` bytes at a time.
   template <size_t kSize, class Visit>
-  ONNXLET_INLINE void walk(const Strip& strip, size_t offset, const std::byte* weights,
-                           Visit visit) {
+  ONNXLET_INLINE void walk(const Strip& strip, const std::byte* weights, Visit visit) {
     size_t run = 0;
     do {
-      start_at(strip, offset + strip.run_offsets[run]);
+      start_at(strip, strip.run_offsets[run]);
       const std::byte* end = weights + strip.run_size;
       ROLLED do {
         visit(weights);
@@ -89,7 +110,7 @@ struct AddQuads {
   }
 
   // Where dot_quads takes these same steps, engines spend two more on making the ones.
-  i16x8 ones = held_lanes(i16x8{} + 1);
+  i16x8 ones = held_bits<i16x8>(0x0001'0001);
 };
 
 // One row by a panel from each quarter of the strip: one core reads several streams from memory
@@ -146,11 +167,11 @@ void multiply_quads(const Strip& strip, uint32_t* sums) {
       tile.step(load<i8x16>(weights), load<i8x16>(static_cast<const i8x16*>(weights) + 1), add);
     };
     if constexpr (kDot == Dot::Octets) {
-      tile.template walk<64>(strip, 0, start + sizeof(Head), [&](const std::byte* weights) {
+      tile.template walk<64>(strip, start + sizeof(Head), [&](const std::byte* weights) {
         tile.double_step(weights, add.ones);
       });
     } else {
-      tile.template walk<32>(strip, 0, start + sizeof(Head), visit);
+      tile.template walk<32>(strip, start + sizeof(Head), visit);
     }
     tile.add_spills(strip, head, add);
     tile.write(sums);
@@ -174,10 +195,11 @@ ByteDot byte_dot() {
 [[gnu::noinline]] void multiply_pairs(const Strip& strip, uint32_t* sums) {
   ROLLED for (size_t panel = 0; panel < strip.panels; ++panel, sums += kTileSums) {
     Tile<kStripRows> tile;
-    const std::byte* start = strip.weights + panel * strip.panel_pitch;
-    tile.walk<32>(strip, panel * strip.row_pitch, start, [&](const std::byte* weights) {
-      tile.step(load<i16x8>(weights), load<i16x8>(weights + 16), add_pairs);
-    });
+    const std::byte* weights = strip.weights + panel * strip.panel_pitch;
+    ROLLED for (size_t run = 0; run < strip.runs; ++run, weights += strip.run_size) {
+      tile.start_at(strip, panel * strip.row_pitch + strip.run_offsets[run]);
+      tile.multiply_run(weights, strip.run_size / 32);
+    }
     tile.write(sums);
   }
 }
@@ -207,7 +229,7 @@ void multiply_row_by_pairs(const Strip& strip, uint32_t* sums) {
     const Head& head = *reinterpret_cast<const Head*>(start);
     const i16x8 zeros[2] = {load<i16x8>(head.zeros), load<i16x8>(head.zeros + 8)};
     Tile<1> tile;
-    tile.walk<16>(strip, 0, start + sizeof(Head), [&](const std::byte* weights) {
+    tile.walk<16>(strip, start + sizeof(Head), [&](const std::byte* weights) {
       tile.step(load_shorts(weights) - zeros[0], load_shorts(weights + 8) - zeros[1], add_pairs);
     });
     tile.write(sums);

@@ -61,6 +61,8 @@ size_t tiles_in_line(const WindowAxis& width, const Cut& cut) {
 // From eight pixels, all channels.
 [[gnu::noinline]] void spread_input(const std::byte* const* pixels, size_t bytes, std::byte* target,
                                     size_t point_pitch) {
+  const auto nine = held_bits<i16x8>(0x0009'0009);
+  const auto outer = held_bits<i16x8>(0x0015'0015);  // 21
   ROLLED for (size_t at = 0; at < bytes; at += sizeof(i16x8)) {
     const auto d = [&](size_t i) { return load<i16x8>(pixels[i] + at); };
     std::byte* point = target + at;
@@ -75,11 +77,12 @@ size_t tiles_in_line(const WindowAxis& width, const Cut& cut) {
     };
     const i16x8 even_low = d(2) - d(4), even_high = d(6) - d(4);
     const i16x8 odd_low = d(1) - d(3), odd_high = d(5) - d(3);
-    put(((d(0) - d(6)) << 2) - even_low * 21);
-    put_pair(((even_low + even_high) << 2) - d(4) * 9, ((odd_low + odd_high) << 2) - d(3) * 9);
+    put(((d(0) - d(6)) << 2) - even_low * outer);
+    put_pair(((even_low + even_high) << 2) - d(4) * nine,
+             ((odd_low + odd_high) << 2) - d(3) * nine);
     put_pair(even_low + (even_high << 2), (odd_low + (odd_high << 2)) << 1);
     put_pair(((even_low << 2) + even_high) << 1, (odd_low << 2) + odd_high);
-    put(((d(7) - d(1)) << 2) - odd_high * 21);
+    put(((d(7) - d(1)) << 2) - odd_high * outer);
   }
 }
 
@@ -123,12 +126,13 @@ struct Piece {
 
 // From one tile's row of a strip's sums to [span][8].
 ONNXLET_INLINE void gather_sums(const uint32_t* sums, size_t span, uint32_t* target) {
-  const u32x4 over45 = held_lanes(u32x4{} + kOver45);
+  const u32x4 over45 = held_bits(kOver45);
+  const u32x4 twenty = held_bits(20);
   ROLLED for (size_t half = 0; half < kWidth; half += 4) {
     const auto m = [&](size_t i) { return load<u32x4>(sums + i * kTileSums + half); };
     // An output takes each pair's sum or difference, times a power of its place.
-    const u32x4 terms[2][3] = {{(m(1) + m(2)) * 20, m(3) + m(4), m(5) + m(6)},
-                               {(m(1) - m(2)) * 20, m(3) - m(4), m(5) - m(6)}};
+    const u32x4 terms[2][3] = {{(m(1) + m(2)) * twenty, m(3) + m(4), m(5) + m(6)},
+                               {(m(1) - m(2)) * twenty, m(3) - m(4), m(5) - m(6)}};
     UNROLLED for (size_t i = 0; i <= kPoints - kLeastTaps; ++i) {
       const auto& [ones, twos, halves] = terms[i % 2];
       const size_t later = span - 1 - i;

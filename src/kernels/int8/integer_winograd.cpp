@@ -92,7 +92,7 @@ ONNXLET_INLINE void gather_sums(Get get, Put put) {
   const auto* source = reinterpret_cast<const std::byte*>(&head + 1);
   const size_t row_pitch = weights.run_length * kWidth;
   const size_t tap_size = weights.channels * kWidth;
-  const i16x8 six = held_lanes(i16x8{} + 6);
+  const auto six = held_bits<i16x8>(0x0006'0006);
   ROLLED for (size_t at = 0; at < tap_size; at += 8) {
     const auto zero = load<i16x8>(head.zeros + at % 16);
     i16x8 half[kSpan][3];
@@ -119,7 +119,7 @@ ONNXLET_INLINE void gather_sums(Get get, Put put) {
     gather_sums([&](size_t i) { return load<u32x4>(line + i * kSpan * kTileSums); },
                 [&](size_t i, u32x4 value) { half[i][j / 2][j % 2] = value; });
   }
-  const u32x4 ninth = held_lanes(u32x4{} + kNinth);
+  const u32x4 ninth = held_bits(kNinth);
   ROLLED for (size_t i = 0; i < 2 * kTile; ++i) {
     uint32_t* line = target + i / 2 * kTileSums + i % 2 * 4;
     gather_sums(

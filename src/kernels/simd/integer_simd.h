@@ -122,14 +122,6 @@ ONNXLET_INLINE i16x8 larger(i16x8 a, i16x8 b) {
 #endif
 }
 
-// `held` for integers.
-template <class Vector>
-ONNXLET_INLINE Vector held_lanes(Vector constant) {
-  auto bits = as<f32x4>(constant);
-  pin(bits);
-  return as<Vector>(bits);
-}
-
 // Flipping the top bit turns uint8 x into int8 x - 128, and back.
 ONNXLET_INLINE i8x16 top_bits(bool are_set) {
   return i8x16{} + static_cast<int8_t>(are_set ? -128 : 0);

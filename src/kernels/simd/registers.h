@@ -1,6 +1,8 @@
 // Steers what the compiler hands to a WebAssembly engine, whose own compiler rearranges little.
 #pragma once
 
+#include <bit>
+
 #include "kernels/simd/simd.h"
 
 #define UNROLLED _Pragma("GCC unroll 64")
@@ -17,12 +19,21 @@ ONNXLET_INLINE void pin([[maybe_unused]] Values&... values) {
 #endif
 }
 
+// Binaryen, which optimizes the linked module, sees through `pin`, but does not know what is in
+// memory.
+extern const int32_t kHiddenZero;
+
 // A constant that is made once, before the loop that uses it, and then stays in a register or on
 // the stack. V8 builds a literal one anew in each iteration, with three instructions.
+template <class Vector = simd::u32x4>
+ONNXLET_INLINE Vector held_bits(uint32_t each_lane) {
+  auto lanes = simd::as<simd::f32x4>(simd::splat(static_cast<int32_t>(each_lane) ^ kHiddenZero));
+  pin(lanes);
+  return simd::as<Vector>(lanes);
+}
+
 ONNXLET_INLINE simd::f32x4 held(float constant) {
-  simd::f32x4 vector = simd::splat(constant);
-  pin(vector);
-  return vector;
+  return held_bits<simd::f32x4>(std::bit_cast<uint32_t>(constant));
 }
 
 }  // namespace onnxlet

@@ -52,10 +52,10 @@ ONNXLET_INLINE f32x4 exp_nonpositive(f32x4 x) {
 // Relative error 3e-7. Results overflow and become subnormal where they should.
 ONNXLET_INLINE f32x4 exp(f32x4 x) {
   x = clamp(x, -104.0F, 89.0F);
-  const f32x4 shifted = madd(x, splat(kLog2e), splat(kExponentMagic + 127));
-  const f32x4 n = shifted - (kExponentMagic + 127);
+  const f32x4 shifted = madd(x, held(kLog2e), held(kExponentMagic + 127));
+  const f32x4 n = shifted - held(kExponentMagic + 127);
   // ln 2 in two parts, the first so short that its product with n is exact.
-  const f32x4 r = madd(n, splat(2.12194440e-4F), madd(n, splat(-0.693359375F), x));
+  const f32x4 r = madd(n, held(2.12194440e-4F), madd(n, held(-0.693359375F), x));
   const f32x4 power =
       polynomial(r, 1.0F, 0.999999702F, 0.499991447F, 0.166676417F, 0.0418985188F, 0.00829021912F);
   // 2^n may not be a float, but both of its halves are.
@@ -65,17 +65,17 @@ ONNXLET_INLINE f32x4 exp(f32x4 x) {
 
 // Relative error 3e-7, subnormal arguments included.
 ONNXLET_INLINE f32x4 log(f32x4 x) {
-  constexpr int32_t kRootOfHalf = 0x3f3504f3;
-  const i32x4 is_subnormal = x < 0x1p-126F;
-  const u32x4 bits = as<u32x4>(select(is_subnormal, x * 0x1p23F, x)) - kRootOfHalf;
+  const u32x4 root_of_half = held_bits(0x3f3504f3);
+  const i32x4 is_subnormal = x < held(0x1p-126F);
+  const u32x4 bits = as<u32x4>(select(is_subnormal, x * held(0x1p23F), x)) - root_of_half;
   // x = m 2^n with m in [sqrt(1/2), sqrt(2)), and log m = 2 atanh(s).
-  const f32x4 n = to_float((as<i32x4>(bits) >> 23) - (is_subnormal & 23));
-  const f32x4 m = as<f32x4>((bits & 0x7fffff) + kRootOfHalf);
-  const f32x4 s = (m - 1.0F) / (m + 1.0F);
+  const f32x4 n = to_float((as<i32x4>(bits) >> 23) - (is_subnormal & held_bits<i32x4>(23)));
+  const f32x4 m = as<f32x4>((bits & held_bits(0x7fffff)) + root_of_half);
+  const f32x4 s = (m - held(1)) / (m + held(1));
   const f32x4 log_m = s * polynomial(s * s, 2.0F, 0.666667759F, 0.399775565F, 0.298714459F);
-  const f32x4 finite = madd(n, splat(std::numbers::ln2_v<float>), log_m);
-  const f32x4 not_positive = select(x == 0.0F, splat(-INFINITY), splat(NAN));
-  return select(x > 0.0F, select(x < INFINITY, finite, x), not_positive);
+  const f32x4 finite = madd(n, held(std::numbers::ln2_v<float>), log_m);
+  const f32x4 not_positive = select(x == 0.0F, held(-INFINITY), held(NAN));
+  return select(x > 0.0F, select(x < held(INFINITY), finite, x), not_positive);
 }
 
 // The denominator of a sigmoid, for any x.

@@ -28,11 +28,12 @@ void pack_step(const std::byte* const* columns, size_t offset, std::byte* target
     u32x4 vectors[kVectors] = {};
     UNROLLED for (size_t unit = 0; unit < kVectors * 16 / kBits; ++unit) {
       const u32x4 pair = words[unit % kQuads] >> (unit / kQuads * 2 * kBits);
-      const u32x4 lanes = (pair & kMask) | (pair << (16 - kBits) & kMask << 16);
+      const u32x4 lanes =
+          (pair & held_bits(kMask)) | (pair << (16 - kBits) & held_bits(kMask << 16));
       vectors[unit * kBits / 16] |= lanes << (unit * kBits % 16);
     }
     for (const u32x4 vector : vectors) {
-      store(target, as<u16x8>(vector) ^ NBitPanel::flipped(kBits));
+      store(target, NBitPanel::flip(as<u16x8>(vector), kBits));
       target += sizeof vector;
     }
   }

@@ -10,6 +10,7 @@
 
 #include "kernels/nbit/nbit_matrix.h"
 #include "kernels/simd/lanes.h"
+#include "kernels/simd/registers.h"
 
 namespace onnxlet {
 
@@ -31,15 +32,18 @@ class NBitPanel {
            (panel * format.groups() + group) * step_bytes(format.bits);
   }
 
-  // The bits of a lane that are stored flipped. As a signed number, a lane of 4-bit codes then has
-  // its last code less 8 at the top.
-  static constexpr uint16_t flipped(size_t bits) { return bits == 4 ? 0x8000 : 0; }
+  // A lane of 4-bit codes is stored with its top bit flipped. As a signed number, it then has its
+  // last code less 8 at the top.
+  ONNXLET_INLINE static simd::u16x8 flip(simd::u16x8 lanes, size_t bits) {
+    return bits == 4 ? lanes ^ held_bits<simd::u16x8>(0x8000'8000) : lanes;
+  }
 
   ONNXLET_INLINE static simd::i16x8 unit(const std::byte* step, size_t bits, size_t index) {
     using namespace simd;
-    const u16x8 lanes = load<u16x8>(step + index * bits / 16 * 16) ^ flipped(bits);
+    const auto lanes = load<u16x8>(step + index * bits / 16 * 16);
     const auto shift = static_cast<uint16_t>(index * bits % 16);
-    return as<i16x8>(lanes >> shift & static_cast<uint16_t>((1 << bits) - 1));
+    if (shift + bits == 16) return as<i16x8>(flip(lanes, bits) >> shift);
+    return as<i16x8>(lanes >> shift & held_bits<u16x8>(((1U << bits) - 1) * 0x0001'0001));
   }
 
   ONNXLET_INLINE NBitPanel(const NBitMatrix& matrix, size_t index)

@@ -41,18 +41,23 @@ function direct(x: string, { value }: Coding, isWide: boolean): Bodies {
   return [`vec4<${value}>`, `return ${vector}[i & 3];`, "", `return ${vector};`, `${vector} = v;`];
 }
 
-/** The test is on the bits, so that it holds for infinity and NaN too. */
+/**
+ * The test is on the bits, so that it holds for infinity and NaN too. WGSL lets a conversion round
+ * towards zero, which would shrink every activation, so the bits are rounded before it.
+ */
 function narrowed(x: string, isWide: boolean): Bodies {
   // Twice the bits of 65504.
-  const check = "if (any(bitcast<vec4u>(vec4(v)) * 2 > vec4(0x8effc000u))) { overflow[0] = 1; }";
-  if (!isWide) return ["f16", `return f32(${x}[i]);`, `${check} ${x}[i] = f16(v);`];
+  const check = `let u = bitcast<vec4u>(vec4(v));
+if (any(u * 2 > vec4(0x8effc000u))) { overflow[0] = 1; }
+let near = bitcast<vec4f>((u + 0xfff + ((u >> vec4(13)) & vec4(1))) & vec4(0xffffe000));`;
+  if (!isWide) return ["f16", `return f32(${x}[i]);`, `${check} ${x}[i] = f16(near.x);`];
   const vector = `${x}[i >> 2]`;
   return [
     "vec4h",
     `return f32(${vector}[i & 3]);`,
     "",
     undefined,
-    `${check} ${vector} = vec4h(v);`,
+    `${check} ${vector} = vec4h(near);`,
   ];
 }
 

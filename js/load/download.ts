@@ -12,7 +12,7 @@ import {
   request,
   versionOf,
 } from "./request.js";
-import type { Source } from "./source.js";
+import { isLocalUrl, type Source } from "./source.js";
 import { Spool } from "./spool.js";
 import type { Watch } from "./watch.js";
 
@@ -73,7 +73,7 @@ export class Download {
   /** `first` is the answer to a request that was made already. */
   async complete(first?: Response): Promise<this> {
     const { address = "", name, watch } = this.#remote;
-    const mayRetry = address && !/^(blob|data):/i.test(address);
+    const mayRetry = address && !isLocalUrl(address);
     for (let failures = 0, given = first; ; failures++, given = undefined) {
       const furthest = this.#furthest;
       try {

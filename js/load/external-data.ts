@@ -6,6 +6,7 @@ import { utf8OfCharacters } from "../core/text.js";
 import { host } from "../hosts/host.js";
 import type { Read } from "../runners/runner.js";
 import { type Access, type OpenFile, open, reading } from "./open.js";
+import { isLocalUrl } from "./source.js";
 import { refuseShortWeights, refuseStandIn } from "./wrong-file.js";
 
 const ROLE = "the external data";
@@ -117,7 +118,7 @@ export class ModelFiles {
       if (!found) throw outsideError(name);
       return found;
     }
-    if (url && !/^(blob|data):/i.test(url)) {
+    if (url && !isLocalUrl(url)) {
       const folder = url.replace(/[?#].*/s, "").replace(/[^/]*$/, "");
       const address = () => folder + name.split("/").map(encodeURIComponent).join("/");
       return reading(`${ROLE} ${quoted(name)}`, address);

@@ -13,7 +13,7 @@ import {
 import { host } from "../hosts/host.js";
 import { Download, type Remote } from "./download.js";
 import { MEMORY_BYTES } from "./room.js";
-import { blobSource, memorySource, type Source } from "./source.js";
+import { blobSource, isLocalUrl, memorySource, type Source } from "./source.js";
 import type { Storage } from "./storage.js";
 import type { Watch } from "./watch.js";
 
@@ -73,7 +73,7 @@ async function openAddress(address: string, role: string, access: Access): Promi
   }
   const remote = { ...remoteOf(role, nameOfUrl(role, address), access), address };
   const source =
-    access.storage && !/^(blob|data):/i.test(address)
+    access.storage && !isLocalUrl(address)
       ? await access.storage.open(remote, role === MODEL)
       : (await new Download(remote).complete()).source();
   // External data lies beside the address that was asked for, not beside a redirect's.

@@ -44,3 +44,6 @@ export function blobSource(blob: Blob): Source {
     },
   };
 }
+
+/** Whether a URL names bytes that the page holds itself, so that no server is behind it. */
+export const isLocalUrl = (url: string) => /^(blob|data):/i.test(url);

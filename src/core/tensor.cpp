@@ -74,4 +74,17 @@ void* Tensor::checked_data(DType type) const {
   return buffer_.data<void>();
 }
 
+Tensor side_by_side(std::span<const Tensor> parts, const Shape& shape, size_t rows) {
+  Tensor result(parts[0].type(), shape);
+  std::byte* target = result.raw();
+  for (size_t row = 0; row < rows; ++row) {
+    for (const Tensor& part : parts) {
+      const size_t bytes = part.bytes() / rows;
+      std::memcpy(target, part.raw() + row * bytes, bytes);
+      target += bytes;
+    }
+  }
+  return result;
+}
+
 }  // namespace onnxlet

@@ -84,4 +84,7 @@ class Tensor {
   Shape shape_;
 };
 
+// Each of its `rows` is made of one row of every part. There is at least one part.
+Tensor side_by_side(std::span<const Tensor> parts, const Shape& shape, size_t rows);
+
 }  // namespace onnxlet

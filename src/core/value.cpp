@@ -74,16 +74,7 @@ void Value::leave_reserve() const {
 }
 
 void Value::join_parts() const {
-  tensor_ = Tensor(tensor_.type(), tensor_.shape());
-  const size_t rows = tensor_.size() / tensor_.dim(-1);
-  std::byte* target = tensor_.raw();
-  for (size_t row = 0; row < rows; ++row) {
-    for (const Tensor& part : parts_) {
-      const size_t bytes = part.bytes() / rows;
-      std::memcpy(target, part.raw() + row * bytes, bytes);
-      target += bytes;
-    }
-  }
+  tensor_ = side_by_side(parts_, tensor_.shape(), tensor_.size() / tensor_.dim(-1));
   parts_.clear();
 }
 

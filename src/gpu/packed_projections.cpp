@@ -1,9 +1,9 @@
 #include "gpu/packed_projections.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/function_ref.h"
+#include "ops/linear/fused_tail.h"
 #include "ops/quantized/matmul_nbits_description.h"
 
 namespace onnxlet::gpu {
@@ -15,22 +15,14 @@ constexpr size_t kParts = 3;
 // Each lies column by column, so those of the parts need only follow each other.
 constexpr NBitWeights::Input kStacked[] = {Codes, Scales, ZeroPoints, Bias};
 
-// Each of its `rows` is made of one row of every part.
 class Stack final : public Recipe {
  public:
   Stack(const Shape& shape, size_t rows) : shape_(shape), rows_(rows) {}
 
   Tensor compute(Workspace& /*workspace*/) override {
-    Tensor result(inputs[0]->tensor.type(), shape_);
-    auto* next = static_cast<std::byte*>(result.raw());
-    for (size_t row = 0; row < rows_; ++row) {
-      for (const auto& part : inputs) {
-        const size_t bytes = part->tensor.bytes() / rows_;
-        std::memcpy(next, static_cast<const std::byte*>(part->tensor.raw()) + row * bytes, bytes);
-        next += bytes;
-      }
-    }
-    return result;
+    Tensor parts[kParts];
+    for (size_t i = 0; i < kParts; ++i) parts[i] = inputs[i]->tensor;
+    return side_by_side(parts, shape_, rows_);
   }
 
  private:
@@ -150,7 +142,7 @@ bool is_own_floats(const Edge* edge, const Shape& shape) {
 Node* plain_projection_of(const Edge* edge) {
   Node* node = made_only_by(edge, "MatMul");
   if (!node) node = made_only_by(edge, "onnxlet.MatMul");
-  const bool is_plain = node && !node->activation && !node->input(kPlainBias + 1) &&
+  const bool is_plain = node && !node->activation && !node->input(FusedTail::kResidual) &&
                         node->real("alpha", 1) == 1 && node->integer("transB", 0) == 0;
   const Constant* matrix = is_plain ? node->input(kMatrix)->constant.get() : nullptr;
   return matrix && matrix->tensor.rank() == 2 ? node : nullptr;

@@ -2,6 +2,8 @@
 // divisors are all in the weights' transform, which is done least often.
 #include "kernels/conv/toom_cook_transforms.h"
 
+#include "kernels/simd/point_writer.h"
+
 namespace onnxlet::toom_cook {
 
 using namespace simd;
@@ -46,23 +48,15 @@ void transform_inputs(const float* const* pixels, size_t channels, float* target
   const f32x4 half = held(0.5F);
   ROLLED for (size_t channel = 0; channel < channels; channel += 4) {
     const auto d = [&](size_t i) { return load(pixels[i] + channel); };
-    float* point = target + channel;
-    const auto put = [&](f32x4 value) {
-      pin(point);
-      store(point, value);
-      point += point_step;
-    };
-    const auto put_pair = [&](f32x4 even, f32x4 odd) {
-      put(even + odd);
-      put(even - odd);
-    };
+    PointWriter<float> points{target + channel, point_step};
     const f32x4 d1 = d(1), d2 = d(2), d3 = d(3), d4 = d(4), d5 = d(5), d6 = d(6);
-    put(madd(d4 - d2, outer, d(0) - d6));
-    put_pair(madd(d4, of_one, d6 + d2), madd(d3, of_one, d5 + d1));
+    points.put(madd(d4 - d2, outer, d(0) - d6));
+    points.put_pair(madd(d4, of_one, d6 + d2), madd(d3, of_one, d5 + d1));
     const f32x4 odd = madd(d1, quarter, madd(d3, of_two, d5));
-    put_pair(madd(d2, quarter, madd(d4, of_two, d6)), odd + odd);
-    put_pair(madd(d2, four, madd(d4, of_half, d6)), madd(d1, four, madd(d3, of_half, d5)) * half);
-    put(madd(d3 - d5, outer, d(7) - d1));
+    points.put_pair(madd(d2, quarter, madd(d4, of_two, d6)), odd + odd);
+    points.put_pair(madd(d2, four, madd(d4, of_half, d6)),
+                    madd(d1, four, madd(d3, of_half, d5)) * half);
+    points.put(madd(d3 - d5, outer, d(7) - d1));
   }
 }
 

@@ -11,6 +11,7 @@
 #include "kernels/int8/integer_microkernel.h"
 #include "kernels/int8/integer_points.h"
 #include "kernels/simd/integer_simd.h"
+#include "kernels/simd/point_writer.h"
 
 namespace onnxlet {
 namespace {
@@ -65,24 +66,15 @@ size_t tiles_in_line(const WindowAxis& width, const Cut& cut) {
   const auto outer = held_bits<i16x8>(0x0015'0015);  // 21
   ROLLED for (size_t at = 0; at < bytes; at += sizeof(i16x8)) {
     const auto d = [&](size_t i) { return load<i16x8>(pixels[i] + at); };
-    std::byte* point = target + at;
-    const auto put = [&](i16x8 value) {
-      pin(point);
-      store(point, value);
-      point += point_pitch;
-    };
-    const auto put_pair = [&](i16x8 even, i16x8 odd) {
-      put(even + odd);
-      put(even - odd);
-    };
+    PointWriter<std::byte> points{target + at, point_pitch};
     const i16x8 even_low = d(2) - d(4), even_high = d(6) - d(4);
     const i16x8 odd_low = d(1) - d(3), odd_high = d(5) - d(3);
-    put(((d(0) - d(6)) << 2) - even_low * outer);
-    put_pair(((even_low + even_high) << 2) - d(4) * nine,
-             ((odd_low + odd_high) << 2) - d(3) * nine);
-    put_pair(even_low + (even_high << 2), (odd_low + (odd_high << 2)) << 1);
-    put_pair(((even_low << 2) + even_high) << 1, (odd_low << 2) + odd_high);
-    put(((d(7) - d(1)) << 2) - odd_high * outer);
+    points.put(((d(0) - d(6)) << 2) - even_low * outer);
+    points.put_pair(((even_low + even_high) << 2) - d(4) * nine,
+                    ((odd_low + odd_high) << 2) - d(3) * nine);
+    points.put_pair(even_low + (even_high << 2), (odd_low + (odd_high << 2)) << 1);
+    points.put_pair(((even_low << 2) + even_high) << 1, (odd_low << 2) + odd_high);
+    points.put(((d(7) - d(1)) << 2) - odd_high * outer);
   }
 }
 
@@ -106,21 +98,13 @@ struct Piece {
       g[j] = last = load_shorts(tap) - zero;
       if (j + 1 == taps) break;
     }
-    std::byte* point = target + 2 * at;
-    const auto put = [&](i16x8 value) {
-      pin(point);
-      store(point, value);
-      point += point_pitch;
-    };
-    const auto put_pair = [&](i16x8 even, i16x8 odd) {
-      put(even + odd);
-      put(even - odd);
-    };
-    put(g[0]);
-    put_pair(g[0] + g[2] + g[4], g[1] + g[3]);
-    put_pair(g[0] + ((g[2] + (g[4] << 2)) << 2), (g[1] + (g[3] << 2)) << 1);
-    put_pair((g[4] + ((g[2] + (g[0] << 2)) << 2)) >> unused, ((g[3] + (g[1] << 2)) << 1) >> unused);
-    put(last);
+    PointWriter<std::byte> points{target + 2 * at, point_pitch};
+    points.put(g[0]);
+    points.put_pair(g[0] + g[2] + g[4], g[1] + g[3]);
+    points.put_pair(g[0] + ((g[2] + (g[4] << 2)) << 2), (g[1] + (g[3] << 2)) << 1);
+    points.put_pair((g[4] + ((g[2] + (g[0] << 2)) << 2)) >> unused,
+                    ((g[3] + (g[1] << 2)) << 1) >> unused);
+    points.put(last);
   }
 }
 

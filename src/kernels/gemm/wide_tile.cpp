@@ -8,10 +8,11 @@
 namespace onnxlet {
 namespace {
 
-// The first probe makes the engine optimize the wide tile, and a later one sees the outcome. Each
-// comes after twice the work of the last, and takes about a hundredth of its time at most.
+// The first probe makes the engine optimize the wide tile, and a later one sees the outcome. That
+// can take seconds while the engine compiles other code. Each probe comes after twice the work of
+// the last, and takes about a hundredth of its time at most.
 constexpr uint64_t kFirstProbeWork = 1'000'000'000;
-constexpr int kProbes = 4;
+constexpr int kProbes = 10;
 constexpr double kLeastGain = 1.1;
 
 // What is known of the engine. Only its main thread writes this, while no task runs.

@@ -3,10 +3,15 @@
 //
 // Nothing here counts on `dispose` or on the garbage collector. A session keeps only what its last
 // run was fed or has made. The rest is copied into plain arrays, which go when their tensors do.
+// The collector can only spare that copy, if it has found by then that a huge output is forgotten.
 import type { Value } from "../bridge/values.js";
 import { type Data, sizeOf } from "../core/element-types.js";
+import { host } from "../hosts/host.js";
 import type { Feed } from "./feeds.js";
 import { keptTensor, type Resident, toOutput } from "./tensor.js";
+
+/** Copying so many elements takes far longer than a turn of the event loop. */
+const HUGE = 2 ** 24;
 
 /**
  * The elements of an output. A cache that grows in place has one for all its lengths, since each
@@ -19,6 +24,9 @@ class Holding {
   isShared = false;
   /** The address of the room that it grows in, or 0. */
   readonly reserve: number;
+  /** What its only tensor reads it through, until `watched` takes this one's place. */
+  reader: Kept | undefined;
+  watched: WeakRef<Kept> | undefined;
 
   constructor(resident: Resident, reserve: number) {
     this.resident = resident;
@@ -115,8 +123,26 @@ export class Keeper {
     }
     if (this.#holdings.length === 0) return;
     const fed = new Set<unknown>(residentsIn(feeds));
-    for (const holding of this.#holdings) if (!fed.has(holding.resident)) holding.copyOut();
+    for (const holding of this.#holdings) {
+      if (holding.watched && !holding.watched.deref()) holding.drop();
+      else if (!fed.has(holding.resident)) holding.copyOut();
+    }
     this.#holdings = this.#holdings.filter(({ resident }) => resident);
+  }
+
+  /**
+   * Passes on a run's outputs, and watches their tensors if they are huge. A weak reference holds
+   * its target until the task ends, so they then come in a later task.
+   */
+  watch<T>(outputs: T | Promise<T>): T | Promise<T> {
+    let size = 0;
+    for (const { reader, resident } of this.#holdings) size += (reader && resident?.size) || 0;
+    if (size < HUGE) return outputs;
+    for (const holding of this.#holdings) {
+      if (holding.reader) holding.watched = new WeakRef(holding.reader);
+      holding.reader = undefined;
+    }
+    return Promise.all([outputs, host.pause()]).then(([given]) => given);
   }
 
   /** No output may hold on to the runtime's memory after its session. */
@@ -146,6 +172,7 @@ export class Keeper {
     }
     // Being bound, the function does not hold on to this keeper and the other outputs.
     const kept = keptIn(holding, dims, this.isProbed, read.add.bind(read, position));
+    if (!reserve) holding.reader = kept;
     return keptTensor(kept, resident.type, dims);
   }
 }

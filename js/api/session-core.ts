@@ -133,8 +133,8 @@ export class SessionCore {
   run(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs | Promise<Outputs> {
     const [runner, job, { signal }, wanted] = this.#prepare(feeds, second, third);
     const results = runner.run(job, signal);
-    if ("values" in results) return this.#byName(results, wanted);
-    return results.then((results) => this.#byName(results, wanted));
+    if ("values" in results) return this.#keeper.watch(this.#byName(results, wanted));
+    return results.then((results) => this.#keeper.watch(this.#byName(results, wanted)));
   }
 
   runSync(feeds: Feeds, second?: Fetches | RunOptions, third?: RunOptions): Outputs {

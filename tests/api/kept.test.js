@@ -4,9 +4,18 @@ import { test } from "node:test";
 import { inspect } from "node:util";
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import { env, InferenceSession, Tensor } from "onnxlet";
-import { assertTensor, EXACT, f32, filled, model, node, rejectsWith } from "../support/index.js";
+import {
+  assertTensor,
+  EXACT,
+  f32,
+  filled,
+  model,
+  node,
+  rejectsWith,
+  tensor,
+} from "../support/index.js";
 import { arithmetic, decoder, decoderFeeds } from "./models.js";
-import { warningsOf } from "./surroundings.js";
+import { inFreshProcess, warningsOf } from "./surroundings.js";
 
 const { bytesInUse } = env[Symbol.for("onnxlet.internals")];
 const SIZE = 4096;
@@ -175,6 +184,35 @@ test("a loop that neither disposes nor yields takes no more of the runtime's mem
   };
   const before = await loop(10);
   assert.equal(await loop(2000), before);
+});
+
+test("a huge output is copied out if its tensor is still held, and not if it is collected", async () => {
+  const repeating = model({
+    inputs: { x: "float32[1]" },
+    initializers: { shape: tensor("int64", [2 ** 24]) },
+    nodes: [node("Expand", "x, shape", "y")],
+    outputs: ["y"],
+  });
+  async function action({ InferenceSession, Tensor }, bytes) {
+    const session = await InferenceSession.create(Uint8Array.from(bytes));
+    let copies = 0;
+    const { slice } = Float32Array.prototype;
+    Float32Array.prototype.slice = function () {
+      if (this.length > 1) copies++;
+      return slice.call(this);
+    };
+    const held = [];
+    for (const x of [1, 2, 3, 4]) {
+      await session.run({ x: new Tensor("float32", [x]) }).then(({ y }) => {
+        if (x === 2) held.push(y);
+      });
+      await new Promise((resolve) => setTimeout(resolve));
+      gc();
+    }
+    await session.release();
+    return [copies, held[0].data.at(-1)];
+  }
+  assert.deepEqual((await inFreshProcess(action, [...repeating])).result, [1, 2]);
 });
 
 const PROMPT = 40;

@@ -8,6 +8,7 @@ import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import get_context
 
 import onnxruntime
 from case_format import decode_value, dtype, encode_values, write_lines
@@ -36,15 +37,20 @@ def answer(case):
     return {"outputs": outputs}
 
 
+def new_worker():
+    """A fork could inherit a lock that another thread holds, and wait for it forever."""
+    return ProcessPoolExecutor(1, get_context("spawn"))
+
+
 def answers(cases):
     """onnxruntime runs in a process of its own, since some cases make it crash."""
-    worker = ProcessPoolExecutor(1)
+    worker = new_worker()
     for case in cases:
         try:
             yield worker.submit(answer, case).result()
         except BrokenProcessPool:
             yield {"refusal": "onnxruntime crashed"}
-            worker = ProcessPoolExecutor(1)
+            worker = new_worker()
     worker.shutdown()
 
 
